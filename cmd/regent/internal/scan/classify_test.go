@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -33,6 +34,15 @@ func TestClassOfNames(t *testing.T) {
 			if got := assess(toolspec.Tool{Name: name}); got.class != want {
 				t.Errorf("%s is %s, as %s; want %s", name, treatments[got.class].name, got.reason, treatments[want].name)
 			}
+		}
+	}
+}
+
+func TestRiskierListWins(t *testing.T) {
+	for range 100 { // The lists are visited in a random order.
+		got := byWord(map[class]string{read: "a b c", destructive: "a", write: "a b"})
+		if want := (map[string]class{"a": destructive, "b": write, "c": read}); !maps.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
 		}
 	}
 }

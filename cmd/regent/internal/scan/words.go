@@ -11,7 +11,7 @@ var verbs = byWord(map[class]string{
 		replace rename move copy duplicate clone fork merge push pull commit checkout switch stage unstage init
 		send reply forward share publish comment submit invite assign unassign grant approve reject accept dismiss
 		mark tag label star unstar pin unpin lock unlock enable disable toggle open close reopen start stop pause resume
-		cancel interrupt abort connect disconnect attach detach link unlink register subscribe unsubscribe follow unfollow
+		cancel interrupt abort connect disconnect attach detach link register subscribe unsubscribe follow unfollow
 		import export sync restore archive schedule book make generate convert configure manage change fix format resolve
 		refresh rotate renew increment record notify sign login logout place issue process capture confirm finalize
 		complete transition navigate click drag scroll hover fill select`,
@@ -55,11 +55,12 @@ var (
 	actionKeys = toolspec.NewVocabulary("action operation op method command subcommand mode")
 )
 
+// byWord gives a word that is in several lists the riskiest of their classes.
 func byWord(lists map[class]string) map[string]class {
 	classes := map[string]class{}
 	for c, words := range lists {
 		for word := range toolspec.NewVocabulary(words) {
-			classes[word] = c
+			classes[word] = max(classes[word], c)
 		}
 	}
 	return classes
