@@ -62,7 +62,7 @@ func validate(config string) (filter *extauthzv3.ExtAuthz, err error) {
 }
 
 func TestEnvoyConfigurations(t *testing.T) {
-	for _, path := range []string{"envoy.yaml", "envoy-http.yaml", "../kubernetes/envoy.yaml"} {
+	for _, path := range []string{"envoy.yaml", "envoy-http.yaml", "jwt/envoy.yaml", "../kubernetes/envoy.yaml"} {
 		t.Run(path, func(t *testing.T) {
 			filter, err := validate(read(t, path))
 			if err != nil {
