@@ -8,7 +8,7 @@ RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 PROTO_TOOLS := bin/buf bin/protoc-gen-go bin/protoc-gen-go-grpc
 LINT_TOOLS := bin/golangci-lint bin/regal
 
-.PHONY: build bench dist breaking baseline test e2e lint generate check-generated clean
+.PHONY: build bench dist breaking baseline test e2e lint lint-python generate check-generated clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/regent ./cmd/regent
@@ -21,8 +21,9 @@ test:
 	go test $(RACE) -timeout 30m ./...
 	go test -run Allocations ./pdp/engine ./adapters/envoy
 
-# These start real programs, which .ci/install-e2e installs.
-e2e: export PATH := $(CURDIR)/bin:$(CURDIR)/bin/conda/bin:$(PATH):/usr/sbin
+# These start real programs, which .ci/install-e2e installs. An envoy that is
+# already on the PATH comes before the one in bin/venv.
+e2e: export PATH := $(CURDIR)/bin:$(CURDIR)/bin/conda/bin:$(PATH):/usr/sbin:$(CURDIR)/bin/venv/bin
 e2e: bin/opa
 	go test -tags e2e -count=1 -timeout 30m ./e2e/... ./pdp/internal/store/redis
 	go test -tags e2e -count=1 -timeout 30m -run Stock ./pdp/engine
@@ -41,6 +42,11 @@ lint: bin/buf bin/opa $(LINT_TOOLS)
 	bin/opa check --strict rego
 	REGAL_DISABLE_VERSION_CHECK=true bin/regal lint rego
 	go mod tidy -diff
+
+# .ci/install-e2e installs ruff.
+lint-python:
+	bin/venv/bin/ruff check --no-cache .
+	bin/venv/bin/ruff format --no-cache --diff .
 
 generate: $(PROTO_TOOLS)
 	bin/buf generate
