@@ -16,12 +16,14 @@ static_resources:
                 stat_prefix: mcp
                 stream_idle_timeout: 3600s
                 route_config:
+                  ignore_port_in_host_matching: true
                   virtual_hosts:
                     - name: mcp
-                      domains: ["*"]
+                      # Put your public name here, and in "regent serve --http-host".
+                      domains: [localhost, 127.0.0.1, mcp.example.com]
                       routes:
                         - match: {prefix: /}
-                          route: {cluster: mcp_server, timeout: 0s}
+                          route: {cluster: mcp_server, timeout: 0s, host_rewrite_literal: "127.0.0.1:3000"}
                 http_filters:
                   - name: envoy.filters.http.ext_authz
                     typed_config:
@@ -32,8 +34,7 @@ static_resources:
                         # Envoy appends the agent's path, so "path=" comes last.
                         path_prefix: /forward-auth/envoy?grant=agents&server=terminal&path=
                         # With "regent serve --token-file":
-                        # authorization_request:
-                        #   headers_to_add: [{key: x-regent-token, value: TOKEN}]
+                        # authorization_request: {headers_to_add: [{key: x-regent-token, value: TOKEN}]}
                       # By default Envoy keeps back the headers that say how a body is read.
                       allowed_headers:
                         patterns:

@@ -16,13 +16,20 @@ static_resources:
                 # An MCP stream may be silent for longer than the default five minutes.
                 stream_idle_timeout: 3600s
                 route_config:
+                  ignore_port_in_host_matching: true
                   virtual_hosts:
                     - name: mcp
-                      domains: ["*"]
+                      # Put your public name here. With "*", any web page could reach
+                      # the server by pointing its own name at this address.
+                      domains: [localhost, 127.0.0.1, mcp.example.com]
                       routes:
                         - match: {prefix: /}
-                          # The default timeout of 15 s would cut streams and slow tools.
-                          route: {cluster: mcp_server, timeout: 0s}
+                          route:
+                            cluster: mcp_server
+                            # The default of 15 s would cut streams and slow tools.
+                            timeout: 0s
+                            # A server on loopback refuses any other name. Regent sees the agent's.
+                            host_rewrite_literal: "127.0.0.1:3000"
                           typed_per_filter_config:
                             envoy.filters.http.ext_authz:
                               "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthzPerRoute
@@ -38,6 +45,8 @@ static_resources:
                         envoy_grpc: {cluster_name: regent}
                         # Above Regent's deadline of 750 ms. The default is 200 ms.
                         timeout: 2s
+                        # With "regent serve --token-file":
+                        # initial_metadata: [{key: authorization, value: Bearer TOKEN}]
                       failure_mode_allow: false
                       # Clients keep their session on a 503, and not on the default 403.
                       status_on_error: {code: ServiceUnavailable}

@@ -13,7 +13,12 @@ static_resources:
                   virtual_hosts:
                     # The route names no grant: with a regent.yaml each caller must prove
                     # its own, and with a lone policy all share "default".
-                    - {name: mcp, domains: ["*"], routes: [{match: {prefix: /}, route: {cluster: server, timeout: 0s}}]}
+                    - name: mcp
+                      # List the Service's names instead if a browser can reach it.
+                      domains: ["*"]
+                      routes:
+                        - match: {prefix: /}
+                          route: {cluster: server, timeout: 0s, host_rewrite_literal: "127.0.0.1:3000"}
                 http_filters:
                   - name: envoy.filters.http.ext_authz
                     typed_config:

@@ -62,7 +62,7 @@ spec:
             - {name: state, mountPath: /var/lib/regent}
       containers:
         - name: envoy
-          image: envoyproxy/envoy:distroless-v1.35-latest
+          image: envoyproxy/envoy:distroless-v1.40.0
           args: [--config-path, /etc/envoy/envoy.yaml, --disable-hot-restart]
           ports:
             - {name: http, containerPort: 8080}

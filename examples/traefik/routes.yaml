@@ -1,7 +1,9 @@
 http:
   routers:
     mcp:
-      rule: PathPrefix(`/`)
+      # Put your public name here. If every name were taken, any web page could
+      # reach the server by pointing its own at this address.
+      rule: Host(`localhost`) || Host(`127.0.0.1`) || Host(`mcp.example.com`)
       middlewares: [regent-token, regent]
       service: mcp-server
 
@@ -30,5 +32,7 @@ http:
   services:
     mcp-server:
       loadBalancer:
+        # A server on loopback refuses any other name than its own.
+        passHostHeader: false
         servers:
           - url: http://127.0.0.1:3000
