@@ -15,30 +15,29 @@ var updateDocs = flag.Bool("update", false, "rewrite the output of the commands 
 // block is a fenced block: its language, its title if any, and its content.
 var block = regexp.MustCompile("(?ms)^```(\\w+)(?: title=\"([^\"]+)\")?\\n(.*?)^```$")
 
-// TestDocs follows each page as a reader would. It saves each block that has a
-// title as that file, and runs each command of a console block in a shell,
-// whose output must be what the page shows.
 func TestDocs(t *testing.T) {
 	for _, page := range []string{"../README.md", "../docs/guide.md"} {
-		t.Run(filepath.Base(page), func(t *testing.T) {
-			text := string(must(os.ReadFile(page)))
-			r := newReader(t)
-			actual := block.ReplaceAllStringFunc(text, func(whole string) string {
-				switch match := block.FindStringSubmatch(whole); {
-				case match[2] != "":
-					r.save(match[2], match[3])
-				case match[1] == "console":
-					return r.follow(whole, match[3])
-				}
-				return whole
-			})
-			if r.commands == 0 {
-				t.Error("the page has no commands")
-			}
-			if *updateDocs {
-				check(t, os.WriteFile(page, []byte(actual), 0o644))
-			}
-		})
+		t.Run(filepath.Base(page), func(t *testing.T) { newReader(t).followPage(page) })
+	}
+}
+
+// followPage saves each block that has a title as that file, and runs each
+// command of a console block in a shell, whose output must be what the page shows.
+func (r *reader) followPage(page string) {
+	actual := block.ReplaceAllStringFunc(string(must(os.ReadFile(page))), func(whole string) string {
+		switch match := block.FindStringSubmatch(whole); {
+		case match[2] != "":
+			r.save(match[2], match[3])
+		case match[1] == "console" && (r.startEnvoy != nil || !envoyCommand.MatchString(whole)):
+			return r.follow(whole, match[3])
+		}
+		return whole
+	})
+	if r.commands == 0 {
+		r.Error("the page has no commands")
+	}
+	if *updateDocs {
+		check(r.T, os.WriteFile(page, []byte(actual), 0o644))
 	}
 }
 
@@ -55,12 +54,19 @@ type reader struct {
 	dir      string
 	addr     string
 	commands int
+	// startEnvoy returns the MCP endpoint of an example. Without it, blocks that
+	// start Envoy are passed over.
+	startEnvoy func(config string) (url string)
+	endpoint   string
 }
 
-const defaultAddr = "127.0.0.1:9191"
+const (
+	defaultAddr     = "127.0.0.1:9191"
+	defaultEndpoint = "http://127.0.0.1:8080/mcp"
+)
 
 func newReader(t *testing.T) *reader {
-	r := &reader{T: t, dir: t.TempDir(), addr: defaultAddr}
+	r := &reader{T: t, dir: t.TempDir(), addr: defaultAddr, endpoint: defaultEndpoint}
 	check(t, os.Mkdir(filepath.Join(r.dir, "bin"), 0o700))
 	check(t, os.Symlink(binary, filepath.Join(r.dir, "bin", "regent")))
 	return r
@@ -90,7 +96,10 @@ func (r *reader) follow(whole, session string) string {
 	return actual
 }
 
-var serveCommand = regexp.MustCompile(`regent serve -p (\S+)\n`)
+var (
+	serveCommand = regexp.MustCompile(`regent serve -p (\S+)\n`)
+	envoyCommand = regexp.MustCompile(`envoy -c examples/(\S+)`)
+)
 
 func (r *reader) run(command string) string {
 	// The service gets a free port, and the page leaves out its log.
@@ -98,7 +107,11 @@ func (r *reader) run(command string) string {
 		r.addr, _ = serve(r.T, filepath.Join(r.dir, match[1]), r.TempDir())
 		return ""
 	}
-	shell := exec.CommandContext(r.Context(), "sh", "-c", strings.ReplaceAll(command, defaultAddr, r.addr))
+	if match := envoyCommand.FindStringSubmatch(command); match != nil {
+		r.endpoint = r.startEnvoy(match[1])
+		return ""
+	}
+	shell := exec.CommandContext(r.Context(), "sh", "-c", strings.NewReplacer(defaultAddr, r.addr, defaultEndpoint, r.endpoint).Replace(command))
 	shell.Dir = r.dir
 	shell.Env = append(os.Environ(), "PATH="+filepath.Join(r.dir, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	output, _ := shell.CombinedOutput() // A refusal exits with 1, and shows in the output.

@@ -1,80 +1,66 @@
+//go:build e2e
+
 package e2e
 
 import (
-	"bytes"
-	"cmp"
-	"io"
-	"net/http"
 	"strings"
+	"testing"
 
-	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
-	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
-
-	"github.com/regent/regent/pdp"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// standIn does what Envoy's ext_authz filter is documented to do, given the
-// settings in examples/envoy/envoy.yaml.
-type standIn struct {
-	authz    authv3.AuthorizationClient
-	upstream http.Handler
-	// route is the route's context_extensions.
-	route map[string]string
-	// asText turns off pack_as_bytes and encode_raw_headers, as Envoy Gateway does.
-	asText bool
-}
-
-func (s standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, pdp.DefaultMaxRequestBytes))
-	if err != nil {
-		w.WriteHeader(http.StatusRequestEntityTooLarge)
-		return
-	}
-	resp, err := s.authz.Check(r.Context(), &authv3.CheckRequest{Attributes: &authv3.AttributeContext{
-		Request:           &authv3.AttributeContext_Request{Http: s.describe(r, body)},
-		ContextExtensions: s.route,
-	}})
-	switch {
-	case err != nil:
-		w.WriteHeader(http.StatusServiceUnavailable)
-	case resp.GetStatus().GetCode() == 0: // even if the response is empty
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		s.upstream.ServeHTTP(w, r)
-	default:
-		denied := resp.GetDeniedResponse()
-		w.Header().Set("Content-Type", "text/plain")
-		for _, h := range denied.GetHeaders() {
-			w.Header().Set(h.GetHeader().GetKey(), h.GetHeader().GetValue())
+func TestSessionSurvivesEveryDenialBehindEnvoy(t *testing.T) {
+	for _, g := range []realGateway{envoyGRPC, envoyText} {
+		for _, revision := range []string{"2025-11-25", "2026-07-28"} {
+			t.Run(g.name+"/"+revision, func(t *testing.T) {
+				tools := &toolServer{}
+				url := g.start(t, gatewaySetup{
+					regent:   startService(t, "-p", "testdata/session.json", "--state", t.TempDir()),
+					upstream: serveForTest(t, tools.handler(revision == "2026-07-28")),
+				})
+				client := connectGoClient(t, url, revision, nil)
+				surviveDenials(t, session{client, tools})
+				check(t, client.Close())
+			})
 		}
-		w.WriteHeader(cmp.Or(int(denied.GetStatus().GetCode()), http.StatusForbidden))
-		_, _ = io.WriteString(w, denied.GetBody()) // the client reports what it misses
 	}
 }
 
-func (s standIn) describe(r *http.Request, body []byte) *authv3.AttributeContext_HttpRequest {
-	const partial = "x-envoy-auth-partial-body"
-	headers := map[string][]string{":method": {r.Method}, ":path": {r.URL.RequestURI()}, ":authority": {r.Host}}
-	for name, values := range r.Header {
-		headers[strings.ToLower(name)] = values
+func surviveDenials(t *testing.T, s session) {
+	if listed, err := s.ListTools(t.Context(), nil); err != nil || len(listed.Tools) != 3 {
+		t.Fatalf("listing tools: %+v, %v", listed, err)
 	}
-	delete(headers, partial)
-	if len(body) > 0 {
-		headers[partial] = []string{"false"}
+	s.wantOnlyRun(t, "notify", `{}`)
+
+	for _, denied := range []struct{ tool, arguments, reason string }{
+		{"pay", `{"amount":900}`, "Denied: Pay at most 500."},
+		{"pay", `{"amount":200}`, "A person must approve this call"},
+		{"pay", `{"amount":900,"amount":5}`, `repeats the key "amount"`},
+		{"pay", `[5]`, `"arguments" is not an object`},
+		{"notify", `{}`, "Retry in "},
+		{"wipe", `{}`, "Denied: "},
+	} {
+		text, isError := s.call(t, denied.tool, denied.arguments)
+		if !isError || !strings.HasPrefix(text, "Denied: ") || !strings.Contains(text, denied.reason) {
+			t.Errorf("%s %s: got %q, want a denial with %q", denied.tool, denied.arguments, text, denied.reason)
+		}
+		s.wantOnlyRun(t, "pay", `{"amount":5}`)
 	}
 
-	described := &authv3.AttributeContext_HttpRequest{Method: r.Method, Path: r.URL.RequestURI(), Host: r.Host, Size: int64(len(body))}
-	if s.asText {
-		described.Body, described.Headers = string(body), map[string]string{}
-		for name, values := range headers {
-			described.Headers[name] = strings.Join(values, ",")
-		}
-		return described
+	if _, err := s.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "file:///ledger"}); err == nil || !strings.Contains(err.Error(), "Denied: ") {
+		t.Errorf("reading a resource: got %v, want a denial", err)
 	}
-	described.RawBody, described.HeaderMap = body, &corev3.HeaderMap{}
-	for name, values := range headers {
-		for _, value := range values {
-			described.HeaderMap.Headers = append(described.HeaderMap.Headers, &corev3.HeaderValue{Key: name, RawValue: []byte(value)})
-		}
+	s.wantOnlyRun(t, "pay", `{"amount":5}`)
+}
+
+func TestReadmeBehindEnvoy(t *testing.T) {
+	r, started := newReader(t), false
+	r.startEnvoy = func(config string) string {
+		started = true
+		return envoyWith("readme", config).start(t, gatewaySetup{regent: service{grpc: r.addr}, upstream: serveForTest(t, yesHandler)})
 	}
-	return described
+	r.followPage("../README.md")
+	if !started {
+		t.Error("the page does not start Envoy")
+	}
 }

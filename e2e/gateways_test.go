@@ -3,26 +3,32 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"unicode/utf8"
 
 	"github.com/regent/regent/internal/pdptest"
 	"github.com/regent/regent/pdp"
 )
 
-func startGatewayService(t *testing.T) service {
-	return startService(t, "-p", "testdata/gateways.json", "--state", t.TempDir())
+// publicHost is the name that the examples have besides the loopback ones.
+const publicHost = "mcp.example.com"
+
+// startRegent serves a policy that demands the grant and the server of g's route.
+func (g realGateway) startRegent(t *testing.T) service {
+	policy := string(must(os.ReadFile("testdata/gateways.json")))
+	if g.name == envoyKubernetes.name { // its route names neither
+		policy = strings.NewReplacer(`"agents"`, `"default"`, `"terminal"`, `"default"`).Replace(policy)
+	}
+	return startService(t, "-p", pdptest.File(t, policy), "--state", t.TempDir(), "--http-host", publicHost)
 }
 
 func touchCall(name string) string {
@@ -31,89 +37,37 @@ func touchCall(name string) string {
 
 func TestGatewaysPassTheSuite(t *testing.T) {
 	forEachGateway(t, func(t *testing.T, g realGateway) {
-		door{open: func(t *testing.T, flags []string) knock {
-			return knockAt(g.start(t, gatewaySetup{regent: startService(t, flags...).http, upstream: serveForTest(t, yesHandler)}))
+		var cannot []gap
+		if g.name == envoyText.name {
+			cannot = []gap{{func(c suiteCall) bool { return !utf8.ValidString(c.arguments) }, `Envoy shows Regent a "!" for each invalid byte`}}
+		}
+		door{cannot: cannot, open: func(t *testing.T, flags []string) knock {
+			return knockAt(g.start(t, gatewaySetup{regent: startService(t, flags...), upstream: serveForTest(t, yesHandler)}))
 		}}.runSuite(t)
 	})
 }
 
-var touched = []string{"first", "forbidden", "next"}
-
-// wantTouched checks a client's outcomes, and the effects, of touching those.
-func (g realGateway) wantTouched(t *testing.T, server markerServer, outcomes []string) {
-	t.Helper()
-	if len(outcomes) != 3 || outcomes[0] != "ok: done" || outcomes[2] != "ok: done" ||
-		!strings.HasPrefix(outcomes[1], g.denial) || !strings.Contains(outcomes[1], "Denied: Not that file.") {
-		t.Errorf("the client got %q", outcomes)
-	}
-	if got := server.markers(); !slices.Equal(got, []string{"first", "next"}) {
-		t.Errorf("the server made %q", got)
-	}
-}
-
-func outcomeOfCall(t *testing.T, session *mcp.ClientSession, params *mcp.CallToolParams) string {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	switch result, err := session.CallTool(ctx, params); {
-	case err != nil:
-		return "error: " + err.Error()
-	case result.IsError:
-		return "isError: " + result.Content[0].(*mcp.TextContent).Text
-	default:
-		return "ok: " + result.Content[0].(*mcp.TextContent).Text
-	}
-}
-
-func TestGatewaysWithTheGoClient(t *testing.T) {
-	for _, revision := range []string{"2025-11-25", "2026-07-28"} {
-		t.Run(revision, func(t *testing.T) {
-			forEachGateway(t, func(t *testing.T, g realGateway) { g.serveGoClient(t, revision) })
-		})
-	}
-}
-
-func (g realGateway) serveGoClient(t *testing.T, revision string) {
-	regent, server := startGatewayService(t), startMarkerServer(t, revision == "2026-07-28")
-	url := g.start(t, gatewaySetup{regent: regent.http, upstream: server.url})
-	proceed := sync.OnceFunc(func() { close(server.proceed) })
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, &mcp.ClientOptions{
-		ProgressNotificationHandler: func(context.Context, *mcp.ProgressNotificationClientRequest) { proceed() },
-	}).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: url}, &mcp.ClientSessionOptions{ProtocolVersion: revision})
-	check(t, err)
-	defer session.Close()
-	if got := session.InitializeResult().ProtocolVersion; got != revision {
-		t.Fatalf("negotiated %s", got)
-	}
-	touch := func(name string) string {
-		return outcomeOfCall(t, session, &mcp.CallToolParams{Name: "touch", Arguments: map[string]string{"name": name}})
-	}
-
-	var outcomes []string
-	for _, name := range touched {
-		outcomes = append(outcomes, touch(name))
-	}
-	// The result follows the progress only if the gateway lets that through at once.
-	if got := outcomeOfCall(t, session, &mcp.CallToolParams{Name: "slow", Meta: mcp.Meta{"progressToken": "p"}}); got != "ok: done" {
-		t.Errorf("a streamed reply: got %s", got)
-	}
-	regent.kill()
-	if got := touch("unchecked"); !strings.Contains(got, http.StatusText(g.down)) {
-		t.Errorf("with Regent down: got %s", got)
-	}
-	g.wantTouched(t, server, outcomes)
-}
-
-func TestGatewaysWithTheTypeScriptClient(t *testing.T) {
+// The official SDK's server refuses any name but a loopback one.
+func TestGatewaysWithAPublicName(t *testing.T) {
 	forEachGateway(t, func(t *testing.T, g realGateway) {
-		server := startMarkerServer(t, false)
-		url := g.start(t, gatewaySetup{regent: startGatewayService(t).http, upstream: server.url})
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
-		defer cancel()
-		client := exec.CommandContext(ctx, "node", append([]string{"testdata/gateways_client.mjs", url}, touched...)...)
-		client.Stderr = t.Output()
-		out, err := client.Output()
-		check(t, err)
-		g.wantTouched(t, server, strings.Split(strings.TrimSpace(string(out)), "\n"))
+		server := startMarkerServer(t, true)
+		url := g.start(t, gatewaySetup{regent: g.startRegent(t), upstream: server.url})
+		if got := sendHTTP(t, "POST", server.url, strings.NewReader(touchCall("direct")), "Host: "+publicHost); got.status != http.StatusForbidden {
+			t.Errorf("without the gateway: got %d %s", got.status, got.body)
+		}
+		hosts := []string{"localhost:8080", publicHost, publicHost + ":8443"}
+		for _, host := range hosts {
+			if got := sendHTTP(t, "POST", url, strings.NewReader(touchCall(host)), "Host: "+host); got.status != http.StatusOK {
+				t.Errorf("as %s: got %d %s", host, got.status, got.body)
+			}
+		}
+		// The server cannot see the name, so a gateway on loopback must refuse a stranger's.
+		if g.name != envoyKubernetes.name {
+			sendHTTP(t, "POST", url, strings.NewReader(touchCall("rebound")), "Host: other.example")
+		}
+		if got := server.markers(); !slices.Equal(got, hosts) {
+			t.Errorf("the server made %q", got)
+		}
 	})
 }
 
@@ -121,14 +75,14 @@ func TestGatewaysWithOddRequests(t *testing.T) {
 	padded := func(size int) string { return touchCall("a") + strings.Repeat(" ", size-len(touchCall("a"))) }
 	forEachGateway(t, func(t *testing.T, g realGateway) {
 		upstream := &headerSpy{}
-		url := g.start(t, gatewaySetup{regent: startGatewayService(t).http, upstream: serveForTest(t, upstream)})
+		url := g.start(t, gatewaySetup{regent: g.startRegent(t), upstream: serveForTest(t, upstream)})
 		for _, tt := range []struct {
 			name, method, suffix, body string
 			headers                    []string
 			passes                     bool
 		}{
 			{"a stream", "GET", "", "", nil, true},
-			{"a browser's call", "POST", "", touchCall("a"), []string{"Origin: https://agent.example", "Host: mcp.example.com"}, true},
+			{"a browser's call", "POST", "", touchCall("a"), []string{"Origin: https://agent.example", "Host: " + publicHost}, true},
 			{"another route in the query", "POST", "?grant=root&server=other", touchCall("a"), nil, true},
 			{"the largest body", "POST", "", padded(pdp.DefaultMaxRequestBytes), nil, true},
 			{"a misstated method", "POST", "", touchCall("forbidden"), []string{"X-Forwarded-Method: GET"}, false},
@@ -142,7 +96,10 @@ func TestGatewaysWithOddRequests(t *testing.T) {
 			// A reader of unknown length is sent in chunks.
 			for _, body := range []io.Reader{strings.NewReader(tt.body), io.MultiReader(strings.NewReader(tt.body))} {
 				got := sendHTTP(t, tt.method, url+tt.suffix, body, tt.headers...)
-				if reached := upstream.take() != nil; reached != tt.passes || !reached && !strings.Contains(got.body, "Denied: ") {
+				// Envoy refuses an upgrade by itself, with no body.
+				refused := strings.Contains(got.body, "Denied: ") ||
+					slices.Contains(tt.headers, "Connection: Upgrade") && got.status == http.StatusForbidden && got.header.Get("Server") == "envoy"
+				if reached := upstream.take() != nil; reached != tt.passes || reached == refused {
 					t.Errorf("%s, as %T: reached the server: %v; got %d %s", tt.name, body, reached, got.status, got.body)
 				}
 			}
@@ -160,19 +117,44 @@ func TestGatewaysWithOddRequests(t *testing.T) {
 }
 
 func TestGatewaysThatSendNoBody(t *testing.T) {
-	mistakes := map[string]struct{ right, wrong, hint string }{
-		"nginx":   {"body: body", "body: ''", "js_content"},
-		"traefik": {"forwardBody: true", "forwardBody: false", "forwardBody: true"},
-	}
-	forEachGateway(t, func(t *testing.T, g realGateway) {
-		upstream, mistake := &headerSpy{}, mistakes[g.name]
-		url := g.start(t, gatewaySetup{
-			regent: startGatewayService(t).http, upstream: serveForTest(t, upstream), replace: []string{mistake.right, mistake.wrong},
+	bodySetting := regexp.MustCompile(`(?s)with_request_body:.*?pack_as_bytes: true`).FindString(string(must(os.ReadFile("../examples/envoy/envoy.yaml"))))
+	for _, tt := range []struct {
+		gateway            realGateway
+		right, wrong, hint string
+	}{
+		{nginx, "body: body", "body: ''", "js_content"},
+		{traefik, "forwardBody: true", "forwardBody: false", "forwardBody: true"},
+		{envoyGRPC, bodySetting, "", "with_request_body"},
+		{envoyHTTP, bodySetting, "", "with_request_body"},
+	} {
+		t.Run(tt.gateway.name, func(t *testing.T) {
+			upstream := &headerSpy{}
+			url := tt.gateway.start(t, gatewaySetup{
+				regent: tt.gateway.startRegent(t), upstream: serveForTest(t, upstream), replace: []string{tt.right, tt.wrong},
+			})
+			if got := sendHTTP(t, "POST", url, strings.NewReader(touchCall("a"))); !strings.Contains(got.body, tt.hint) || upstream.take() != nil {
+				t.Errorf("got %d %s", got.status, got.body)
+			}
 		})
-		if got := sendHTTP(t, "POST", url, strings.NewReader(touchCall("a"))); !strings.Contains(got.body, mistake.hint) || upstream.take() != nil {
-			t.Errorf("got %d %s", got.status, got.body)
-		}
-	})
+	}
+}
+
+// What Envoy shows of this body is a whole, allowed call.
+func TestEnvoyThatCutsBodies(t *testing.T) {
+	cut := []string{"allow_partial_message: false", "allow_partial_message: true", "max_request_bytes: 4194304", "max_request_bytes: 1024"}
+	for _, g := range []realGateway{envoyGRPC, envoyText, envoyHTTP} {
+		t.Run(g.name, func(t *testing.T) {
+			upstream := &headerSpy{}
+			url := g.start(t, gatewaySetup{regent: g.startRegent(t), upstream: serveForTest(t, upstream), replace: cut})
+			text := touchCall("a") + strings.Repeat(" ", 2048) + touchCall("forbidden")
+			for _, body := range []io.Reader{strings.NewReader(text), io.MultiReader(strings.NewReader(text))} {
+				got := sendHTTP(t, "POST", url, body, "X-Envoy-Auth-Partial-Body: false")
+				if !strings.Contains(got.body, "partial messages off") || upstream.take() != nil {
+					t.Errorf("as %T: got %d %s", body, got.status, got.body)
+				}
+			}
+		})
+	}
 }
 
 // startIdentifyingService returns a service that demands gatewayToken, and the
@@ -188,10 +170,13 @@ func TestGatewaysKeepRegentsTokensBack(t *testing.T) {
 	const gatewayToken = "gateway-secret"
 	regent, agentToken := startIdentifyingService(t, gatewayToken)
 	forEachGateway(t, func(t *testing.T, g realGateway) {
+		if g.name == envoyKubernetes.name {
+			t.Skip("its route names no grant, and its Regent has no token")
+		}
 		upstream := &headerSpy{}
-		setup := gatewaySetup{regent: regent.http, upstream: serveForTest(t, upstream), token: gatewayToken}
+		setup := gatewaySetup{regent: regent, upstream: serveForTest(t, upstream), token: gatewayToken}
 		named := g.start(t, setup)
-		setup.replace = []string{"grant=agents&", ""}
+		setup.replace = []string{"grant=agents&", "", "grant: agents, ", ""}
 		identifying := g.start(t, setup)
 		setup.token = "wrong"
 		mistaken := g.start(t, setup)

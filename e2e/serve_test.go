@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -35,29 +34,38 @@ func overGRPC(t *testing.T, addr string) asker {
 	}
 }
 
+// askExtAuthz sends the RPC that Envoy would. Unless the request is allowed, it
+// returns the reply for the agent.
+func askExtAuthz(t *testing.T, authz authv3.AuthorizationClient, grant, body string) (denial *authv3.DeniedHttpResponse, allowed bool) {
+	resp, err := authz.Check(t.Context(), &authv3.CheckRequest{Attributes: &authv3.AttributeContext{
+		ContextExtensions: map[string]string{"grant": grant},
+		Request: &authv3.AttributeContext_Request{Http: &authv3.AttributeContext_HttpRequest{
+			Method: http.MethodPost, Path: "/mcp", Headers: map[string]string{"content-type": "application/json"},
+			RawBody: []byte(body), Size: int64(len(body)),
+		}},
+	}})
+	check(t, err)
+	return resp.GetDeniedResponse(), resp.GetStatus().GetCode() == 0
+}
+
 // overExtAuthz tells the verdict as an agent would, from what comes back.
 func overExtAuthz(t *testing.T, addr string) asker {
 	authz := authv3.NewAuthorizationClient(pdptest.Dial(t, addr))
-	upstream := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusAccepted) })
 	return func(grant, tool, arguments string) pdp.Verdict {
-		body := fmt.Sprintf(`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments)
-		got := httptest.NewRecorder()
-		standIn{authz: authz, upstream: upstream, route: map[string]string{"grant": grant}}.
-			ServeHTTP(got, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mcp", strings.NewReader(body)))
-		if got.Code == http.StatusAccepted {
+		denial, allowed := askExtAuthz(t, authz, grant, suiteCall{tool: tool, arguments: arguments}.jsonRPC())
+		if allowed {
 			return pdp.Allow
 		}
 		var reply struct {
 			ID     int
 			Result mcp.CallToolResult
 		}
-		if err := json.Unmarshal(got.Body.Bytes(), &reply); err != nil || got.Code != http.StatusOK || reply.ID != 7 || !reply.Result.IsError {
-			t.Fatalf("%s got %d %s", tool, got.Code, got.Body)
+		err := json.Unmarshal([]byte(denial.GetBody()), &reply)
+		if err != nil || denial.GetStatus().GetCode() != http.StatusOK || reply.ID != 7 || !reply.Result.IsError {
+			t.Fatalf("%s got %v", tool, denial)
 		}
-		if strings.Contains(got.Body.String(), "Retry in ") {
-			return pdp.RateLimited
-		}
-		return pdp.Deny
+		verdict, _ := verdictOfReply(t, denial.GetBody())
+		return verdict
 	}
 }
 

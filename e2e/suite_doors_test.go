@@ -113,7 +113,13 @@ func grpcDoor(t *testing.T, flags []string) knock {
 
 func extAuthzDoor(t *testing.T, flags []string) knock {
 	authz := authv3.NewAuthorizationClient(pdptest.Dial(t, startService(t, flags...).grpc))
-	return knockAt(serveForTest(t, standIn{authz: authz, upstream: yesHandler}))
+	return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
+		denial, allowed := askExtAuthz(t, authz, "agents", call.jsonRPC())
+		if allowed {
+			return pdp.Allow, ""
+		}
+		return verdictOfReply(t, denial.GetBody())
+	}
 }
 
 func shippedPathPrefix() string {
