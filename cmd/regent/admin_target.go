@@ -59,10 +59,8 @@ func (f *targetFlags) connect(cmd *cobra.Command) (*client.Admin, error) {
 	if f.remote.addr == "" {
 		return nil, usageError(cmd, "give the server's address with --pdp")
 	}
-	options, err := f.remote.options()
-	if err != nil {
-		return nil, err
-	}
+	options := f.remote.options()
+	var err error
 	if options.Token, err = readSecret(f.tokenFile, adminTokenVariable); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"time"
 
@@ -105,7 +106,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 
 func (c *checkCommand) open() (closingDecider, error) {
 	if c.remote.addr != "" {
-		return c.remote.connect()
+		return c.remote.connect(slog.Default())
 	}
 	options := c.limits.options()
 	options.Now = func() time.Time {

@@ -2,11 +2,10 @@ package main
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"log/slog"
 	"regexp"
 	"strings"
 	"time"
@@ -114,46 +113,17 @@ func (f *remoteFlags) addConnection(cmd *cobra.Command) {
 	cmd.MarkFlagsRequiredTogether("pdp-cert", "pdp-key")
 }
 
-func (f *remoteFlags) options() (options client.Options, err error) {
-	options.Insecure = f.insecure
-	if f.useTLS || f.caFile != "" || f.certFile != "" {
-		options.TLS, err = f.tlsConfig()
+func (f *remoteFlags) options() client.Options {
+	options := client.Options{CAFile: f.caFile, CertFile: f.certFile, KeyFile: f.keyFile, TokenFile: f.tokenFile, Insecure: f.insecure}
+	if f.useTLS {
+		options.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
 	}
-	return options, err
+	return options
 }
 
-func (f *remoteFlags) connect() (closingDecider, error) {
-	options, err := f.options()
-	if err != nil {
-		return nil, err
-	}
-	if f.tokenFile != "" {
-		token, err := os.ReadFile(f.tokenFile)
-		if err != nil {
-			return nil, fmt.Errorf("read the token: %w", err)
-		}
-		options.Token = string(token)
-	}
+// connect tells logger of renewed files.
+func (f *remoteFlags) connect(logger *slog.Logger) (closingDecider, error) {
+	options := f.options()
+	options.Logger = logger
 	return client.New(f.addr, options)
-}
-
-func (f *remoteFlags) tlsConfig() (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if f.caFile != "" {
-		pem, err := os.ReadFile(f.caFile)
-		if err != nil {
-			return nil, fmt.Errorf("read the server's authorities: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, errors.New(f.caFile + " holds no PEM certificate")
-		}
-	}
-	if f.certFile != "" {
-		certificate, err := tls.LoadX509KeyPair(f.certFile, f.keyFile)
-		if err != nil {
-			return nil, fmt.Errorf("read the client's certificate: %w", err)
-		}
-		config.Certificates = []tls.Certificate{certificate}
-	}
-	return config, nil
 }

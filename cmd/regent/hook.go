@@ -58,7 +58,7 @@ func (c *hookCommand) run(cmd *cobra.Command, args []string) error {
 	defer stopWebhook()
 	c.hook.Open = func() (pdp.Decider, error) {
 		if c.remote.addr != "" {
-			return c.remote.connect()
+			return c.remote.connect(logger)
 		}
 		return c.local.open(logger)
 	}

@@ -147,7 +147,7 @@ func (c *proxyCommand) open(ctx context.Context, cmd *cobra.Command, madeName st
 		c.route.Server = madeName
 	}
 	if cmd.Flags().Changed("pdp") {
-		remote, err := c.remote.connect()
+		remote, err := c.remote.connect(c.options.Logger)
 		c.decider = keepingSession{remote}
 		c.resolver = identity.Anyone(c.decider)
 		return remote, err

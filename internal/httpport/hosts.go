@@ -50,5 +50,5 @@ func (s *Server) answersTo(r *http.Request) bool {
 			return true
 		}
 	}
-	return s.port.TLS != nil && s.port.TLS.Certificates[0].Leaf.VerifyHostname(name) == nil
+	return s.port.TLS != nil && s.port.TLS.Covers(name)
 }

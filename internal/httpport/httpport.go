@@ -5,6 +5,7 @@ package httpport
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -33,7 +34,8 @@ type Options struct {
 	// Hosts are the names that the port answers to, besides localhost, its own
 	// addresses and the names in its certificate.
 	Hosts []string
-	// Logger is told of failed connections and panics. Nil means [slog.Default].
+	// Logger is told of failed connections, panics and renewed files. Nil means
+	// [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -52,15 +54,19 @@ func Listen(addr string, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	port, err := listen.Open(addr, opts.Protection)
+	port, err := listen.Open(addr, opts.Protection, opts.Logger)
 	if err != nil {
 		return nil, err
+	}
+	var tlsConfig *tls.Config
+	if port.TLS != nil {
+		tlsConfig = port.TLS.Config("h2", "http/1.1")
 	}
 	mux := http.NewServeMux()
 	return &Server{port: port, hosts: hosts, mux: mux, http: &http.Server{
 		Handler:           confining(mux, cmp.Or(opts.Logger, slog.Default())),
 		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: maxStreams, WriteByteTimeout: writeTimeout},
-		TLSConfig:         port.TLS,
+		TLSConfig:         tlsConfig,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       readTimeout,
 		WriteTimeout:      writeTimeout,

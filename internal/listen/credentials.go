@@ -6,65 +6,79 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
-	"os"
+	"log/slog"
 	"strings"
+
+	"github.com/regent/regent/internal/credential"
+	"github.com/regent/regent/internal/watch"
 )
 
-func loadTLS(opts Protection) (*tls.Config, error) {
+// TLS is a port's certificate and the authorities of its clients. They are
+// renewed apart, so that a bad certificate keeps no withdrawn authority in force.
+type TLS struct {
+	certificate *watch.Value[tls.Certificate]
+	authorities *watch.Value[*x509.CertPool] // nil unless TLS is mutual
+}
+
+// loadTLS returns nil when no file is named.
+func loadTLS(opts Protection, logger *slog.Logger) (*TLS, error) {
 	if opts.CertFile == "" && opts.KeyFile == "" && opts.ClientCAFile == "" {
 		return nil, nil
 	}
 	if opts.CertFile == "" || opts.KeyFile == "" {
 		return nil, errors.New("setting up TLS: the server needs both a certificate and a key")
 	}
-	cert, err := tls.LoadX509KeyPair(opts.CertFile, opts.KeyFile)
+	certificate, err := credential.Certificate(opts.CertFile, opts.KeyFile, logger)
 	if err != nil {
-		return nil, fmt.Errorf("loading the certificate %s and key %s: %w", opts.CertFile, opts.KeyFile, err)
+		return nil, err
 	}
-	config := &tls.Config{Certificates: []tls.Certificate{cert}, MinVersion: tls.VersionTLS12}
-	if opts.ClientCAFile != "" {
-		pem, err := os.ReadFile(opts.ClientCAFile)
-		if err != nil {
-			return nil, fmt.Errorf("loading the client authorities: %w", err)
-		}
-		config.ClientAuth = tls.RequireAndVerifyClientCert
-		config.ClientCAs = x509.NewCertPool()
-		if !config.ClientCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("loading the client authorities: %s holds no PEM certificate", opts.ClientCAFile)
-		}
+	authorities, err := credential.Authorities(opts.ClientCAFile, logger)
+	if err != nil {
+		return nil, err
 	}
-	return config, nil
+	return &TLS{certificate, authorities}, nil
 }
 
-// Token is the hash of a port's token. Comparing hashes takes the same time
-// whatever a guess holds and however long the token is.
-type Token [sha256.Size]byte
+// Config offers the ALPN protocols, and gives each handshake what the files hold
+// then. Package tls checks a resumed session against those authorities too.
+func (t *TLS) Config(protocols ...string) *tls.Config {
+	current := func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		config := &tls.Config{MinVersion: tls.VersionTLS12, NextProtos: protocols, Certificates: []tls.Certificate{t.certificate.Current()}}
+		if t.authorities != nil {
+			config.ClientAuth, config.ClientCAs = tls.RequireAndVerifyClientCert, t.authorities.Current()
+		}
+		return config, nil
+	}
+	return &tls.Config{MinVersion: tls.VersionTLS12, NextProtos: protocols, GetConfigForClient: current}
+}
+
+// Covers reports whether the certificate in force is for host.
+func (t *TLS) Covers(host string) bool {
+	return t.certificate.Recent().Leaf.VerifyHostname(host) == nil
+}
+
+// Token is a port's token.
+type Token struct{ file *watch.Value[string] }
 
 // loadToken returns nil when no file is named.
-func loadToken(path string) (*Token, error) {
-	if path == "" {
-		return nil, nil
+func loadToken(path string, logger *slog.Logger) (*Token, error) {
+	file, err := credential.Token(path, logger)
+	if file == nil {
+		return nil, err
 	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("loading the token: %w", err)
-	}
-	token := strings.TrimSpace(strings.TrimPrefix(string(text), "\uFEFF"))
-	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, fmt.Errorf("loading the token: %s must hold one word of printable ASCII", path)
-	}
-	hash := Token(sha256.Sum256([]byte(token)))
-	return &hash, nil
+	return &Token{file}, nil
 }
 
-// Is reports whether a header's values are the token and nothing else.
+// Is reports whether a header's values are the token and nothing else. It looks
+// at the file before it refuses, since the caller may have seen a renewal first.
 func (t *Token) Is(values ...string) bool {
-	if len(values) != 1 {
-		return false
-	}
-	given := sha256.Sum256([]byte(values[0]))
-	return subtle.ConstantTimeCompare(t[:], given[:]) == 1
+	return len(values) == 1 && (same(values[0], t.file.Recent()) || same(values[0], t.file.Current()))
+}
+
+// same compares hashes, so that its time tells nothing of how near a guess is.
+func same(guess, token string) bool {
+	a, b := sha256.Sum256([]byte(guess)), sha256.Sum256([]byte(token))
+	return subtle.ConstantTimeCompare(a[:], b[:]) == 1
 }
 
 // IsBearer is [Token.Is] for an Authorization header.

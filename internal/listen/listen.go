@@ -4,10 +4,10 @@ package listen
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"net"
 	"os"
 	"strings"
@@ -39,21 +39,22 @@ type Protection struct {
 type Port struct {
 	Listener net.Listener
 	// TLS is nil for plain text.
-	TLS *tls.Config
+	TLS *TLS
 	// Token is nil when none is needed.
 	Token *Token
 }
 
-// Open binds addr, which is HOST:PORT or unix:PATH.
+// Open binds addr, which is HOST:PORT or unix:PATH. The port follows its files
+// as they are renewed, and tells logger.
 //
 // An address beyond loopback needs mutual TLS, or TLS and a token, or Insecure.
 // A Unix socket is open to its owner alone; it replaces a socket that nobody
 // listens on, and nothing else.
-func Open(addr string, opts Protection) (port Port, err error) {
-	if port.TLS, err = loadTLS(opts); err != nil {
+func Open(addr string, opts Protection, logger *slog.Logger) (port Port, err error) {
+	if port.TLS, err = loadTLS(opts, logger); err != nil {
 		return Port{}, err
 	}
-	if port.Token, err = loadToken(opts.TokenFile); err != nil {
+	if port.Token, err = loadToken(opts.TokenFile, logger); err != nil {
 		return Port{}, err
 	}
 	if port.Listener, err = bind(addr, opts); err != nil {

@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"strings"
 	"time"
@@ -14,7 +15,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
@@ -40,26 +40,37 @@ var reconnect = grpc.ConnectParams{
 }
 
 // Options configure a [Client]. The zero value speaks plain text to a server on
-// loopback or a Unix socket.
+// loopback or a Unix socket. Files are read again when they change; one that
+// does not load leaves the last good one in force.
 type Options struct {
 	// TLS turns on TLS, and with Certificates, mutual TLS.
 	TLS *tls.Config
+	// CAFile holds the PEM authorities of the server. It turns on TLS, and takes
+	// the place of RootCAs.
+	CAFile string
+	// CertFile and KeyFile are the client's PEM certificate and key. They turn on
+	// mutual TLS, and take the place of Certificates.
+	CertFile, KeyFile string
 	// Token is the server's bearer token. Space around it is ignored.
 	Token string
+	// TokenFile holds the token, for a client that has no Token.
+	TokenFile string
 	// Insecure permits plain text beyond loopback, for a mesh that supplies its
 	// own protection.
 	Insecure bool
 	// Timeout bounds each request. It should exceed the server's deadline. Zero
 	// means two seconds.
 	Timeout time.Duration
+	// Logger is told of renewed files. Nil means [slog.Default].
+	Logger *slog.Logger
 }
 
 // Client is a [pdp.Decider] whose decisions a server makes.
 type Client struct {
-	conn          *grpc.ClientConn
-	service       regentv1.DecisionServiceClient
-	authorization string
-	timeout       time.Duration
+	conn    *grpc.ClientConn
+	service regentv1.DecisionServiceClient
+	token   func() string
+	timeout time.Duration
 }
 
 var _ pdp.Decider = (*Client)(nil)
@@ -69,10 +80,10 @@ var _ pdp.Decider = (*Client)(nil)
 // not be running yet.
 func New(addr string, opts Options) (*Client, error) {
 	c := &Client{timeout: cmp.Or(opts.Timeout, defaultTimeout)}
-	if token := strings.TrimSpace(opts.Token); token != "" {
-		c.authorization = "Bearer " + token
-	}
 	var err error
+	if c.token, err = tokenSource(opts); err != nil {
+		return nil, err
+	}
 	if c.conn, err = dial(addr, opts); err != nil {
 		return nil, fmt.Errorf("connecting to %s: %w", addr, err)
 	}
@@ -82,8 +93,12 @@ func New(addr string, opts Options) (*Client, error) {
 
 func dial(addr string, opts Options) (*grpc.ClientConn, error) {
 	creds := insecure.NewCredentials()
-	if opts.TLS != nil {
-		creds = credentials.NewTLS(opts.TLS)
+	usesTLS := opts.TLS != nil || opts.CAFile != "" || opts.CertFile != "" || opts.KeyFile != ""
+	if usesTLS {
+		var err error
+		if creds, err = newTLS(opts); err != nil {
+			return nil, err
+		}
 	}
 	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(creds),
@@ -107,7 +122,7 @@ func dial(addr string, opts Options) (*grpc.ClientConn, error) {
 		return nil, errors.New("want HOST:PORT or unix:PATH")
 	}
 	local := host == "" || host == "localhost" || net.ParseIP(host).IsLoopback()
-	if !local && opts.TLS == nil && !opts.Insecure {
+	if !local && !usesTLS && !opts.Insecure {
 		return nil, errors.New("an address beyond loopback needs TLS, or the insecure option if a mesh protects it")
 	}
 	return grpc.NewClient("dns:///"+addr, options...)
@@ -170,10 +185,10 @@ func (c *Client) outgoing(ctx context.Context) (context.Context, context.CancelF
 }
 
 func (c *Client) authorized(ctx context.Context) context.Context {
-	if c.authorization != "" {
+	if token := c.token(); token != "" {
 		md, _ := metadata.FromOutgoingContext(ctx)
 		md = metadata.Join(md) // never nil
-		md.Set("authorization", c.authorization)
+		md.Set("authorization", "Bearer "+token)
 		ctx = metadata.NewOutgoingContext(ctx, md)
 	}
 	return ctx

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"context"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"google.golang.org/grpc/connectivity"
 
 	"github.com/regent/regent/internal/pdptest"
 	"github.com/regent/regent/pdp"
@@ -86,4 +89,44 @@ func TestCredentials(t *testing.T) {
 	if _, err := server.Listen(anyPort, &pdptest.Decider{}, mutual); err == nil || !strings.Contains(err.Error(), "no PEM certificate") {
 		t.Errorf("with a key for an authority: got %v", err)
 	}
+}
+
+func TestBothEndsFollowRenewal(t *testing.T) {
+	service, gateway, token := newIdentity(t), newIdentity(t), pdptest.File(t, "\uFEFFold\r\n")
+	files := server.Options{CertFile: service.certFile, KeyFile: service.keyFile, ClientCAFile: gateway.certFile, TokenFile: token}
+	addr, stop := serve(t, anyPort, &pdptest.Decider{}, files)
+	following := connect(t, addr, Options{CAFile: service.certFile, CertFile: gateway.certFile, KeyFile: gateway.keyFile, TokenFile: token})
+	fixed := connect(t, addr, Options{TLS: &tls.Config{RootCAs: service.pool, Certificates: gateway.certs}, Token: "old"})
+	wantAllowed := func(c *Client) {
+		t.Helper()
+		if d := c.Decide(t.Context(), pdp.Call{}); !d.Allowed() {
+			t.Fatalf("got %+v", d)
+		}
+	}
+	wantAllowed(following)
+	wantAllowed(fixed)
+
+	pdptest.Overwrite(t, token, pdptest.File(t, "new"))
+	wantAllowed(following)
+	wantDenial(t, fixed.Decide(t.Context(), pdp.Call{}), "refused this client")
+
+	newService, newGateway := newIdentity(t), newIdentity(t)
+	for old, renewed := range map[*identity]identity{&service: newService, &gateway: newGateway} {
+		pdptest.Overwrite(t, old.certFile, renewed.certFile)
+		pdptest.Overwrite(t, old.keyFile, renewed.keyFile)
+	}
+	wantAllowed(connect(t, addr, Options{TLS: &tls.Config{RootCAs: newService.pool, Certificates: newGateway.certs}, Token: "new"}))
+
+	// The client meets the new certificates when it next connects.
+	stop()
+	wantDenial(t, following.Decide(t.Context(), pdp.Call{}), "unreachable")
+	serve(t, addr, &pdptest.Decider{}, files)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for state := following.conn.GetState(); state != connectivity.Ready; state = following.conn.GetState() {
+		if following.conn.Connect(); !following.conn.WaitForStateChange(ctx, state) {
+			t.Fatal("the client did not connect again")
+		}
+	}
+	wantAllowed(following)
 }

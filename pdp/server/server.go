@@ -50,7 +50,8 @@ const (
 )
 
 // Options configure a [Server]. The zero value serves plain text to anyone on
-// loopback or a Unix socket.
+// loopback or a Unix socket. Files are read again when they change; one that
+// does not load leaves the last good one in force.
 type Options struct {
 	// CertFile and KeyFile are the server's PEM certificate and key. They turn
 	// on TLS.
@@ -70,7 +71,7 @@ type Options struct {
 	// ShutdownTimeout is how long calls in flight get to finish when the server
 	// stops. Zero means five seconds.
 	ShutdownTimeout time.Duration
-	// Logger is told of panics. Nil means [slog.Default].
+	// Logger is told of panics and renewed files. Nil means [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -101,13 +102,13 @@ func Listen(addr string, decider pdp.Decider, opts Options) (*Server, error) {
 	port, err := listen.Open(addr, listen.Protection{
 		CertFile: opts.CertFile, KeyFile: opts.KeyFile, ClientCAFile: opts.ClientCAFile,
 		TokenFile: opts.TokenFile, Insecure: opts.Insecure,
-	})
+	}, opts.Logger)
 	if err != nil {
 		return nil, err
 	}
 	creds := insecure.NewCredentials()
 	if port.TLS != nil {
-		creds = credentials.NewTLS(port.TLS)
+		creds = credentials.NewTLS(port.TLS.Config("h2"))
 	}
 
 	maxBytes := cmp.Or(opts.MaxRequestBytes, pdp.DefaultMaxRequestBytes)
