@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -107,7 +108,8 @@ func readRoute(query string) (identity.Route, error) {
 	if err != nil {
 		return identity.Route{}, fmt.Errorf("the query of the gateway's URL for Regent cannot be read: %w", err)
 	}
-	for name, values := range settings {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		values := settings[name]
 		if name != "grant" && name != "server" || len(values) != 1 || values[0] == "" {
 			return identity.Route{}, fmt.Errorf("the gateway's URL for Regent has a bad setting %.32q; it takes one grant and one server", name)
 		}

@@ -160,7 +160,10 @@ func (s Schema) IsOpen() bool {
 func (s Schema) otherMembers() Schema {
 	nodes := s.all("additionalProperties")
 	for _, byPattern := range s.all("patternProperties") {
-		nodes = slices.AppendSeq(nodes, maps.Values(asObject(byPattern)))
+		members := asObject(byPattern)
+		for _, pattern := range slices.Sorted(maps.Keys(members)) {
+			nodes = append(nodes, members[pattern])
+		}
 	}
 	return s.at(nodes...)
 }

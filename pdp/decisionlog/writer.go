@@ -221,7 +221,9 @@ func (w *Writer) prune() {
 			}
 		}
 	}
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(a.ModTime().Compare(b.ModTime()), a.number-b.number) })
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(a.ModTime().Compare(b.ModTime()), a.number-b.number, cmp.Compare(a.path, b.path))
+	})
 	for _, c := range candidates {
 		if (total > w.options.MaxBytes || w.begun.Sub(c.ModTime()) > w.options.MaxAge) && os.Remove(c.path) == nil {
 			total -= c.Size()

@@ -3,6 +3,7 @@ package mcp
 import (
 	"encoding/base64"
 	"encoding/json"
+	"maps"
 	"math"
 	"net/http"
 	"slices"
@@ -53,8 +54,8 @@ func findMirrors(data []byte, path []string) (found []mirror) {
 	if name := text(jsontext.Value(s.Header)); len(path) > 0 && httpguts.ValidHeaderFieldName(name) {
 		found = append(found, mirror{path, "Mcp-Param-" + name})
 	}
-	for key, property := range s.Properties {
-		found = append(found, findMirrors(property, append(slices.Clip(path), key))...)
+	for _, key := range slices.Sorted(maps.Keys(s.Properties)) {
+		found = append(found, findMirrors(s.Properties[key], append(slices.Clip(path), key))...)
 	}
 	return found
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -35,7 +36,7 @@ var codeVariables = func() map[string]holding {
 		holdsRules:  "BASH_CMDS BASH_ALIASES histchars GIT_CONFIG_PARAMETERS",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			all[name] = h
+			table.Add(all, name, h)
 		}
 	}
 	return all

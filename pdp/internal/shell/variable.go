@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -33,7 +34,7 @@ var special = func() map[string]attribute {
 			DIRSTACK OLDPWD BASH_ALIASES BASH_CMDS`,
 	} {
 		for name := range strings.FieldsSeq(names) {
-			all[name] = a
+			table.Add(all, name, a)
 		}
 	}
 	return all

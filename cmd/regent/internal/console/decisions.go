@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -45,8 +46,9 @@ func (s selection) query() decisionlog.Query {
 func listQuery(form url.Values) (query decisionlog.Query, last decisionlog.Record, err error) {
 	query = selectionOf(form).query()
 	query.ID, last.ID = form.Get("id"), form.Get("last_id")
-	for name, into := range map[string]*time.Time{"since": &query.Since, "until": &query.Until, "last_time": &last.Time} {
-		if text := form.Get(name); text != "" && into.UnmarshalText([]byte(text)) != nil {
+	times := map[string]*time.Time{"since": &query.Since, "until": &query.Until, "last_time": &last.Time}
+	for _, name := range slices.Sorted(maps.Keys(times)) {
+		if text := form.Get(name); text != "" && times[name].UnmarshalText([]byte(text)) != nil {
 			return query, last, fmt.Errorf("%w: %s must be a time such as 2026-01-05T10:00:00Z", errRequest, name)
 		}
 	}

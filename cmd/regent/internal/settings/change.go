@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -122,7 +123,8 @@ func (h Host) handlers(d *document, e event) (pointers []string) {
 }
 
 func (h Host) warnings(d *document) (notes []string) {
-	for pointer, off := range h.switches {
+	for _, pointer := range slices.Sorted(maps.Keys(h.switches)) {
+		off := h.switches[pointer]
 		if d.literal(pointer) == off {
 			notes = append(notes, fmt.Sprintf("Warning: no hook runs while the settings have %s: %s.", describe(pointer), off))
 		}

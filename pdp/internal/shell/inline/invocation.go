@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/shell/options"
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -61,7 +62,7 @@ var (
 		map[string]role{"-e": givesCode, "-i": interactive, "-v": readsNoInput}}
 )
 
-var interpreters = byName(map[string]*interpreter{
+var interpreters = table.ByName(map[string]*interpreter{
 	"python pythonw pypy py ipython micropython": &python,
 	"node nodejs bun deno tsx ts-node":           &node,
 	"perl":                                       &perl,
@@ -164,15 +165,4 @@ func (r *reader) runs(file word.Word, at int) {
 	} else {
 		r.File, r.FileArg = &file, at
 	}
-}
-
-// byName spreads a table whose keys are lists of names.
-func byName[T any](table map[string]T) map[string]T {
-	out := map[string]T{}
-	for names, value := range table {
-		for name := range strings.FieldsSeq(names) {
-			out[name] = value
-		}
-	}
-	return out
 }

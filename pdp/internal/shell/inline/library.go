@@ -1,6 +1,10 @@
 package inline
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/regent/regent/pdp/internal/shell/table"
+)
 
 // library is what is known of a language's functions. Names are dotted,
 // whatever the language writes between their parts.
@@ -29,7 +33,7 @@ func within(module, names string) string {
 
 var libraries = map[Language]*library{
 	Python: {
-		functions: byName(map[string]function{
+		functions: table.ByName(map[string]function{
 			"os.system os.popen asyncio.create_subprocess_shell pty.spawn pexpect.run" +
 				within("subprocess", "run call check_call check_output Popen getoutput getstatusoutput") +
 				within("commands", "getoutput getstatusoutput"): runsFirst,
@@ -53,13 +57,13 @@ var libraries = map[Language]*library{
 
 			"str os.fspath os.path.abspath os.path.realpath os.path.normpath": givesText,
 		}),
-		constants: byName(map[string]value{
+		constants: table.ByName(map[string]value{
 			"os.environ.HOME": homeText, "pathlib.Path.home": homePath, "sys.executable": program("python3"),
 		}),
 		synonyms: map[string]string{"posix": "os", "Path": "pathlib.Path"},
 	},
 	Node: {
-		functions: byName(map[string]function{
+		functions: table.ByName(map[string]function{
 			"execSync Bun.$ Bun.spawn Bun.spawnSync Deno.run shelljs.exec zx.$" +
 				within("child_process", "exec execSync"): runsFirst,
 			"spawnSync execFileSync Deno.Command execa.execa execa.execaSync" +
@@ -77,10 +81,10 @@ var libraries = map[Language]*library{
 			"path.resolve":          joinsPath(text),
 			"String path.normalize": givesText,
 		}),
-		constants: byName(map[string]value{
+		constants: table.ByName(map[string]value{
 			"os.homedir process.env.HOME Bun.env.HOME": homeText, "process.execPath": program("node"),
 		}),
-		synonyms: byName(map[string]string{
+		synonyms: table.ByName(map[string]string{
 			"fs/promises fs.promises fs.default fs-extra": "fs",
 			"child_process.default":                       "child_process",
 			"process.mainModule.require module.require":   "require",
@@ -88,7 +92,7 @@ var libraries = map[Language]*library{
 		}),
 	},
 	Perl: {
-		functions: byName(map[string]function{
+		functions: table.ByName(map[string]function{
 			"system exec readpipe CORE.system CORE.exec": runsAll,
 			"open CORE.open": opensPerlPipe,
 
@@ -103,7 +107,7 @@ var libraries = map[Language]*library{
 		constants: map[string]value{"$ENV.HOME": homeText},
 	},
 	Ruby: {
-		functions: byName(map[string]function{
+		functions: table.ByName(map[string]function{
 			"system exec spawn PTY.spawn" + within("Kernel", "system exec spawn") + within("Process", "spawn exec") +
 				within("Open3", "capture2 capture2e capture3 popen2 popen2e popen3"): runsAll,
 			"IO.popen":                              runsFirst,
@@ -121,10 +125,10 @@ var libraries = map[Language]*library{
 			"Shellwords.split Shellwords.shellsplit": splitsWords,
 			"format sprintf":                         formats,
 		}),
-		constants: byName(map[string]value{"Dir.home ENV.HOME": homeText}),
+		constants: table.ByName(map[string]value{"Dir.home ENV.HOME": homeText}),
 	},
 	Awk: {
-		functions: byName(map[string]function{
+		functions: table.ByName(map[string]function{
 			"system":  runsFirst,
 			"sprintf": formats,
 			// A condition is no part of the expression that follows it.

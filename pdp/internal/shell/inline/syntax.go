@@ -1,6 +1,10 @@
 package inline
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/regent/regent/pdp/internal/shell/table"
+)
 
 // syntax is what the lexer and the evaluator know of a language's grammar.
 type syntax struct {
@@ -122,7 +126,7 @@ var syntaxes = map[Language]*syntax{
 		lineComment:   "#",
 		blockComments: [][2]string{{"\n=pod", "\n=cut"}, {"\n=head", "\n=cut"}, {"\n=begin", "\n=cut"}, {"\n__END__", ""}},
 		quotes:        []quote{perlString, plain, perlString.between("`", "`").yielding(aCommand)},
-		quoteWords: byName(map[string]quote{
+		quoteWords: table.ByName(map[string]quote{
 			"q": plain, "qq": perlString, "qw": plain.yielding(aWordList), "qx": perlString.yielding(aCommand),
 			"m qr": plain.yielding(aPattern), "s tr y": plain.yielding(aReplacement),
 		}),
@@ -137,7 +141,7 @@ var syntaxes = map[Language]*syntax{
 		lineComment:   "#",
 		blockComments: [][2]string{{"\n=begin", "\n=end"}, {"\n__END__", ""}},
 		quotes:        []quote{rubyString, plain, rubyString.between("`", "`").yielding(aCommand)},
-		percentQuotes: byName(map[string]quote{
+		percentQuotes: table.ByName(map[string]quote{
 			"q s": plain, "Q": rubyString, "w i": plain.yielding(aWordList), "W I": rubyString.yielding(aWordList),
 			"x": rubyString.yielding(aCommand), "r": rubyString.yielding(aPattern),
 		}),

@@ -120,6 +120,7 @@ func (t *Table) lookup(spelling string) (entry, bool) {
 // abbreviated finds the only option that has a spelling beginning with prefix.
 func (t *Table) abbreviated(prefix string) (entry, bool) {
 	var found entry
+	var first string // Spellings of one name differ if some were replaced.
 	for spelling, e := range t.entries {
 		if !strings.HasPrefix(spelling, prefix) {
 			continue
@@ -127,7 +128,9 @@ func (t *Table) abbreviated(prefix string) (entry, bool) {
 		if found.name != "" && found.name != e.name {
 			return entry{name: prefix}, false
 		}
-		found = e
+		if first == "" || spelling < first {
+			found, first = e, spelling
+		}
 	}
 	if found.name == "" {
 		return entry{name: prefix}, false

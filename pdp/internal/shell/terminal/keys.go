@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/regent/regent/pdp/internal/shell/table"
 )
 
 const csi = "\x1b["
@@ -69,12 +71,13 @@ var modifiers = byName(map[string]int{
 	"super super_l cmd command win":          super,
 })
 
-// byName spreads a table whose keys are lists of names.
-func byName[T any](table map[string]T) map[string]T {
+// byName is [table.ByName], and takes each name without its underscores too.
+func byName[T any](lists map[string]T) map[string]T {
 	out := map[string]T{}
-	for names, value := range table {
-		for name := range strings.FieldsSeq(names) {
-			out[name], out[strings.ReplaceAll(name, "_", "")] = value, value
+	for name, value := range table.ByName(lists) {
+		table.Add(out, name, value)
+		if joined := strings.ReplaceAll(name, "_", ""); joined != name {
+			table.Add(out, joined, value)
 		}
 	}
 	return out

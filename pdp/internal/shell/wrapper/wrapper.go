@@ -5,11 +5,11 @@
 package wrapper
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/shell/options"
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -144,7 +144,9 @@ var specs = map[string]*spec{}
 
 func init() {
 	for _, group := range []map[string]*spec{systemSpecs, privilegeSpecs, remoteSpecs, runnerSpecs, carrierSpecs} {
-		maps.Copy(specs, compile(group))
+		for name, s := range compile(group) {
+			table.Add(specs, name, s)
+		}
 	}
 }
 
@@ -161,7 +163,7 @@ func compile(group map[string]*spec) map[string]*spec {
 			s.sub = compile(s.sub)
 		}
 		for name := range strings.SplitSeq(names, "|") {
-			all[name] = s
+			table.Add(all, name, s)
 		}
 	}
 	return all

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"slices"
 	"sort"
@@ -85,11 +86,12 @@ func (l *ledger) ExpiredTallies(query store.Expiry) []store.Tally {
 func (l *ledger) LiveTallies(t store.Instant, grant string, limit int) []store.Tally {
 	var live []store.Tally
 	for _, r := range l.tallies {
-		if r.expires > t && (grant == "" || r.value.Counter.Grant == grant) && len(live) < limit {
+		if r.expires > t && (grant == "" || r.value.Counter.Grant == grant) {
 			live = append(live, r.value)
 		}
 	}
-	return live
+	slices.SortFunc(live, func(a, b store.Tally) int { return cmp.Compare(a.ID, b.ID) })
+	return live[:min(len(live), limit)]
 }
 
 // after returns the position of the first entry that expires after t.

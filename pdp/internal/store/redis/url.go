@@ -6,10 +6,12 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -132,7 +134,8 @@ func (t *target) readOptions(query string, scheme scheme) error {
 	if err != nil {
 		return errors.New("its options must be NAME=VALUE, percent-encoded and joined by &")
 	}
-	for name, given := range values {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		given := values[name]
 		switch {
 		case options[name] == nil:
 			return errors.New("its only options are prefix, ca, cert, key and sentinel_user")

@@ -53,6 +53,7 @@ func TestBadURLsAreExplainedAndNotQuoted(t *testing.T) {
 		"redis://cache?password=hunter2":    "its only options",
 		"redis://cache?hunter2%":            "NAME=VALUE",
 		"redis://cache?prefix=a&prefix=b":   "one value",
+		"redis://cache?prefix=&z=1":         "one value",
 		"redis://cache?prefix=":             "one value",
 		"redis://cache?sentinel_user=a":     "needs a redis+sentinel://",
 		"redis+sentinel://:hunter2@a,b":     "the primary's name",
