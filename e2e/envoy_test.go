@@ -3,7 +3,11 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -51,6 +55,45 @@ func surviveDenials(t *testing.T, s session) {
 		t.Errorf("reading a resource: got %v, want a denial", err)
 	}
 	s.wantOnlyRun(t, "pay", `{"amount":5}`)
+}
+
+func TestEnvoyLogsDecisions(t *testing.T) {
+	log := &transcript{}
+	// Envoy writes its log out when it stops, at the end of this part.
+	t.Run("calls", func(t *testing.T) {
+		url := envoyGRPC.start(t, gatewaySetup{regent: envoyGRPC.startRegent(t), upstream: serveForTest(t, yesHandler), stdout: log})
+		sendHTTP(t, "POST", url, strings.NewReader(touchCall("a")))
+		sendHTTP(t, "POST", url, strings.NewReader(touchCall("forbidden")))
+	})
+	var got []string
+	for line := range strings.Lines(log.String()) {
+		var entry map[string]any
+		check(t, json.Unmarshal([]byte(line), &entry))
+		if entry["decision_id"] != nil {
+			got = append(got, fmt.Sprint(entry["verdict"], " ", entry["rule"]))
+		}
+	}
+	if len(got) != 2 || !strings.HasPrefix(got[0], "allow ") || got[1] != "deny /tools/touch/deny_if/0" {
+		t.Errorf("got %q from\n%s", got, log)
+	}
+}
+
+// Regent is asked once, so a retry would be a call that no quota counts.
+func TestEnvoyIgnoresAnAgentsRetryHeaders(t *testing.T) {
+	for _, g := range []realGateway{envoyGRPC, envoyHTTP, envoyKubernetes} {
+		t.Run(g.name, func(t *testing.T) {
+			var calls atomic.Int32
+			url := g.start(t, gatewaySetup{regent: g.startRegent(t), upstream: serveForTest(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				calls.Add(1)
+				w.WriteHeader(http.StatusInternalServerError)
+			}))})
+			sendHTTP(t, "POST", url, strings.NewReader(touchCall("a")),
+				"X-Envoy-Retry-On: 5xx", "X-Envoy-Max-Retries: 3", "X-Envoy-Internal: true", "X-Forwarded-For: 127.0.0.1")
+			if got := calls.Load(); got != 1 {
+				t.Errorf("the server was called %d times", got)
+			}
+		})
+	}
 }
 
 func TestReadmeBehindEnvoy(t *testing.T) {

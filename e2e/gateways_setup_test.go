@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -90,6 +92,8 @@ type gatewaySetup struct {
 	upstream string
 	// token is the gateway's own.
 	token string
+	// stdout gets the gateway's output in place of the test's log.
+	stdout io.Writer
 	// replace holds pairs of old and new text.
 	replace []string
 }
@@ -121,7 +125,8 @@ func (g realGateway) start(t *testing.T, setup gatewaySetup) (url string) {
 	}
 
 	cmd := g.command(dir)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, append(os.Environ(), "REGENT_TOKEN="+setup.token), t.Output(), t.Output()
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "REGENT_TOKEN="+setup.token)
+	cmd.Stdout, cmd.Stderr = cmp.Or(setup.stdout, t.Output()), t.Output()
 	startUntilCleanup(t, cmd, syscall.SIGTERM)
 	url = "http://" + addr + "/mcp"
 	// Regent refuses a PUT. Traefik answers 404 until it has read its routes.

@@ -116,6 +116,31 @@ func TestGatewaysWithOddRequests(t *testing.T) {
 	})
 }
 
+// Servers differ on which of two values counts, so Regent must be shown both.
+func TestGatewaysWithRepeatedHeaders(t *testing.T) {
+	forEachGateway(t, func(t *testing.T, g realGateway) {
+		upstream := &headerSpy{}
+		url := g.start(t, gatewaySetup{regent: g.startRegent(t), upstream: serveForTest(t, upstream)})
+		for name, values := range map[string][2]string{
+			"Content-Type":         {"application/json", "application/json; charset=utf-7"},
+			"Content-Encoding":     {"identity", "gzip"},
+			"Mcp-Session-Id":       {"one", "another"},
+			"Mcp-Protocol-Version": {"2025-11-25", "2026-07-28"},
+		} {
+			for _, order := range [][]string{{values[0], values[1]}, {values[1], values[0]}} {
+				req := must(http.NewRequestWithContext(t.Context(), "POST", url, strings.NewReader(touchCall("a"))))
+				req.Header.Set("Content-Type", "application/json")
+				req.Header[name] = order
+				resp := must(http.DefaultClient.Do(req))
+				check(t, resp.Body.Close())
+				if saw := upstream.take(); saw != nil {
+					t.Errorf("%s %q: the server saw %q", name, order, saw[name])
+				}
+			}
+		}
+	})
+}
+
 func TestGatewaysThatSendNoBody(t *testing.T) {
 	bodySetting := regexp.MustCompile(`(?s)with_request_body:.*?pack_as_bytes: true`).FindString(string(must(os.ReadFile("../examples/envoy/envoy.yaml"))))
 	for _, tt := range []struct {
