@@ -6,6 +6,9 @@ package envoy
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
 	"strings"
 
 	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
@@ -27,6 +30,8 @@ import (
 const bodyHint = "the gateway must send whole bodies: set with_request_body (Envoy), " +
 	"includeRequestBodyInCheck (Istio), bodyToExtAuth (Envoy Gateway) or includeRequestBody (agentgateway), " +
 	"with partial messages off"
+
+var grantHeader = strings.ToLower(identity.GrantHeader)
 
 // Options configure the service. The zero value is ready to use.
 type Options struct {
@@ -76,13 +81,21 @@ func response(answer mcp.Admission) *authv3.CheckResponse {
 		if answer.Identity.StripAuthorization {
 			ok.HeadersToRemove = []string{"authorization"}
 		}
+		if grant := answer.Grant(); grant != "" {
+			ok.Headers = []*corev3.HeaderValueOption{setHeader(grantHeader, grant)}
+		} else {
+			ok.HeadersToRemove = append(ok.HeadersToRemove, grantHeader)
+		}
 		resp.Status = &status.Status{Code: int32(codes.OK)}
 		resp.HttpResponse = &authv3.CheckResponse_OkResponse{OkResponse: ok}
 		return resp
 	}
 	code, headers := codes.PermissionDenied, []*corev3.HeaderValueOption{setHeader("content-type", mcp.ContentType)}
-	if answer.Challenge != "" {
-		code, headers = codes.Unauthenticated, append(headers, setHeader("www-authenticate", answer.Challenge))
+	for _, name := range slices.Sorted(maps.Keys(answer.Header)) {
+		headers = append(headers, setHeader(strings.ToLower(name), answer.Header.Get(name)))
+	}
+	if answer.Status == http.StatusUnauthorized {
+		code = codes.Unauthenticated
 	}
 	// Envoy goes by this code alone, whatever the HTTP status.
 	resp.Status = &status.Status{Code: int32(code), Message: wellFormed(answer.Decision.Reason)}

@@ -64,7 +64,7 @@ func entry(key, value string) string {
 func TestResponses(t *testing.T) {
 	const logged = `fields {key: "rule" value {string_value: "/r"}} fields {key: "decision_id" value {string_value: "d1"}}`
 	for verdict, text := range map[pdp.Verdict]string{
-		pdp.Allow: `status {} ok_response {}
+		pdp.Allow: `status {} ok_response {headers {header {key: "x-regent-grant" value: "default"} append_action: OVERWRITE_IF_EXISTS_OR_ADD}}
 			dynamic_metadata {fields {key: "verdict" value {string_value: "allow"}} ` + logged + `}`,
 		pdp.ApprovalRequired: `status {code: 7 message: "Big\uFFFD."}
 			denied_response {

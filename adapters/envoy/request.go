@@ -31,7 +31,7 @@ func request(attrs *authv3.AttributeContext) (identity.Request, mcp.Request) {
 	if len(body) == 0 {
 		body = []byte(http.GetBody())
 	}
-	_, query, _ := strings.Cut(http.GetPath(), "?")
+	path, query, _ := strings.Cut(http.GetPath(), "?")
 	claims, claimsErr := verifiedClaims(attrs.GetMetadataContext().GetFilterMetadata()[jwtNamespace])
 	// The operator sets these on the route, where no agent can reach them.
 	route := attrs.GetContextExtensions()
@@ -43,7 +43,10 @@ func request(attrs *authv3.AttributeContext) (identity.Request, mcp.Request) {
 	}
 	return from, mcp.Request{
 		Method:    http.GetMethod(),
+		Host:      http.GetHost(),
+		Path:      path,
 		Query:     query,
+		TLS:       http.GetScheme() == "https",
 		Header:    func(name string) []string { return header(http, name) },
 		Body:      body,
 		Truncated: truncated(http, len(body)),

@@ -8,6 +8,7 @@ package forwardauth
 import (
 	"cmp"
 	"log/slog"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -50,6 +51,7 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	gate := mcp.Gate{
 		Transport:       gateway.transport,
 		BodyHint:        gateway.bodyHint,
+		KeepsHeaders:    true,
 		MaxRequestBytes: h.opts.MaxRequestBytes,
 		Logger:          h.opts.Logger,
 	}
@@ -57,7 +59,8 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer share.Release()
 	agent, err := gateway.read(r)
 	req.Method = cmp.Or(agent.method, http.MethodPost) // so that even a fault's refusal has the call's id
-	_, req.Query, _ = strings.Cut(agent.uri, "?")
+	req.Host, req.TLS = agent.host, false
+	req.Path, req.Query, _ = strings.Cut(agent.uri, "?")
 	req.Truncated = req.Truncated || agent.truncated
 	req.Fault = cmp.Or(req.Fault, err, checkUpgrade(r))
 
@@ -70,6 +73,9 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if admission.Decision.Allowed() {
 		gateway.credential(w.Header(), r, admission.Identity.StripAuthorization)
+		if grant := admission.Grant(); grant != "" {
+			w.Header().Set(identity.GrantHeader, grant)
+		}
 		w.WriteHeader(http.StatusOK)
 		return
 	}
@@ -78,14 +84,12 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func deny(w http.ResponseWriter, admission mcp.Admission) {
 	header, status := w.Header(), admission.Status
-	if status == http.StatusOK {
+	if status/100 == 2 {
 		// Only nginx's script can restore this, and auth_request would allow on it.
 		header.Set("X-Regent-Status", strconv.Itoa(status))
 		status = http.StatusForbidden
 	}
-	if admission.Challenge != "" {
-		header.Set("WWW-Authenticate", admission.Challenge)
-	}
+	maps.Copy(header, admission.Header)
 	header.Set("Content-Type", mcp.ContentType)
 	header.Set("Content-Length", strconv.Itoa(len(admission.Body)))
 	w.WriteHeader(status)

@@ -64,7 +64,7 @@ func TestRouteIsTheOperators(t *testing.T) {
 		{"envoy?grant=ci&path=//%2e%2e/;a#b", "ci", "", "//%2e%2e/;a#b"},
 	} {
 		r, resolver := check(tt.target, call), &spy{}
-		r.Header.Set("X-Regent-Grant", "root")
+		r.Header.Set("X-Regent-Server", "root")
 		got, saw := answer(resolver, r), resolver.saw
 		if got.Code != http.StatusOK || saw.Route.Grant != tt.grant || saw.Route.Server != tt.server || saw.Path != tt.path || saw.Host != "mcp.example.com" {
 			t.Errorf("%s: got %d %s for %+v", tt.target, got.Code, got.Body, saw)
@@ -94,6 +94,9 @@ func TestRefusals(t *testing.T) {
 		{"traefik", set("X-Forwarded-Method"), "X-Forwarded-Method, once"},
 		{"nginx", set("X-Forwarded-Host", "a", "b"), "X-Forwarded-Host, once"},
 		{"nginx", set("X-Forwarded-Uri", ""), "X-Forwarded-Uri, once"},
+		{"traefik?grant=ci", set("X-Regent-Grant", "root"), "only Regent may set"},
+		{"envoy?grant=ci&path=/", set("X-Regent-Grant", "ci", "root"), "only Regent may set"},
+		{"nginx", set("X_regent_grant", "root"), "only Regent may set"},
 		{"traefik", set("Sec-Websocket-Key", "a2V5"), "WebSocket"},
 		{"envoy?path=/", set("X-Envoy-Auth-Partial-Body"), "from a web page"},
 		{"caddy", nil, "/forward-auth/traefik"},

@@ -12,6 +12,10 @@ import (
 	"github.com/regent/regent/pdp"
 )
 
+// GrantHeader tells the server which grant an allowed request comes from. Its value
+// is percent-encoded where the name has a "%", a space or more than ASCII.
+const GrantHeader = "X-Regent-Grant"
+
 // A Resolver identifies callers. It is safe for concurrent use.
 type Resolver interface {
 	// Resolve fails with a [*CredentialError] if the caller has not proved who it
@@ -62,6 +66,18 @@ type CredentialError struct {
 	Reason string
 	// Missing says that the request had none.
 	Missing bool
+	// SignIn, if not nil, says where a client can get one.
+	SignIn *SignIn
+}
+
+// SignIn is what a client needs to get a token by OAuth. It is public.
+type SignIn struct {
+	// Issuer is the URL of the authorization server.
+	Issuer string
+	// Audiences are those that a token may be for.
+	Audiences []string
+	// Scopes are those that a client should ask for, if any.
+	Scopes []string
 }
 
 func (e *CredentialError) Error() string { return e.Reason }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ var (
 	}
 	// withheldHeaders are the client's that the server does not get. A range could
 	// cut a list out of its reply, and Go repeats a request with an idempotency key.
-	withheldHeaders = []string{"Origin", "Expect", "Range", "Idempotency-Key", "X-Idempotency-Key", "X-Regent-Token"}
+	withheldHeaders = []string{"Expect", "Range", "Idempotency-Key", "X-Idempotency-Key", "X-Regent-Token", identity.GrantHeader}
 )
 
 // HTTP is a proxy for Streamable HTTP clients. Whoever mounts its handler must
@@ -63,23 +64,18 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out := newResponse(w)
 	defer out.close()
 
-	if r.URL.EscapedPath() != cmp.Or(h.Upstream.URL.EscapedPath(), "/") {
+	who := g.gate.Identify(r.Context(), h.Resolver, identity.Request{
+		Host: h.Host, Path: r.URL.EscapedPath(), Peer: peer(r), Route: h.Route,
+	}, req)
+	switch atServer := req.Path == cmp.Or(h.Upstream.URL.EscapedPath(), "/"); {
+	case !who.Decision.Allowed() && (atServer || mcp.AsksForMetadata(req)):
+		out.answer(who.Answer)
+	case atServer:
+		g.gate.Decider, req.Caller = who.Identity.Decider, who.Identity.Caller
+		(&exchange{guard: g, link: h.link, out: out, origin: req.Origin()}).run(r, req, upstreamHeader(r, who))
+	case !who.Decision.Allowed() || req.Fault != nil || !h.link.relaySignIn(r.Context(), out, req, upstreamHeader(r, who)):
 		out.json(http.StatusNotFound, mcp.Failure(nil, errOtherPath))
-		return
 	}
-	who, err := g.gate.Identify(r.Context(), h.Resolver, identity.Request{
-		Host: h.Host, Path: r.URL.EscapedPath(), Header: r.Header.Values, Peer: peer(r), Route: h.Route,
-	})
-	if err != nil {
-		refusal := g.gate.TurnAway(req, err)
-		if refusal.Challenge != "" {
-			w.Header().Set("WWW-Authenticate", refusal.Challenge)
-		}
-		out.json(refusal.Status, refusal.Body)
-		return
-	}
-	g.gate.Decider, req.Caller = who.Decider, who.Caller
-	(&exchange{guard: g, link: h.link, out: out}).run(r, req, upstreamHeader(r, who))
 }
 
 func checkOverrides(r *http.Request) error {
@@ -107,19 +103,26 @@ func peer(r *http.Request) string {
 	}
 }
 
-func upstreamHeader(r *http.Request, who identity.Identity) http.Header {
+func upstreamHeader(r *http.Request, who mcp.Admission) http.Header {
 	header := r.Header.Clone()
 	dropHopHeaders(header)
 	for _, name := range withheldHeaders {
 		header.Del(name)
 	}
-	if who.StripAuthorization {
+	if who.Identity.StripAuthorization {
 		header.Del("Authorization")
+	}
+	// The server judges another site's page. The proxy's own would look like one.
+	if origin, err := url.Parse(header.Get("Origin")); err == nil && strings.EqualFold(origin.Host, r.Host) {
+		header.Del("Origin")
 	}
 	for name, values := range header {
 		if !isJudged(name) && slices.ContainsFunc(values, token.In) {
 			delete(header, name)
 		}
+	}
+	if grant := who.Grant(); grant != "" {
+		header.Set(identity.GrantHeader, grant)
 	}
 	return header
 }
@@ -146,12 +149,14 @@ type exchange struct {
 	*guard
 	link link
 	out  *response
+	// origin is the proxy's, as the client knows it.
+	origin string
 }
 
 func (e *exchange) run(r *http.Request, req mcp.Request, header http.Header) {
 	parsed, answer := e.gate.Read(req)
 	if !answer.Decision.Allowed() {
-		e.out.json(answer.Status, answer.Body)
+		e.out.answer(answer)
 		return
 	}
 	if e.caller = parsed.Caller(); r.Method != http.MethodPost {
@@ -160,7 +165,7 @@ func (e *exchange) run(r *http.Request, req mcp.Request, header http.Header) {
 	s, err := e.open(r.Context(), parsed)
 	if err != nil {
 		answer = e.gate.Refuse(parsed, err)
-		e.out.json(answer.Status, answer.Body)
+		e.out.answer(answer)
 		return
 	}
 	defer s.stop()
@@ -188,7 +193,7 @@ func (e *exchange) admit(s *shipment) bool {
 		e.out.json(http.StatusOK, mcp.Failure(s.requests[0].id, err))
 		return false
 	case !answer.Decision.Allowed():
-		e.out.json(answer.Status, answer.Body)
+		e.out.answer(answer)
 		return false
 	}
 	follows, send := e.cancel(s)
@@ -202,6 +207,7 @@ func (e *exchange) admit(s *shipment) bool {
 
 func (e *exchange) relay(s *shipment, resp *http.Response) error {
 	dropHopHeaders(resp.Header)
+	e.link.redirectChallenge(resp.Header, e.origin)
 	e.out.relayed = resp
 	replies := &passage{guard: e.guard, ctx: s.ctx, out: e.out, events: hasEvents(resp)}
 	if replies.events {

@@ -136,7 +136,9 @@ func TestAResumedStreamIsFilteredAsItFlows(t *testing.T) {
 
 func TestWhatWouldBypassTheProxyIsRefused(t *testing.T) {
 	proxy := httpProxy(t, newJudge(), serve(t, func(_ http.ResponseWriter, r *http.Request) {
-		t.Errorf("the server got %s %s %v", r.Method, r.URL, r.Header)
+		if r.URL.Path != issuerMetadataPath { // the proxy's own question
+			t.Errorf("the server got %s %s %v", r.Method, r.URL, r.Header)
+		}
 	}))
 	for name, test := range map[string]struct {
 		method, suffix, body string

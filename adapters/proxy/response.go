@@ -35,11 +35,14 @@ func (r *response) setDeadline(t time.Time) {
 	_ = r.control.SetWriteDeadline(t) // a writer without deadlines has no slow client
 }
 
-// json answers in the server's place.
-func (r *response) json(status int, body []byte) {
-	r.relayed = &http.Response{StatusCode: status, Header: http.Header{"Content-Type": {mcp.ContentType}}}
-	_ = r.put(body, true) // a client that has gone needs no answer
+// answer replies in the server's place.
+func (r *response) answer(a mcp.Answer) {
+	r.relayed = &http.Response{StatusCode: a.Status, Header: http.Header{"Content-Type": {mcp.ContentType}}}
+	maps.Copy(r.relayed.Header, a.Header)
+	_ = r.put(a.Body, true) // a client that has gone needs no answer
 }
+
+func (r *response) json(status int, body []byte) { r.answer(mcp.Answer{Status: status, Body: body}) }
 
 func (r *response) start() {
 	if !r.started {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/regent/regent/adapters/identity"
+	"github.com/regent/regent/adapters/internal/mcp"
 )
 
 func TestRegentsTokensAreNotPassedOn(t *testing.T) {
@@ -26,7 +27,7 @@ func TestRegentsTokensAreNotPassedOn(t *testing.T) {
 	} {
 		r := &http.Request{Header: http.Header{c.name: {c.value}}}
 		who := must(identity.Anyone(newJudge()).Resolve(t.Context(), identity.Request{Header: r.Header.Values}))
-		if passes := upstreamHeader(r, who).Get(c.name) != ""; passes != c.passes {
+		if passes := upstreamHeader(r, mcp.Admission{Identity: who}).Get(c.name) != ""; passes != c.passes {
 			t.Errorf("%s: %s: passed on is %t", c.name, c.value, passes)
 		}
 	}

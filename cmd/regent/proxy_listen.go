@@ -48,6 +48,9 @@ func (c *proxyCommand) listen(ctx context.Context, upstream proxy.Upstream) erro
 		}
 	}
 	options.Logger = logger
+	if local, ok := c.resolver.(*embedded); ok && options.ClientCAFile == "" {
+		options.CrossSite = func() bool { return local.current.Load().directory.OffersSignIn() }
+	}
 	port, err := httpport.Listen(addr, options)
 	if err != nil {
 		return err

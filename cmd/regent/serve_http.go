@@ -52,6 +52,9 @@ func (f *httpFlags) listen(decider *embedded, monitor *monitor, opts server.Opti
 	web.HandleRelayed(forwardauth.Prefix, gateways)
 	// The mux would redirect this, and the gateway would send the agent here.
 	web.HandleRelayed(path.Clean(forwardauth.Prefix), gateways)
+	metadata := forwardauth.MetadataHandler(decider, forwardauth.Options{Logger: opts.Logger})
+	web.HandleOpen(forwardauth.MetadataPath, metadata)
+	web.HandleOpen(forwardauth.MetadataPath+"/", metadata)
 	api := web.RequireToken(authzen.Handler(decider, authzen.Options{MaxRequestBytes: opts.MaxRequestBytes, Logger: opts.Logger}))
 	web.Handle(authzen.Prefix, api)
 	web.Handle(authzen.MetadataPath, api)

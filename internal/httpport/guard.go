@@ -19,7 +19,7 @@ func (s *Server) Handle(pattern string, handler http.Handler) {
 		switch {
 		case !s.answersTo(r):
 			refuseHost(w, r)
-		case crossSite(r):
+		case crossSite(r) && (s.crossSite == nil || !s.crossSite()):
 			http.Error(w, "Regent refuses requests from another site's pages.", http.StatusForbidden)
 		default:
 			serveDirect(handler, w, r)

@@ -34,6 +34,10 @@ type Options struct {
 	// Hosts are the names that the port answers to, besides localhost, its own
 	// addresses and the names in its certificate.
 	Hosts []string
+	// CrossSite, if not nil, reports whether other sites' pages are let in. That
+	// is safe only while every request needs a credential that a browser does not
+	// add by itself.
+	CrossSite func() bool
 	// Logger is told of failed connections, panics and renewed files. Nil means
 	// [slog.Default].
 	Logger *slog.Logger
@@ -45,6 +49,8 @@ type Server struct {
 	hosts hosts
 	mux   *http.ServeMux
 	http  *http.Server
+
+	crossSite func() bool
 }
 
 // Listen binds addr as [listen.Open] does. Requests are answered once
@@ -63,7 +69,7 @@ func Listen(addr string, opts Options) (*Server, error) {
 		tlsConfig = port.TLS.Config("h2", "http/1.1")
 	}
 	mux := http.NewServeMux()
-	return &Server{port: port, hosts: hosts, mux: mux, http: &http.Server{
+	return &Server{port: port, hosts: hosts, mux: mux, crossSite: opts.CrossSite, http: &http.Server{
 		Handler:           confining(mux, cmp.Or(opts.Logger, slog.Default())),
 		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: maxStreams, WriteByteTimeout: writeTimeout},
 		TLSConfig:         tlsConfig,

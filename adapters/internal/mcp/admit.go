@@ -8,44 +8,76 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime/debug"
+	"slices"
 
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp"
 )
 
-var errIdentifyPanic = errors.New("the caller could not be identified, through an internal error")
+var (
+	errIdentifyPanic = errors.New("the caller could not be identified, through an internal error")
+	errFalseGrant    = errors.New("the request has a header that could be taken for " + identity.GrantHeader + ", which only Regent may set")
+)
+
+// grantLookalikes are read as [identity.GrantHeader] by CGI and its heirs.
+var grantLookalikes = []string{"x_regent_grant", "x-regent_grant", "x_regent-grant"}
 
 // Admission is the [Answer] to a request whose caller had to be identified.
 type Admission struct {
 	Answer
-	// Identity is zero if the caller was turned away.
+	// Identity is zero if the caller was rejected, and for a browser's preflight.
 	Identity identity.Identity
-	// Challenge, if not empty, is the answer's WWW-Authenticate header.
-	Challenge string
 }
 
+// Grant returns the value of [identity.GrantHeader]. If it is empty, the server
+// must get no such header.
+func (a Admission) Grant() string { return percentEncode(a.Identity.Caller.Grant, "%") }
+
 // Admit identifies the caller and then judges its request. The identity takes
-// the place of the Gate's Decider and the request's Caller, and from's Header
-// is the request's.
+// the place of the Gate's Decider and the request's Caller.
 func (g Gate) Admit(ctx context.Context, resolver identity.Resolver, from identity.Request, req Request) Admission {
 	if req.Fault != nil {
 		// The fault may be why the caller cannot be identified.
 		return Admission{Answer: g.Judge(ctx, req)}
 	}
-	from.Header = req.Header
-	who, err := g.Identify(ctx, resolver, from)
-	if err != nil {
-		refusal := g.TurnAway(req, err)
-		observe.Refused(ctx, refusal.cause)
-		return refusal
+	admission := g.Identify(ctx, resolver, from, req)
+	if admission.Decision.Allowed() {
+		g.Decider, req.Caller = admission.Identity.Decider, admission.Identity.Caller
+		admission.Answer = g.Judge(ctx, req)
 	}
-	g.Decider, req.Caller = who.Decider, who.Caller
-	return Admission{Answer: g.Judge(ctx, req), Identity: who}
+	return admission
 }
 
-// Identify resolves a caller, and turns a panic into an error.
-func (g Gate) Identify(ctx context.Context, resolver identity.Resolver, from identity.Request) (who identity.Identity, err error) {
+// Identify is the first half of [Gate.Admit]. If its answer allows, the request
+// must still be judged. The Header of from is taken from the request.
+func (g Gate) Identify(ctx context.Context, resolver identity.Resolver, from identity.Request, req Request) Admission {
+	if answer, found := g.Metadata(ctx, resolver, from, req); found {
+		return Admission{Answer: answer}
+	}
+	from.Header = req.Header
+	who, err := g.resolve(ctx, resolver, from)
+	if credential, ok := errors.AsType[*identity.CredentialError](err); ok && credential.Missing && isPreflight(req) {
+		who, err = identity.Identity{}, nil
+	}
+	admission := Admission{Answer: pass, Identity: who}
+	if err == nil && g.hasFalseGrant(req, admission.Grant()) {
+		err = errFalseGrant
+	}
+	if err != nil {
+		admission = Admission{Answer: g.rejectCaller(req, err)}
+		observe.Refused(ctx, admission.cause)
+	}
+	return admission
+}
+
+func (g Gate) hasFalseGrant(req Request, grant string) bool {
+	return slices.ContainsFunc(grantLookalikes, func(name string) bool { return len(req.Header(name)) > 0 }) ||
+		g.KeepsHeaders && slices.ContainsFunc(req.Header("x-regent-grant"), func(value string) bool { return value != grant })
+}
+
+// resolve turns a panic into an error.
+func (g Gate) resolve(ctx context.Context, resolver identity.Resolver, from identity.Request) (who identity.Identity, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			// Only its type is logged, as a panic's value could quote a credential.
@@ -57,8 +89,8 @@ func (g Gate) Identify(ctx context.Context, resolver identity.Resolver, from ide
 	return resolver.Resolve(ctx, from)
 }
 
-// TurnAway answers a request that an [identity.Resolver] failed with err.
-func (g Gate) TurnAway(req Request, err error) Admission {
+// rejectCaller answers a request that an [identity.Resolver] failed with err.
+func (g Gate) rejectCaller(req Request, err error) Answer {
 	var b body
 	if req.Method == http.MethodPost && len(req.Body) <= g.Limit() {
 		b = salvage(req.Body)
@@ -70,15 +102,13 @@ func (g Gate) TurnAway(req Request, err error) Admission {
 		if answer.cause = observe.UnknownCaller; errors.Is(err, errIdentifyPanic) {
 			answer.cause = observe.Panic
 		}
-		return Admission{Answer: answer}
+		return answer
 	}
 
 	// Only the status makes a client fetch a new credential, so it is never 200.
 	g.Transport = ForwardAuth
-	refusal := Admission{Answer: g.deny(req, b, decision, codeDenied, http.StatusUnauthorized), Challenge: "Bearer"}
-	refusal.cause = observe.Credential
-	if !credential.Missing {
-		refusal.Challenge = `Bearer error="invalid_token"`
-	}
-	return refusal
+	answer := g.deny(req, b, decision, codeDenied, http.StatusUnauthorized)
+	answer.cause, answer.Header = observe.Credential, readableByPages()
+	answer.Header.Set("WWW-Authenticate", challenge(req, credential))
+	return answer
 }

@@ -37,6 +37,9 @@ func (g Gate) refuse(req Request, f *fault) Answer {
 func (g Gate) deny(req Request, b body, d pdp.Decision, code, status int) Answer {
 	text := quote(explain(d))
 	answer := Answer{Decision: d, Status: http.StatusOK}
+	if passedPreflight(req) {
+		answer.Header = readableByPages()
+	}
 	if code == codeHeaderMismatch || g.Transport == ForwardAuth || repliesByStream(req) {
 		answer.Status = status
 	}

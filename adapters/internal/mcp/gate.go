@@ -46,6 +46,9 @@ type Gate struct {
 	// BodyHint says how to make the gateway send whole bodies. It ends the
 	// refusal of one that is absent or cut short.
 	BodyHint string
+	// KeepsHeaders says that the gateway may forward the agent's own
+	// [identity.GrantHeader], so that a false one must be refused.
+	KeepsHeaders bool
 	// Logger is told of panics. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -54,8 +57,10 @@ type Gate struct {
 type Request struct {
 	// Method is the HTTP method.
 	Method string
-	// Query is the URL's query, undecoded.
-	Query string
+	// Host, Path and Query are those of the URL that the agent used, undecoded.
+	Host, Path, Query string
+	// TLS says that the agent is known to have used it.
+	TLS bool
 	// Header returns the values of a header, given its name in lower case, as
 	// [http.Header.Values] does. Repeats may be joined by commas.
 	Header func(name string) []string
@@ -76,11 +81,15 @@ type Answer struct {
 	// Decision has no rule or ID when the Decider was not asked.
 	Decision pdp.Decision
 	Status   int
-	// Body is JSON-RPC, in valid UTF-8.
+	// Header is what the reply needs besides its [ContentType]. It may be nil.
+	Header http.Header
+	// Body is JSON, in valid UTF-8.
 	Body []byte
 	// cause is why a request was refused unjudged.
 	cause observe.Cause
 }
+
+func noHeader(string) []string { return nil }
 
 var pass = Answer{Decision: pdp.Decision{Verdict: pdp.Allow}}
 
@@ -112,7 +121,7 @@ func (g Gate) Read(req Request) (parsed Parsed, answer Answer) {
 
 func (g Gate) read(req Request) (Parsed, Answer) {
 	if g.Transport == Stdio {
-		req.Method, req.Header = http.MethodPost, func(string) []string { return nil }
+		req.Method, req.Header = http.MethodPost, noHeader
 	}
 	if f := checkTransport(req); f != nil {
 		return Parsed{}, g.refuse(req, f)

@@ -61,7 +61,7 @@ func (l *loader) jwt(section entry) {
 	if section.key == nil {
 		return
 	}
-	f := l.fields(section.value, `"jwt"`, []string{"issuer", "audience"}, "grant_claim", "jwks_url", "jwks_file", "forward")
+	f := l.fields(section.value, `"jwt"`, []string{"issuer", "audience"}, "grant_claim", "jwks_url", "jwks_file", "forward", "scopes")
 	jwt := &JWT{
 		Location:   issuer.Location{Issuer: l.text(f["issuer"]), KeysURL: l.text(f["jwks_url"])},
 		GrantClaim: cmp.Or(l.text(f["grant_claim"]), "sub"),
@@ -70,6 +70,12 @@ func (l *loader) jwt(section entry) {
 	l.config.JWT = jwt
 	for _, audience := range l.someTexts(f["audience"]) {
 		jwt.Audiences = append(jwt.Audiences, audience.Value)
+	}
+	for _, scopes := range l.texts(f["scopes"]) {
+		if strings.ContainsFunc(scopes.Value, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+			l.errorf(scopes, "%s is not an OAuth scope, which is printable ASCII with no quote or backslash", diag.Quote(scopes.Value))
+		}
+		jwt.Scopes = append(jwt.Scopes, strings.Fields(scopes.Value)...)
 	}
 
 	var err error

@@ -50,6 +50,8 @@ type JWT struct {
 	issuer.Location
 	Audiences  []string
 	GrantClaim string
+	// Scopes are those that clients are told to ask for.
+	Scopes []string
 	// Keys, if not nil, were read from a file, and none are fetched.
 	Keys issuer.Keys
 	// Forward lets the token go on to the server.

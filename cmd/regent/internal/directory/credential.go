@@ -29,7 +29,7 @@ func (d *Directory) readAuthorization(values []string) (authorization, error) {
 	value := strings.Join(values, ",")
 	// Gateways join repeats with commas, which some other schemes hold anyway.
 	if len(values) > 1 || strings.Contains(value, ",") && strings.Contains(strings.ToLower(value), "bearer") {
-		return authorization{}, rejected(errors.New("the request repeats the header Authorization"))
+		return authorization{}, d.rejected(errors.New("the request repeats the header Authorization"))
 	}
 	a := authorization{present: value != ""}
 	if words := strings.Fields(value); len(words) == 2 && strings.EqualFold(words[0], "bearer") {
@@ -87,20 +87,23 @@ func (d *Directory) authenticate(ctx context.Context, req identity.Request) (ide
 	case auth.present:
 		err = errUnknown
 	default:
-		return who, &identity.CredentialError{Reason: "the request has no credential; send one as Authorization: Bearer", Missing: true}
+		err = errMissing
 	}
-	return who, rejected(err)
+	return who, d.rejected(err)
 }
 
-var errUnknown = errors.New("the credential is neither a known bearer token nor a JWT of the trusted issuer")
+var (
+	errMissing = errors.New("the request has no credential; send one as Authorization: Bearer")
+	errUnknown = errors.New("the credential is neither a known bearer token nor a JWT of the trusted issuer")
+)
 
 // rejected blames the credential, unless it could not be checked: a new one would
 // fare no better.
-func rejected(err error) error {
+func (d *Directory) rejected(err error) error {
 	if err == nil || errors.Is(err, issuer.ErrUnavailable) {
 		return err
 	}
-	return &identity.CredentialError{Reason: err.Error()}
+	return &identity.CredentialError{Reason: err.Error(), Missing: errors.Is(err, errMissing), SignIn: d.signIn}
 }
 
 func live(grant config.Grant) (string, error) {

@@ -52,6 +52,8 @@ type Directory struct {
 	// issuer is nil if no JWTs are accepted, and remote if no keys are fetched.
 	issuer *issuer.Issuer
 	remote *issuer.Remote
+	// signIn is nil unless the issuer's name is a URL, at which clients find it.
+	signIn *identity.SignIn
 }
 
 // index returns a directory that knows names, and decides nothing.
@@ -92,6 +94,9 @@ func New(c *config.Config, e *engine.Engine, options Options) *Directory {
 
 func (d *Directory) trust(jwt *config.JWT, options Options) {
 	d.issuer = &issuer.Issuer{Name: jwt.Issuer, Audiences: jwt.Audiences, Keys: jwt.Keys, Now: options.Now}
+	if issuer.CheckURL(jwt.Issuer) == nil {
+		d.signIn = &identity.SignIn{Issuer: jwt.Issuer, Audiences: jwt.Audiences, Scopes: jwt.Scopes}
+	}
 	if jwt.Keys != nil {
 		return
 	}
@@ -102,6 +107,9 @@ func (d *Directory) trust(jwt *config.JWT, options Options) {
 	}
 	d.issuer.Keys = d.remote
 }
+
+// OffersSignIn reports whether callers are told where to get a JWT.
+func (d *Directory) OffersSignIn() bool { return d != nil && d.signIn != nil }
 
 // Prefetch starts to fetch the issuer's keys, if they are needed.
 func (d *Directory) Prefetch() {

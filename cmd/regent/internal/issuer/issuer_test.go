@@ -211,3 +211,25 @@ func TestCheckURL(t *testing.T) {
 		}
 	}
 }
+
+func TestEachPlaceOfDiscovery(t *testing.T) {
+	key := issuertest.NewKey("key", "ES256")
+	provider := issuertest.Start(t, key)
+	for path, tenant := range map[string]string{
+		"/.well-known/oauth-authorization-server":      "",
+		"/.well-known/oauth-authorization-server/acme": "/acme/",
+		"/.well-known/openid-configuration/acme":       "/acme",
+		"/acme/.well-known/openid-configuration":       "/acme",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != path {
+				fmt.Fprint(w, "<html>")
+				return
+			}
+			fmt.Fprintf(w, `{"issuer":%q,"jwks_uri":%q}`, "http://"+r.Host+tenant, provider.URL+"/keys")
+		}))
+		t.Cleanup(server.Close)
+		i, _ := remote(issuer.Location{Issuer: server.URL + tenant}, time.Minute)
+		expect(t, i, key.Sign(fmt.Sprintf(`{"iss":%q,"aud":"mcp","exp":4102444800}`, server.URL+tenant)), "")
+	}
+}

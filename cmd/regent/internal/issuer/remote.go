@@ -36,7 +36,7 @@ var ErrUnavailable = errors.New("the keys of the token's issuer cannot be fetche
 // Location says where an issuer publishes its keys.
 type Location struct {
 	Issuer string
-	// KeysURL is found by OpenID discovery if it is empty.
+	// KeysURL is found by discovery if it is empty.
 	KeysURL string
 }
 
@@ -159,8 +159,32 @@ func (l Location) fetch(ctx context.Context) (Keys, error) {
 	return keys, nil
 }
 
+// discover tries OpenID discovery, and then RFC 8414, which puts its names before
+// the issuer's path.
 func (l Location) discover(ctx context.Context) (string, error) {
-	data, err := get(ctx, strings.TrimSuffix(l.Issuer, "/")+"/.well-known/openid-configuration")
+	const openID, oauth = "/.well-known/openid-configuration", "/.well-known/oauth-authorization-server"
+	u, err := url.Parse(strings.TrimSuffix(l.Issuer, "/"))
+	if err != nil {
+		return "", err
+	}
+	origin, path := u.Scheme+"://"+u.Host, u.EscapedPath()
+	var failures []error
+	addresses := []string{origin + path + openID, origin + oauth + path}
+	if path != "" {
+		addresses = append(addresses, origin+openID+path)
+	}
+	for _, address := range addresses {
+		keysURL, err := l.readMetadata(ctx, address)
+		if err == nil {
+			return keysURL, nil
+		}
+		failures = append(failures, err)
+	}
+	return "", errors.Join(failures...)
+}
+
+func (l Location) readMetadata(ctx context.Context, address string) (keysURL string, err error) {
+	data, err := get(ctx, address)
 	if err != nil {
 		return "", err
 	}
@@ -168,11 +192,13 @@ func (l Location) discover(ctx context.Context) (string, error) {
 		Issuer  string `json:"issuer"`
 		KeysURL string `json:"jwks_uri"`
 	}
-	if err := json.Unmarshal(data, &document); err != nil {
-		return "", err
-	}
-	if document.Issuer != l.Issuer {
-		return "", fmt.Errorf("the issuer calls itself %.200q", document.Issuer)
+	switch err := json.Unmarshal(data, &document); {
+	case err != nil:
+		return "", fmt.Errorf("%s: %w", address, err)
+	case document.Issuer != l.Issuer:
+		return "", fmt.Errorf("%s calls the issuer %.200q", address, document.Issuer)
+	case document.KeysURL == "":
+		return "", fmt.Errorf("%s has no jwks_uri", address)
 	}
 	return document.KeysURL, nil
 }
