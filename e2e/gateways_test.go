@@ -200,8 +200,9 @@ func TestGatewaysKeepRegentsTokensBack(t *testing.T) {
 		}
 		upstream := &headerSpy{}
 		setup := gatewaySetup{regent: regent, upstream: serveForTest(t, upstream), token: gatewayToken}
+		setup.replace = []string{"?server=", "?grant=agents&server="}
 		named := g.start(t, setup)
-		setup.replace = []string{"grant=agents&", "", "grant: agents, ", ""}
+		setup.replace = []string{"grant: agents, ", ""}
 		identifying := g.start(t, setup)
 		setup.token = "wrong"
 		mistaken := g.start(t, setup)

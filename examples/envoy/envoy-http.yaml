@@ -22,6 +22,14 @@ static_resources:
                       # Put your public name here, and in "regent serve --http-host".
                       domains: [localhost, 127.0.0.1, mcp.example.com]
                       routes:
+                        # Regent tells clients where to sign in. Remove this route if
+                        # the server does its own OAuth.
+                        - match: {path_separated_prefix: /.well-known/oauth-protected-resource}
+                          route: {cluster: regent}
+                          typed_per_filter_config:
+                            envoy.filters.http.ext_authz:
+                              "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthzPerRoute
+                              disabled: true
                         - match: {prefix: /}
                           route: {cluster: mcp_server, timeout: 0s, host_rewrite_literal: "127.0.0.1:3000"}
                 http_filters:
@@ -31,10 +39,13 @@ static_resources:
                       transport_api_version: V3
                       http_service:
                         server_uri: {uri: "http://127.0.0.1:9192", cluster: regent, timeout: 2s}
+                        # With "regent serve -c", each agent's credential gives its grant.
                         # Envoy appends the agent's path, so "path=" comes last.
-                        path_prefix: /forward-auth/envoy?grant=agents&server=terminal&path=
+                        path_prefix: /forward-auth/envoy?server=terminal&path=
                         # With "regent serve --token-file":
                         # authorization_request: {headers_to_add: [{key: x-regent-token, value: TOKEN}]}
+                        authorization_response:
+                          allowed_upstream_headers: {patterns: [{exact: x-regent-grant}]}
                       # By default Envoy keeps back the headers that say how a body is read.
                       allowed_headers:
                         patterns:

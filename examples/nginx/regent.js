@@ -1,5 +1,14 @@
 // Asks Regent about a request, and then forwards it or answers with the denial.
-// nginx.conf defines the two locations and the variable that this uses.
+// nginx.conf defines the two locations and the variables that this uses.
+
+// What a client needs of Regent's reply to sign in, from a browser too.
+const relayedHeaders = [
+    'WWW-Authenticate',
+    'Cache-Control',
+    'Access-Control-Allow-Origin',
+    'Access-Control-Allow-Headers',
+    'Access-Control-Expose-Headers',
+];
 
 async function check(r) {
     let reply;
@@ -16,6 +25,7 @@ async function check(r) {
     const verdict = headers['X-Regent-Verdict'];
     if (verdict === 'allow' && reply.status === 200) {
         r.variables.regent_authorization = headers['Authorization'] || '';
+        r.variables.regent_grant = headers['X-Regent-Grant'] || '';
         return r.internalRedirect('@mcp_server');
     }
     if (!verdict) {
@@ -23,9 +33,9 @@ async function check(r) {
     }
 
     r.headersOut['Content-Type'] = 'application/json';
-    if (headers['WWW-Authenticate']) {
-        r.headersOut['WWW-Authenticate'] = headers['WWW-Authenticate'];
-    }
+    relayedHeaders.filter((name) => headers[name]).forEach((name) => {
+        r.headersOut[name] = headers[name];
+    });
     // A denied call gets 200 and a failed result, which clients show the model.
     r.return(Number(headers['X-Regent-Status'] || reply.status), reply.responseBuffer);
 }

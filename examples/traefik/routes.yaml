@@ -7,6 +7,13 @@ http:
       middlewares: [regent-token, regent]
       service: mcp-server
 
+    # Regent tells clients where to sign in. Remove this router if the server
+    # does its own OAuth.
+    sign-in:
+      rule: PathPrefix(`/.well-known/oauth-protected-resource`)
+      priority: 1000
+      service: regent
+
   middlewares:
     # The token of "regent serve --token-file", if it has one.
     regent-token:
@@ -16,9 +23,8 @@ http:
 
     regent:
       forwardAuth:
-        # Everyone on this route shares the grant's quota. Leave the grant out
-        # to identify each agent by its own credential.
-        address: http://127.0.0.1:9192/forward-auth/traefik?grant=agents&server=terminal
+        # With "regent serve -c", each agent's credential gives its grant.
+        address: http://127.0.0.1:9192/forward-auth/traefik?server=terminal
         forwardBody: true
         maxBodySize: 4194304
         # Otherwise an agent could misstate its method, host and path.
@@ -26,10 +32,16 @@ http:
         # Traefik drops these from the request, unless Regent's reply has them.
         authResponseHeaders:
           - Authorization # Regent returns it, unless it was meant for Regent
+          - X-Regent-Grant # tells the server who is calling
           - X-Regent-Token
           - Upgrade # Regent is not shown it, and could not check what follows
 
   services:
+    regent:
+      loadBalancer:
+        servers:
+          - url: http://127.0.0.1:9192
+
     mcp-server:
       loadBalancer:
         # A server on loopback refuses any other name than its own.
