@@ -23,10 +23,7 @@ type server struct {
 	open, closed string
 }
 
-const (
-	inCommand  = `{"command": "%s"}`
-	inCommands = `{"commands": [{"command": "ls"}, {"command": "%s"}]}`
-)
+const inCommand = `{"command": "%s"}`
 
 var servers = map[string]server{
 	"persistent-terminal": {
@@ -50,8 +47,8 @@ var servers = map[string]server{
 			"execute_command":    inCommand,
 			"broadcast_command":  inCommand,
 			"execute_with_retry": inCommand,
-			"execute_batch":      inCommands,
-			"execute_sequence":   inCommands,
+			"execute_batch":      `{"commands": [{"command": "ls"}, {"command": "%s"}]}`,
+			"execute_sequence":   `{"commands": [["s", "ls"], ["s", "%s"]]}`,
 			"execute_workflow":   `{"tasks": [{"command": "%s"}]}`,
 			"send_input":         `{"input_text": "%s\n"}`,
 			"send_text":          `{"text": "%s\n"}`,

@@ -39,7 +39,7 @@ var knownTools = []Known{
 	{Server: aiMCPTerminal, Name: "execute_command", Source: Source{Paths: inCommand, Form: Script}},
 	{Server: aiMCPTerminal, Name: "broadcast_command", Source: Source{Paths: inCommand, Form: Script}},
 	{Server: aiMCPTerminal, Name: "execute_with_retry", Source: Source{Paths: inCommand, Form: Script}},
-	{Server: aiMCPTerminal, Name: "execute_sequence", Source: Source{Paths: []string{"args.commands[*].command"}, Form: Script}},
+	{Server: aiMCPTerminal, Name: "execute_sequence", Source: Source{Paths: []string{"args.commands[*][1]"}, Form: Script}},
 	{Server: aiMCPTerminal, Name: "execute_batch", Ambiguous: true, Source: Source{Paths: []string{"args.commands[*].command"}, Form: Script}},
 	{Server: aiMCPTerminal, Name: "execute_workflow", Ambiguous: true, Source: Source{Paths: []string{"args.tasks[*].command"}, Form: Script}},
 	{Server: aiMCPTerminal, Name: "create_session", Ambiguous: true, Source: Source{Paths: []string{"args.initial_command"}, Form: Script, Cwd: "args.cwd", Optional: true}},
@@ -114,13 +114,17 @@ func (t Tool) Known() (Known, bool) {
 func (t Tool) takes(known Known, path string) bool {
 	schema := t.Arguments
 	for step := range strings.SplitSeq(strings.TrimPrefix(path, "args."), ".") {
-		key, isList := strings.CutSuffix(step, "[*]")
+		key, _, _ := strings.Cut(step, "[")
 		member, listed := schema.Key(key)
 		if !listed {
 			return schema.IsOpen() && schema.May("object") && len(schema.Keys()) == 0 && !known.Ambiguous
 		}
-		if schema = member; isList {
-			schema = member.Items()
+		schema = member
+		for range strings.Count(step, "[") {
+			if !schema.May("array") || len(schema.Keys()) > 0 {
+				return false
+			}
+			schema = schema.Items()
 		}
 	}
 	isList := slices.Contains(schema.Types(), "array")

@@ -93,6 +93,8 @@ func TestCommands(t *testing.T) {
 		{"terminal_send", `{"properties": {"text": TEXT, "enter": {"type": "boolean"}}}`, "args.text terminal args.enter optional"},
 		{"tmux_send_keys", `{"properties": {"keys": TEXTS}}`, "args.keys keys optional"},
 		{"gw__write_terminal", `{"properties": {"input": TEXT}}`, "args.input terminal args.appendNewline"},
+		{"execute_sequence", `{"properties": {"commands": {"type": "array", "items": TEXTS}}}`, "args.commands[*][1] script"},
+		{"execute_sequence", `{"properties": {"commands": {"items": {"properties": {"command": TEXT}}}}}`, "args.commands[*].command script optional"},
 		{"ht_send_keys", `{"properties": {"keys": TEXTS}}`, "args.keys keys"},
 		{"execute_command", `{"properties": {"command": TEXT, "cwd": TEXT, "setup_cmd": TEXT}}`, "args.command script args.cwd; args.setup_cmd script args.cwd optional"},
 		{"execute_command", `{"properties": {"cmd": TEXT}}`, "args.cmd script optional"},
