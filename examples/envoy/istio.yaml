@@ -1,8 +1,14 @@
 # Istio's sidecars ask Regent about every request to pods labelled app: mcp-server.
 #
 # Regent runs inside the mesh, which supplies mutual TLS:
-#   regent serve --grpc :9191 --insecure
+#   regent serve -c regent.yaml --grpc :9191 --insecure
 # Its Service must mark the port as gRPC, with appProtocol: grpc.
+#
+# Istio passes no claims, so Regent verifies each caller's JWT itself: see
+# jwt/regent.yaml. A workload in the mesh can be known by its "peer" instead.
+#
+# The sidecar delivers to the pod's address under the Host that the agent used. The
+# MCP server must listen there and, if it checks Host, accept its Service's name.
 
 # Merge this into the mesh's configuration, as with istioctl install -f.
 apiVersion: install.istio.io/v1alpha1
