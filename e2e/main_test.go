@@ -21,7 +21,14 @@ const patience = time.Minute
 // binary is the regent command, built for this run.
 var binary string
 
+// builtBinaryVariable hands binary to a test that runs itself again.
+const builtBinaryVariable = "E2E_REGENT_BINARY"
+
 func TestMain(m *testing.M) {
+	if binary = os.Getenv(builtBinaryVariable); binary != "" {
+		m.Run()
+		return
+	}
 	dir, err := os.MkdirTemp("", "regent-e2e")
 	if err != nil {
 		panic(err)
