@@ -14,6 +14,7 @@ import (
 	extauthzv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_authz/v3"
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/router/v3"
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/network/http_connection_manager/v3"
+	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/transport_sockets/tls/v3"
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/upstreams/http/v3"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/reflect/protopath"
@@ -62,7 +63,7 @@ func validate(config string) (filter *extauthzv3.ExtAuthz, err error) {
 }
 
 func TestEnvoyConfigurations(t *testing.T) {
-	for _, path := range []string{"envoy.yaml", "envoy-http.yaml", "jwt/envoy.yaml", "../kubernetes/envoy.yaml"} {
+	for _, path := range []string{"envoy.yaml", "envoy-http.yaml", "jwt/envoy.yaml", "../kubernetes/envoy.yaml", "../kubernetes/central/envoy.yaml"} {
 		t.Run(path, func(t *testing.T) {
 			filter, err := validate(read(t, path))
 			if err != nil {
@@ -114,6 +115,24 @@ func TestSnippets(t *testing.T) {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q", path, want)
 			}
+		}
+	}
+}
+
+func TestEnvoyGatewayRoute(t *testing.T) {
+	for _, want := range []string{"kind: HTTPRoute", "timeouts: {request: 0s}", "urlRewrite: {hostname: localhost}"} {
+		if !strings.Contains(read(t, "envoy-gateway.yaml"), want) {
+			t.Errorf("the example lacks %q", want)
+		}
+	}
+}
+
+// A grant on the route skips every credential check.
+func TestRoutesNameNoGrant(t *testing.T) {
+	grant := regexp.MustCompile(`(?m)^[^#\n]*\bgrant\b.*`)
+	for _, path := range []string{"jwt/envoy.yaml", "istio.yaml", "envoy-gateway.yaml", "../kubernetes/envoy.yaml", "../kubernetes/central/envoy.yaml"} {
+		if line := grant.FindString(read(t, path)); line != "" {
+			t.Errorf("%s has %q", path, line)
 		}
 	}
 }
