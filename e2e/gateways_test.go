@@ -128,10 +128,11 @@ func TestGatewaysWithRepeatedHeaders(t *testing.T) {
 			"Mcp-Protocol-Version": {"2025-11-25", "2026-07-28"},
 		} {
 			for _, order := range [][]string{{values[0], values[1]}, {values[1], values[0]}} {
-				req := must(http.NewRequestWithContext(t.Context(), "POST", url, strings.NewReader(touchCall("a"))))
+				req := must(http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(touchCall("a"))))
 				req.Header.Set("Content-Type", "application/json")
 				req.Header[name] = order
-				resp := must(http.DefaultClient.Do(req))
+				resp, err := http.DefaultClient.Do(req)
+				check(t, err)
 				check(t, resp.Body.Close())
 				if saw := upstream.take(); saw != nil {
 					t.Errorf("%s %q: the server saw %q", name, order, saw[name])
