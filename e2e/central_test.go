@@ -17,7 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"sigs.k8s.io/yaml"
 
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 )
 
 // centralHosts stands for the cluster's DNS, where "regent" is every replica.

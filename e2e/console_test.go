@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 )
 
 const consolePolicy = "testdata/console/policy.json"

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/internal/budget"
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 )
 

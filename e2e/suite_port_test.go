@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 )
 
 func TestHTTPPortIsGuarded(t *testing.T) {

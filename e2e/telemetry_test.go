@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 )
 
 // scrape returns Regent's own series.

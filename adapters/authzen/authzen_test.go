@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 )
 

@@ -8,7 +8,7 @@ import (
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 
 	"github.com/regent/regent/adapters/identity"
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 )
 

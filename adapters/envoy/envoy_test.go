@@ -16,7 +16,7 @@ import (
 
 	"github.com/regent/regent/adapters/envoy"
 	"github.com/regent/regent/adapters/identity"
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/server"
 )

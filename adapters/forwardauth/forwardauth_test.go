@@ -11,7 +11,7 @@ import (
 	"testing/iotest"
 
 	"github.com/regent/regent/adapters/identity"
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/cmd/regent/internal/config"
+	"github.com/regent/regent/internal/config"
 )
 
 func newAdminCommand() *cobra.Command {

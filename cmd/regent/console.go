@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/cmd/regent/internal/console"
+	"github.com/regent/regent/internal/console"
 	"github.com/regent/regent/internal/httpport"
 	"github.com/regent/regent/pdp/engine"
 )

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/regent/regent/cmd/regent/internal/console"
+	"github.com/regent/regent/internal/console"
 	"github.com/regent/regent/internal/httpport"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/engine"

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regent/regent/adapters/identity"
-	"github.com/regent/regent/cmd/regent/internal/config"
-	"github.com/regent/regent/cmd/regent/internal/directory"
+	"github.com/regent/regent/internal/callers"
+	"github.com/regent/regent/internal/config"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/engine"
 )
@@ -79,7 +79,7 @@ type view struct {
 	pdp.Decider
 	identity.Resolver
 	// directory is nil for a lone policy.
-	directory *directory.Directory
+	directory *callers.Directory
 	admins    config.Admins
 	policies  engine.Policies
 }
@@ -108,11 +108,11 @@ func (e *embedded) use(loaded *rules) {
 		e.current.Store(&view{Decider: decider, Resolver: identity.Anyone(decider), admins: loaded.admins, policies: loaded.policies})
 		return
 	}
-	options := directory.Options{Deadline: e.options.Deadline, Now: e.options.Now, Logger: e.options.Logger}
+	options := callers.Options{Deadline: e.options.Deadline, Now: e.options.Now, Logger: e.options.Logger}
 	if last := e.current.Load(); last != nil {
 		options.Previous = last.directory
 	}
-	d := directory.New(loaded.config, e.engine, options)
+	d := callers.New(loaded.config, e.engine, options)
 	e.current.Store(&view{Decider: d, Resolver: d, directory: d, admins: loaded.admins, policies: loaded.policies})
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/cmd/regent/internal/config"
+	"github.com/regent/regent/internal/config"
 	"github.com/regent/regent/internal/printable"
 )
 

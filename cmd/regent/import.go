@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/cmd/regent/internal/convert"
+	"github.com/regent/regent/internal/starter/convert"
 	"github.com/regent/regent/internal/textfile"
 )
 

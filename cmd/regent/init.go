@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/cmd/regent/internal/settings"
-	"github.com/regent/regent/examples/policies"
+	"github.com/regent/regent/internal/starter/policies"
+	"github.com/regent/regent/internal/starter/settings"
 	"github.com/regent/regent/internal/toolspec"
 )
 
 // starter is an example policy that init can write.
 type starter struct {
-	// name is that of the policy in examples/policies.
+	// name is that of the ready-made policy.
 	name    string
 	summary string
 	aliases []string

@@ -16,8 +16,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/cmd/regent/internal/settings"
-	"github.com/regent/regent/examples/agents"
+	"github.com/regent/regent/internal/starter/agents"
+	"github.com/regent/regent/internal/starter/settings"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/engine"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/regent/regent/examples/policies"
+	"github.com/regent/regent/internal/starter/policies"
 )
 
 func TestEveryExampleIsAStarter(t *testing.T) {

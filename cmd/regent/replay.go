@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/cmd/regent/internal/directory"
+	"github.com/regent/regent/internal/callers"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"
 )
@@ -63,7 +63,7 @@ func (c *replayCommand) run(cmd *cobra.Command, log decisionlog.Reader) error {
 		return err
 	}
 	if loaded.config != nil {
-		c.refuses = directory.Refuses(loaded.config)
+		c.refuses = callers.Refuses(loaded.config)
 	}
 	report := &replayReport{asJSON: c.asJSON}
 	defer report.discard()

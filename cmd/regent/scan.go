@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/regent/regent/cmd/regent/internal/scan"
+	"github.com/regent/regent/internal/starter/scan"
 	"github.com/regent/regent/internal/textfile"
 	"github.com/regent/regent/internal/toolspec"
 )

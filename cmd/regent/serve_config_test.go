@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/regent/regent/cmd/regent/internal/issuer/issuertest"
+	"github.com/regent/regent/internal/testutil/issuertest"
 )
 
 // TestConfigScripts runs testdata/config, whose scripts also have an identity

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/cmd/regent/internal/config"
+	"github.com/regent/regent/internal/config"
 	"github.com/regent/regent/pdp/engine"
 )
 

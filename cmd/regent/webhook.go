@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/cmd/regent/internal/webhook"
+	"github.com/regent/regent/internal/webhook"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/engine"
 )

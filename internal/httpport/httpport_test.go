@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/internal/listen"
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 )
 
 const anyPort = "127.0.0.1:0"

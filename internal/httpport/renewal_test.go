@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/regent/regent/internal/listen"
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 )
 
 func TestRenewedCertificateAndToken(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/server"
 	regentv1 "github.com/regent/regent/proto/regent/v1"

@@ -14,7 +14,7 @@ import (
 
 	"google.golang.org/grpc/connectivity"
 
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/server"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
 )
 

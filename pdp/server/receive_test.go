@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
 )

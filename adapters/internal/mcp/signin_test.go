@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/regent/regent/adapters/identity"
-	"github.com/regent/regent/internal/pdptest"
+	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 )
 

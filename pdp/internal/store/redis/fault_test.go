@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regent/regent/internal/redistest"
+	"github.com/regent/regent/internal/testutil/redistest"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/internal/amount"
 )

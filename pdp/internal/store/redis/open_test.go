@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regent/regent/internal/pdptest"
-	"github.com/regent/regent/internal/redistest"
+	"github.com/regent/regent/internal/testutil/pdptest"
+	"github.com/regent/regent/internal/testutil/redistest"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/internal/store"
 )

@@ -1,0 +1,86 @@
+package callers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/regent/regent/internal/config"
+	"github.com/regent/regent/pdp"
+)
+
+// scope decides for one caller on the servers behind one URL. It takes tools by
+// the names that the agent sees, and gives policies the servers' own.
+type scope struct {
+	pdp.Decider
+	servers []config.Server
+	// bound names those on which the caller has a policy. It is not empty.
+	bound []string
+}
+
+// split returns the server that a tool belongs to, and its name there. A tool
+// with no known prefix belongs to the server that has none, or to a lone one.
+func (s scope) split(tool string) (server, name string, err error) {
+	for _, candidate := range s.servers {
+		if candidate.ToolPrefix == "" {
+			server = candidate.Name
+		} else if name, ok := strings.CutPrefix(tool, candidate.ToolPrefix); ok {
+			return candidate.Name, name, nil
+		} else if hasPrefixFold(tool, candidate.ToolPrefix) {
+			return "", "", fmt.Errorf("the tool's prefix differs from %q only by case", candidate.ToolPrefix)
+		}
+	}
+	if len(s.servers) == 1 {
+		server = s.servers[0].Name
+	}
+	if server == "" {
+		return "", "", fmt.Errorf("the tool %.64q has the prefix of no configured server", tool)
+	}
+	return server, tool, nil
+}
+
+func (s scope) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
+	if call.Method != "" && call.Method != pdp.MethodCallTool {
+		return s.decideMethod(ctx, call)
+	}
+	var err error
+	if call.Server, call.Tool, err = s.split(call.Tool); err != nil {
+		return denial(ctx, err)
+	}
+	return s.Decider.Decide(ctx, call)
+}
+
+// decideMethod asks about each server, as any of them may get the request.
+func (s scope) decideMethod(ctx context.Context, call pdp.Call) (decision pdp.Decision) {
+	for _, call.Server = range s.bound {
+		if decision = s.Decider.Decide(ctx, call); !decision.Allowed() {
+			break
+		}
+	}
+	return decision
+}
+
+func (s scope) FilterTools(ctx context.Context, caller pdp.Caller, tools []string) ([]string, error) {
+	type serverTool struct{ server, name string }
+	asked := map[string][]string{}
+	for _, tool := range tools {
+		if server, name, err := s.split(tool); err == nil {
+			asked[server] = append(asked[server], name)
+		}
+	}
+	visible := map[serverTool]bool{}
+	for _, caller.Server = range s.bound {
+		names, err := s.Decider.FilterTools(ctx, caller, asked[caller.Server])
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			visible[serverTool{caller.Server, name}] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(tools), func(tool string) bool {
+		server, name, err := s.split(tool)
+		return err != nil || !visible[serverTool{server, name}]
+	}), nil
+}
