@@ -91,7 +91,7 @@ func serviceCommand(args ...string) *exec.Cmd {
 func launch(t testing.TB, cmd *exec.Cmd) service {
 	t.Helper()
 	// Listing the command's source makes a change to it void cached results.
-	must(os.ReadDir("../cmd/regent"))
+	must(os.ReadDir("../internal/cli"))
 	logs, stderr := io.Pipe()
 	cmd.Stderr = stderr
 	if err := cmd.Start(); err != nil {

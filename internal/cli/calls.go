@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/regent/regent/pdp"
+)
+
+// callLine is one line of a file of calls.
+type callLine struct {
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	Grant     string          `json:"grant"`
+	Session   string          `json:"session"`
+	Server    string          `json:"server"`
+	Claims    json.RawMessage `json:"claims"`
+	At        string          `json:"at"`
+}
+
+func (l callLine) call() pdp.Call {
+	return pdp.Call{
+		Caller:    pdp.Caller{Server: l.Server, Grant: l.Grant, Session: l.Session, Claims: l.Claims},
+		Tool:      l.Tool,
+		Arguments: l.Arguments,
+	}
+}
+
+// time returns the call's time, which is zero if it has none.
+func (l callLine) time() (time.Time, error) {
+	if l.At == "" {
+		return time.Time{}, nil
+	}
+	at, err := time.Parse(time.RFC3339, l.At)
+	if err != nil || at.Year() < 1970 || at.Year() > 2200 {
+		return time.Time{}, errors.New("a time between 1970 and 2200 is needed, written like 2026-01-05T10:00:00Z")
+	}
+	return at, nil
+}
+
+// callReader reads a file of calls.
+type callReader struct {
+	in       *bufio.Reader
+	defaults callLine
+	maxBytes int
+	// err is what stopped the reading, if not the file's end.
+	err error
+}
+
+func newCallReader(in *bufio.Reader, defaults callLine, maxBytes int) *callReader {
+	return &callReader{in: in, defaults: defaults, maxBytes: maxBytes}
+}
+
+// all yields each line that is not blank, or why it is not a call.
+func (r *callReader) all(yield func(callLine, error) bool) {
+	for number := 1; ; number++ {
+		text, err := r.readLine()
+		if err != nil && !errors.Is(err, io.EOF) {
+			r.err = fmt.Errorf("read the calls: %w", err)
+			return
+		}
+		if len(text) > r.maxBytes || len(bytes.TrimSpace(text)) > 0 {
+			if !yield(r.parse(number, text)) {
+				return
+			}
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// readLine keeps no more of a long line than shows that it is past the limit.
+func (r *callReader) readLine() ([]byte, error) {
+	var line []byte
+	for {
+		piece, err := r.in.ReadSlice('\n')
+		if len(line) <= r.maxBytes {
+			line = append(line, piece...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+}
+
+func (r *callReader) parse(number int, text []byte) (callLine, error) {
+	if len(text) > r.maxBytes {
+		return callLine{}, fmt.Errorf("line %d is longer than the limit of %d bytes", number, r.maxBytes)
+	}
+	line := r.defaults
+	line.Claims = bytes.Clone(line.Claims) // Unmarshalling would write over the default.
+	if err := jsonv2.Unmarshal(text, &line, jsonv2.RejectUnknownMembers(true)); err != nil {
+		return callLine{}, fmt.Errorf("line %d %s", number, describeLineError(err))
+	}
+	return line, nil
+}
+
+// describeLineError rewords the decoder's errors, which speak of Go types.
+func describeLineError(err error) string {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return fmt.Sprintf("repeats the key %.64q", syntax.JSONPointer.LastToken())
+		}
+		if strings.Count(string(syntax.JSONPointer), "/") > 2*pdp.MaxJSONDepth { // The decoder gives up far past the limit.
+			return fmt.Sprintf("is nested deeper than the limit of %d levels", pdp.MaxJSONDepth)
+		}
+		return fmt.Sprintf("is not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)
+	}
+	semantic, ok := errors.AsType[*jsonv2.SemanticError](err)
+	switch {
+	case !ok || semantic.JSONPointer == "":
+		return "is not a JSON object"
+	case errors.Is(err, jsonv2.ErrUnknownName):
+		return fmt.Sprintf("has the unknown field %.64q; a call has tool, arguments, grant, session, server, claims and at", semantic.JSONPointer.LastToken())
+	}
+	return fmt.Sprintf("needs a string for %q", semantic.JSONPointer.LastToken())
+}

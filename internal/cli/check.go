@@ -1,0 +1,220 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/engine"
+)
+
+type checkCommand struct {
+	source  sourceFlags
+	calls   string
+	asJSON  bool
+	dryRun  bool
+	explain bool
+	input   bool
+	remote  remoteFlags
+	limits  limitFlags
+	// defaults holds what the flags say of a call.
+	defaults callLine
+	claims   string
+
+	decider pdp.Decider
+	// at is the local engine's clock, or zero for the real one.
+	at time.Time
+}
+
+func newCheckCommand() *cobra.Command {
+	var c checkCommand
+	cmd := &cobra.Command{
+		Use:   "check {TOOL [ARGUMENTS_JSON] | --calls FILE}",
+		Short: "Decide a call without running it",
+		Long: `Decide one call, or one call for each line of a file. Nothing is run.
+
+Counts start empty and are shared by the calls of one run. With --pdp a running
+server decides instead, and an allowed call spends its quota there.
+
+One call exits with 0 if it is allowed and 1 if not; with - for ARGUMENTS_JSON,
+they are read from standard input. --calls exits with 0 and prints a decision
+for each line. A line is an object with "tool" and any of "arguments", "grant",
+"session", "server", "claims" and "at"; the flags give their defaults.`,
+		Example: `  regent check run '{"command": "ls; sudo rm -fr x"}'
+  regent check --pdp 127.0.0.1:9191 --grant ci deploy '{"env": "prod"}'
+  regent check -c regent.yaml --grant ci --server git push
+  regent check --calls calls.jsonl --json`,
+		Args: c.checkUsage,
+		RunE: c.run,
+	}
+	c.source.add(cmd)
+	addJSONFlag(cmd, &c.asJSON)
+	flags := cmd.Flags()
+	flags.StringVar(&c.calls, "calls", "", "decide each line of this `file`; - is standard input")
+	flags.StringVar(&c.defaults.Grant, "grant", pdp.DefaultName, "the `name` of the caller")
+	flags.StringVar(&c.defaults.Server, "server", pdp.DefaultName, "the `name` of the MCP server")
+	flags.StringVar(&c.defaults.Session, "session", "", "the MCP session's `id`")
+	flags.StringVar(&c.claims, "claims", "", "the caller's claims, as a `JSON` object")
+	flags.StringVar(&c.defaults.At, "at", "", "decide at this `time`, such as 2026-01-05T10:00:00Z")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "spend no quota")
+	flags.BoolVar(&c.explain, "explain", false, "show what each rule and shell command came to, and the quota left")
+	flags.BoolVar(&c.input, "input", false, "print the Rego input, for opa eval, in place of a decision")
+	c.remote.add(cmd)
+	c.limits.add(cmd)
+	cmd.MarkFlagsMutuallyExclusive("pdp", "at")
+	cmd.MarkFlagsMutuallyExclusive("pdp", "explain", "input")
+	return cmd
+}
+
+func (c *checkCommand) checkUsage(cmd *cobra.Command, args []string) error {
+	switch {
+	case c.calls != "" && len(args) > 0:
+		return usageError(cmd, "give either a tool or --calls, not both")
+	case c.calls == "" && len(args) == 0:
+		return usageError(cmd, "name a tool, or give --calls")
+	case len(args) > 2:
+		return usageError(cmd, "too many arguments; put the JSON in single quotes")
+	}
+	if _, err := c.defaults.time(); err != nil {
+		return usageError(cmd, "--at: %w", err)
+	}
+	return nil
+}
+
+func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
+	c.defaults.Claims = json.RawMessage(c.claims)
+	decider, err := c.open()
+	if err != nil {
+		return err
+	}
+	defer decider.Close()
+	c.decider = decider
+	if c.calls != "" {
+		return c.decideLines(cmd)
+	}
+	return c.decideOne(cmd, args)
+}
+
+func (c *checkCommand) open() (closingDecider, error) {
+	if c.remote.addr != "" {
+		return c.remote.connect(slog.Default())
+	}
+	options := c.limits.options()
+	options.Now = func() time.Time {
+		if c.at.IsZero() {
+			return time.Now()
+		}
+		return c.at
+	}
+	return embed(c.source, options)
+}
+
+func (c *checkCommand) decideOne(cmd *cobra.Command, args []string) error {
+	line := c.defaults
+	line.Tool = args[0]
+	if len(args) > 1 {
+		line.Arguments = json.RawMessage(args[1])
+	}
+	if string(line.Arguments) == "-" {
+		// One byte past the limit is enough for the engine to refuse it.
+		text, err := io.ReadAll(io.LimitReader(textfile.NewReader(cmd.InOrStdin()), int64(c.limits.maxRequestBytes)+1))
+		if err != nil {
+			return fmt.Errorf("read the arguments: %w", err)
+		}
+		line.Arguments = text
+	}
+	allowed, err := c.report(cmd, line, nil)
+	if err == nil && !allowed {
+		return exitRefused
+	}
+	return err
+}
+
+func (c *checkCommand) decideLines(cmd *cobra.Command) error {
+	in := cmd.InOrStdin()
+	if c.calls != "-" {
+		file, err := os.Open(c.calls)
+		if err != nil {
+			return fmt.Errorf("read the calls: %w", err)
+		}
+		defer file.Close()
+		in = file
+	}
+	lines := newCallReader(bufio.NewReader(textfile.NewReader(in)), c.defaults, c.limits.maxRequestBytes)
+	for line, err := range lines.all {
+		if _, err := c.report(cmd, line, err); err != nil {
+			return err
+		}
+	}
+	return lines.err
+}
+
+// report decides a line, unless fault says that it is not a call, and prints
+// what the flags ask for.
+func (c *checkCommand) report(cmd *cobra.Command, line callLine, fault error) (allowed bool, err error) {
+	if fault == nil {
+		fault = c.setClock(line)
+	}
+	ctx, out, call := cmd.Context(), cmd.OutOrStdout(), line.call()
+	local, _ := c.decider.(*embedded)
+	var seen pdp.Call
+	var unknown error
+	if local != nil {
+		seen, unknown = local.translate(call)
+	}
+	switch {
+	case fault != nil && c.input:
+		return false, fault
+	case fault != nil:
+		return false, printResult(out, c.asJSON, newDecisionResult(pdp.Decision{Reason: fmt.Sprintf("The call cannot be read: %v.", fault)}))
+	case c.input && unknown != nil:
+		return false, unknown
+	case c.input:
+		input, err := local.engine.Input(ctx, seen)
+		if err != nil {
+			return false, err
+		}
+		return true, printResult(out, c.asJSON || c.calls != "", inputResult{input})
+	}
+
+	// Explaining spends nothing, so it goes first and sees the counts as the call does.
+	var explanation engine.Explanation
+	if c.explain && unknown == nil {
+		explanation = local.engine.Explain(ctx, seen)
+	}
+	// Nobody could approve a request in state that ends with this run.
+	call.DryRun, call.NoApprovalRequest = c.dryRun, c.remote.addr == ""
+	explanation.Decision = c.decider.Decide(ctx, call)
+	var result fmt.Stringer = newDecisionResult(explanation.Decision)
+	if c.explain {
+		result = newExplainedResult(explanation)
+	}
+	return explanation.Decision.Allowed(), printResult(out, c.asJSON, result)
+}
+
+func (c *checkCommand) setClock(line callLine) (err error) {
+	if c.at, err = line.time(); err != nil {
+		return fmt.Errorf(`"at": %w`, err)
+	}
+	if !c.at.IsZero() && c.remote.addr != "" {
+		return errors.New(`a running server keeps its own clock, so "at" cannot be used with --pdp`)
+	}
+	return nil
+}
+
+// inputResult is a Rego input.
+type inputResult struct{ json.RawMessage }
+
+func (r inputResult) String() string {
+	indented, _ := json.MarshalIndent(r.RawMessage, "", "  ") // It is valid JSON.
+	return string(indented)
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/regent/regent/internal/printable"
+	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/engine"
+)
+
+// explainedResult is a decision and how it came about, as check prints it.
+type explainedResult struct {
+	decisionResult
+	Policies []explainedPolicy `json:"explanation"`
+}
+
+type explainedPolicy struct {
+	Policy   string             `json:"policy"`
+	Shadow   bool               `json:"shadow,omitempty"`
+	Rules    []explainedRule    `json:"rules"`
+	Commands []explainedCommand `json:"commands,omitempty"`
+	Failure  string             `json:"failure,omitempty"`
+}
+
+type explainedRule struct {
+	Rule string `json:"rule"`
+	engine.Position
+	// Verdict is absent for a rule that does not apply.
+	Verdict *pdp.Verdict `json:"verdict,omitempty"`
+	Detail  string       `json:"detail,omitempty"`
+}
+
+type explainedCommand struct {
+	Text    string      `json:"command"`
+	Verdict pdp.Verdict `json:"verdict"`
+	Rule    string      `json:"rule,omitempty"`
+}
+
+func newExplainedResult(x engine.Explanation) explainedResult {
+	result := explainedResult{decisionResult: newDecisionResult(x.Decision), Policies: []explainedPolicy{}}
+	for _, p := range x.Policies {
+		policy := explainedPolicy{Policy: p.Name, Shadow: p.Shadow, Failure: p.Failure, Rules: []explainedRule{}}
+		for _, r := range p.Rules {
+			rule := explainedRule{Rule: r.Name, Position: r.Position, Detail: r.Detail}
+			if r.Applies {
+				rule.Verdict = &r.Verdict
+			}
+			policy.Rules = append(policy.Rules, rule)
+		}
+		for _, command := range p.Commands {
+			policy.Commands = append(policy.Commands, explainedCommand(command))
+		}
+		result.Policies = append(result.Policies, policy)
+	}
+	return result
+}
+
+func (r explainedResult) String() string {
+	var b strings.Builder
+	b.WriteString(r.decisionResult.String())
+	for _, p := range r.Policies {
+		name := printable.Line(p.Policy)
+		if p.Shadow {
+			name += " (shadow)"
+		}
+		if p.Failure != "" {
+			fmt.Fprintf(&b, "\n\n%s cannot be evaluated:\n  %s", name, printable.Line(p.Failure))
+			continue
+		}
+		var rules, commands [][]string
+		for _, rule := range p.Rules {
+			verdict, place := "-", fmt.Sprintf("%s:%d", rule.File, rule.Line)
+			if rule.Verdict != nil {
+				verdict = rule.Verdict.String()
+			}
+			if !strings.HasPrefix(rule.Rule, "/") {
+				rule.Rule = "custom"
+			}
+			rules = append(rules, []string{verdict, place, rule.Rule, rule.Detail})
+		}
+		for _, command := range p.Commands {
+			commands = append(commands, []string{command.Verdict.String(), command.Text, command.Rule})
+		}
+		b.WriteString(section("Rules of "+name+":", rules) + section("Commands, by the shell rules:", commands))
+	}
+	return b.String()
+}
+
+// section lays rows out in columns under a heading, if there are any.
+func section(heading string, rows [][]string) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	var table strings.Builder
+	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			fmt.Fprint(w, "\t", printable.Line(cell))
+		}
+		fmt.Fprintln(w)
+	}
+	_ = w.Flush() // A strings.Builder takes everything.
+	lines := []string{"\n\n" + heading}
+	for line := range strings.Lines(table.String()) {
+		lines = append(lines, strings.TrimRight(line, " \n"))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regent/regent/internal/config"
+	"github.com/regent/regent/internal/printable"
+)
+
+// rosterCommand manages the tokens of grants, or of admins.
+type rosterCommand struct {
+	roster config.Roster
+	path   string
+	asJSON bool
+}
+
+func newGrantCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "grant",
+		Short: "Create, list and revoke callers' tokens",
+		Long: `A grant is one caller's identity. These commands edit the grants in regent.yaml,
+and leave the rest of it as it is. A running server sees the change by itself.`,
+		Example: `  regent grant create ci-bot
+  regent grant revoke ci-bot -c /etc/regent/regent.yaml`,
+	}
+	c := &rosterCommand{roster: config.GrantRoster}
+	c.addTo(cmd, "Refuse a grant's calls from now on")
+	return cmd
+}
+
+func (c *rosterCommand) addTo(cmd *cobra.Command, revoking string) {
+	cmd.Args, cmd.RunE = noArgs, showHelp
+	cmd.AddCommand(
+		&cobra.Command{Use: "create NAME", Short: "Make a bearer token, which is shown only once", Args: c.oneName, RunE: c.create},
+		&cobra.Command{Use: "list", Short: "List the " + c.roster.Noun + "s", Args: noArgs, RunE: c.list},
+		&cobra.Command{Use: "revoke NAME", Short: revoking, Args: c.oneName, RunE: c.revoke},
+	)
+	cmd.PersistentFlags().StringVarP(&c.path, "config", "c", "regent.yaml", "the configuration `file`")
+	for _, sub := range cmd.Commands() {
+		addJSONFlag(sub, &c.asJSON)
+	}
+}
+
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+
+// check says why a server would not take the file.
+func (c *rosterCommand) check() (err error) {
+	if c.roster == config.LoneAdminRoster {
+		_, err = config.LoadAdmins(c.path)
+	} else {
+		_, err = config.Load(c.path)
+	}
+	return err
+}
+
+// holder has one name.
+type holder struct {
+	Grant string `json:"grant,omitempty"`
+	Admin string `json:"admin,omitempty"`
+}
+
+func (h holder) name() string { return printable.Line(h.Grant + h.Admin) }
+
+func (c *rosterCommand) holder(name string) holder {
+	if c.roster == config.GrantRoster {
+		return holder{Grant: name}
+	}
+	return holder{Admin: name}
+}
+
+func (c *rosterCommand) oneName(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return usageError(cmd, "name one %s", c.roster.Noun)
+	}
+	return nil
+}
+
+// tokenResult prints as the token alone, for a script to capture.
+type tokenResult struct {
+	holder
+	Token string `json:"token"`
+}
+
+func (r tokenResult) String() string { return r.Token }
+
+func (c *rosterCommand) create(cmd *cobra.Command, args []string) error {
+	token, err := c.roster.Create(c.path, args[0])
+	if err != nil {
+		return err
+	}
+	if err := printResult(cmd.OutOrStdout(), c.asJSON, tokenResult{c.holder(args[0]), token}); err != nil {
+		return err
+	}
+	if !c.asJSON {
+		fmt.Fprintf(cmd.ErrOrStderr(), "This is the token of %s. It will not be shown again: %s holds only its hash.\n", args[0], c.path)
+	}
+	if err := c.check(); err != nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%v\nThe token will work once %s loads.\n", err, c.path)
+	}
+	return nil
+}
+
+type revocationResult struct {
+	holder
+	Revoked bool `json:"revoked"`
+}
+
+func (r revocationResult) String() string { return "Revoked " + r.name() + "." }
+
+func (c *rosterCommand) revoke(cmd *cobra.Command, args []string) error {
+	if err := c.roster.Revoke(c.path, args[0]); err != nil {
+		return err
+	}
+	if err := c.check(); err != nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), err)
+		return fmt.Errorf("the %s is marked as revoked, but a running server will accept it until %s loads", c.roster.Noun, c.path)
+	}
+	return printResult(cmd.OutOrStdout(), c.asJSON, revocationResult{c.holder(args[0]), true})
+}
+
+type holderResult struct {
+	holder
+	HasToken bool   `json:"has_token"`
+	Peer     string `json:"peer,omitempty"`
+	Revoked  bool   `json:"revoked"`
+}
+
+// String returns a row of a table.
+func (r holderResult) String() string {
+	status := "active"
+	if r.Revoked {
+		status = "revoked"
+	}
+	var credentials []string
+	if r.HasToken {
+		credentials = append(credentials, "token")
+	}
+	if r.Peer != "" {
+		credentials = append(credentials, "peer "+printable.Line(r.Peer))
+	}
+	return r.name() + "\t" + status + "\t" + cmp.Or(strings.Join(credentials, ", "), "none")
+}
+
+func (c *rosterCommand) list(cmd *cobra.Command, _ []string) error {
+	holders, err := c.roster.List(c.path)
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	if !c.asJSON {
+		fmt.Fprintln(table, strings.ToUpper(c.roster.Noun)+"\tSTATUS\tCREDENTIALS")
+	}
+	for _, g := range holders {
+		if err := printResult(table, c.asJSON, holderResult{c.holder(g.Name), g.TokenDigest != "", g.Peer, g.Revoked}); err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/decisionlog"
+)
+
+// queryFlags select records of the log.
+type queryFlags struct {
+	decisionlog.Query
+	last uint
+}
+
+func (f *queryFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Var((*moment)(&f.Since), "since", "only calls from this `time` on: 2026-01-05, 2026-01-05 10:00, RFC 3339, or an age such as 90m or 7d")
+	flags.Var((*moment)(&f.Until), "until", "only calls before this `time`")
+	flags.StringVar(&f.Grant, "grant", "", "only calls by the grant with this `name`")
+	flags.StringVar(&f.Server, "server", "", "only calls to the server with this `name`")
+	flags.StringVar(&f.Tool, "tool", "", "only calls of the tool with this `name`")
+	flags.Var((*verdictList)(&f.Verdicts), "verdict", "only calls with one of these `verdicts`, between commas")
+	flags.StringVar(&f.ID, "id", "", "only calls with this decision's or approval's `id`")
+	flags.BoolVar(&f.ShadowRefuses, "shadow", false, "only calls that a shadow policy would have refused")
+	flags.UintVarP(&f.last, "last", "n", 0, "only the last `number` of the calls that match")
+}
+
+// first returns the oldest record that -n keeps, or nil if it keeps all. Finding
+// that first spares holding the others.
+func (f *queryFlags) first(ctx context.Context, log decisionlog.Reader) (*decisionlog.Record, error) {
+	if f.last == 0 {
+		return nil, nil
+	}
+	left := f.last
+	for record, err := range log.Records(ctx, f.Query, decisionlog.NewestFirst) {
+		if left--; left == 0 || err != nil {
+			return &record, err
+		}
+	}
+	return nil, nil
+}
+
+// records yields those of query, less any from before the ones that -n keeps.
+func (f *queryFlags) records(ctx context.Context, log decisionlog.Reader, query decisionlog.Query, order decisionlog.Order) iter.Seq2[decisionlog.Record, error] {
+	return func(yield func(decisionlog.Record, error) bool) {
+		first, err := f.first(ctx, log)
+		if err != nil {
+			yield(decisionlog.Record{}, err)
+			return
+		}
+		if first != nil {
+			query.Since = first.Time
+		}
+		for record, err := range log.Records(ctx, query, order) {
+			if (err != nil || !isBefore(&record, first)) && !yield(record, err) {
+				return
+			}
+		}
+	}
+}
+
+// isBefore reports whether a record comes before first, which may be nil.
+func isBefore(record, first *decisionlog.Record) bool {
+	return first != nil && cmp.Or(record.Time.Compare(first.Time), cmp.Compare(record.ID, first.ID)) < 0
+}
+
+// moment is a flag that takes a time, which is local unless it says, or an age.
+type moment time.Time
+
+var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly}
+
+func (m *moment) String() string { return "" }
+func (m *moment) Type() string   { return "time" }
+
+func (m *moment) Set(text string) error {
+	for _, layout := range timeLayouts {
+		if at, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), time.Local); err == nil {
+			*m = moment(at)
+			return nil
+		}
+	}
+	age, err := parseDuration(text)
+	if err != nil || age < 0 {
+		return errors.New("want a time such as 2026-01-05 or 2026-01-05T10:00:00Z, or an age such as 90m or 7d")
+	}
+	*m = moment(time.Now().Add(-age))
+	return nil
+}
+
+type verdictList []pdp.Verdict
+
+func (l *verdictList) String() string { return "" }
+func (l *verdictList) Type() string   { return "verdicts" }
+
+func (l *verdictList) Set(text string) error {
+	for name := range strings.SplitSeq(text, ",") {
+		var verdict pdp.Verdict
+		if verdict.UnmarshalText([]byte(strings.TrimSpace(name))) != nil {
+			return errors.New("the verdicts are allow, deny, rate_limited and approval_required")
+		}
+		*l = append(*l, verdict)
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+// Package cli is the regent command: its flags, and what it prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regent/regent/internal/headroom"
+	"github.com/regent/regent/pdp/engine"
+)
+
+// exitStatus is an error that has been reported already.
+type exitStatus int
+
+const (
+	// exitRefused is for a call that is not allowed, and for tests that fail.
+	exitRefused exitStatus = 1
+	// exitFault is for bad usage, and for whatever stops a command from working.
+	exitFault exitStatus = 2
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Run runs the command that the process's arguments name, and returns its exit
+// status. The release is the version that the linker set, if any.
+func Run(release string) int {
+	version = release
+	headroom.Reserve()
+	err := newRootCommand().ExecuteContext(context.Background())
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if problems, ok := errors.AsType[engine.Diagnostics](err); ok {
+		fmt.Fprintln(os.Stderr, problems)
+	} else {
+		fmt.Fprintln(os.Stderr, "regent:", err)
+	}
+	return int(exitFault)
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "regent",
+		Short: "Decide which of an AI agent's tool calls may run",
+		Long: `Regent decides whether an AI agent's tool call is allowed, denied, rate-limited
+or held for approval, by the rules in a policy.json.
+
+Exit status: 0 if all is well or the call is allowed; 1 if the call is not
+allowed or tests fail; 2 for bad usage or a policy that does not load.`,
+		Version:       currentVersion().String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%w", err) })
+	root.AddCommand(
+		newAdminCommand(),
+		newApprovalsCommand(),
+		newCheckCommand(),
+		newCompileCommand(),
+		newConsoleCommand(),
+		newGrantCommand(),
+		newHookCommand(),
+		newImportCommand(),
+		newInitCommand(),
+		newLogCommand(),
+		newProxyCommand(),
+		newReplayCommand(),
+		newScanCommand(),
+		withEnvironment(newServeCommand()),
+		newTestCommand(),
+		newUsageCommand(),
+		newValidateCommand(),
+		newVersionCommand(),
+	)
+	return root
+}
+
+func usageError(cmd *cobra.Command, format string, args ...any) error {
+	return fmt.Errorf("%w\nRun '%s --help' for usage", fmt.Errorf(format, args...), cmd.CommandPath())
+}
+
+// noArgs points a stray argument, which is usually the policy, to -p.
+func noArgs(cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0:
+		return nil
+	case cmd.Flags().Lookup("policy") != nil:
+		return usageError(cmd, "unexpected argument %q; a policy is named with -p", args[0])
+	}
+	return usageError(cmd, "unexpected argument %q", args[0])
+}
+
+func addPolicyFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVarP(path, "policy", "p", "policy.json", "the policy `file`")
+}
+
+func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
+	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON, one object a line")
+}

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/regent/regent/internal/starter/scan"
+	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/toolspec"
+)
+
+type scanCommand struct {
+	upstream, tools     string
+	headers, envHeaders []string
+	timeout             time.Duration
+	output              policyOutput
+}
+
+func newScanCommand() *cobra.Command {
+	var c scanCommand
+	cmd := &cobra.Command{
+		Use:   "scan (--tools FILE | --upstream URL | -- COMMAND...)",
+		Short: "Write a first policy from a server's tools",
+		Long: `Read an MCP server's tools and print a commented policy for them. No tool is called.
+
+Tools that read are allowed, those that write get 30 calls a minute and those that
+execute 10, financial ones wait for a person, and destructive ones are hidden.
+Arguments that carry shell commands get the recommended shell rules.`,
+		Example: `  regent scan -o policy.json -- npx -y @modelcontextprotocol/server-filesystem .
+  regent scan --upstream https://mcp.example.com/mcp --header-env Authorization=MCP_AUTH
+  regent scan --tools tools.json`,
+		RunE: c.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&c.tools, "tools", "", "read a saved tools/list result from this `file` (- is standard input)")
+	flags.StringVar(&c.upstream, "upstream", "", "ask the Streamable HTTP server at this `URL`")
+	flags.StringArrayVar(&c.headers, "header", nil, "send this header to --upstream, as `'NAME: VALUE'`; may be repeated")
+	flags.StringArrayVar(&c.envHeaders, "header-env", nil, "send a header whose value is in the environment, as `NAME=VARIABLE`")
+	flags.DurationVar(&c.timeout, "timeout", time.Minute, "give up on a server that takes longer")
+	c.output.add(cmd)
+	return cmd
+}
+
+func (c *scanCommand) run(cmd *cobra.Command, args []string) error {
+	if err := c.checkUsage(cmd, args); err != nil {
+		return usageError(cmd, "%w", err)
+	}
+	list, err := c.list(cmd, args)
+	if err != nil {
+		return err
+	}
+	if len(list.Tools) == 0 {
+		return errors.New("the server lists no tools, so there is no policy to write")
+	}
+	policy, notes := scan.Policy(list)
+	return c.output.deliver(cmd, policy, notes)
+}
+
+func (c *scanCommand) checkUsage(cmd *cobra.Command, args []string) error {
+	hasFile, hasURL, hasCommand := c.tools != "", c.upstream != "", len(args) > 0
+	switch {
+	case hasCommand && cmd.ArgsLenAtDash() != 0:
+		return fmt.Errorf("unexpected argument %q; a server's command follows --, and a file is named with --tools", args[0])
+	case hasFile && hasURL, hasCommand == (hasFile || hasURL):
+		return errors.New("give one of --tools FILE, --upstream URL and -- COMMAND")
+	case !hasURL && len(c.headers)+len(c.envHeaders) > 0:
+		return errors.New("headers are only for --upstream")
+	case c.timeout <= 0:
+		return errors.New("--timeout must be above zero")
+	}
+	return nil
+}
+
+func (c *scanCommand) list(cmd *cobra.Command, argv []string) (toolspec.List, error) {
+	if c.tools != "" {
+		return useToolList(cmd, c.tools, toolspec.Parse)
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("no answer within %s; --timeout sets that", c.timeout))
+	defer cancel()
+	if len(argv) > 0 {
+		return scan.FromCommand(ctx, currentVersion().Version, argv, environmentForChild())
+	}
+	endpoint, err := url.Parse(c.upstream)
+	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+		return toolspec.List{}, usageError(cmd, "--upstream must be an http or https URL")
+	}
+	header, err := c.header()
+	if err != nil {
+		return toolspec.List{}, usageError(cmd, "%w", err)
+	}
+	return scan.FromURL(ctx, currentVersion().Version, endpoint, header)
+}
+
+// header's errors repeat nothing that may be a secret.
+func (c *scanCommand) header() (http.Header, error) {
+	lines := c.headers
+	for _, setting := range c.envHeaders {
+		name, variable, _ := strings.Cut(setting, "=")
+		if os.Getenv(variable) == "" {
+			return nil, errors.New("--header-env takes NAME=VARIABLE, with the name of a variable that is set and not empty")
+		}
+		lines = append(lines, name+":"+os.Getenv(variable))
+	}
+	header := http.Header{}
+	for _, line := range lines {
+		name, value, ok := strings.Cut(line, ":")
+		if value = strings.TrimSpace(value); !ok || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, errors.New("a header must be 'NAME: VALUE', on one line")
+		}
+		header.Add(name, value)
+	}
+	return header, nil
+}
+
+// useToolList hands use the content of a file, or for "-" of standard input.
+func useToolList[T any](cmd *cobra.Command, path string, use func([]byte) (T, error)) (result T, err error) {
+	var data []byte
+	if path == "-" {
+		path = "standard input"
+		data, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), toolspec.MaxBytes+1))
+	} else {
+		data, err = textfile.Read(path, toolspec.MaxBytes)
+	}
+	if err != nil {
+		return result, err
+	}
+	if result, err = use(data); err != nil {
+		return result, fmt.Errorf("%s: %w", path, err)
+	}
+	return result, nil
+}

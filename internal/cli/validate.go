@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/regent/regent/pdp/engine"
+)
+
+type validateCommand struct {
+	source sourceFlags
+	tools  string
+	asJSON bool
+}
+
+func newValidateCommand() *cobra.Command {
+	var c validateCommand
+	cmd := &cobra.Command{
+		Use:   "validate",
+		Short: "Report every error and warning in a policy",
+		Long: `Report every error and warning in a policy, each as file:line:column.
+
+Warnings are for what is legal but probably not meant. They leave the exit
+status at 0; errors make it 2.
+
+Given a server's tool list, it also warns of misspelt tools, of paths that do not
+fit their arguments, and of allowed tools whose commands no rule judges.`,
+		Example: `  regent validate -p policy.json
+  regent validate -c regent.yaml
+  regent validate --tools tools.json`,
+		Args: noArgs,
+		RunE: c.run,
+	}
+	c.source.add(cmd)
+	cmd.Flags().StringVar(&c.tools, "tools", "", "also check against the tools/list result in this `file` (- is standard input)")
+	addJSONFlag(cmd, &c.asJSON)
+	cmd.MarkFlagsMutuallyExclusive("config", "tools")
+	return cmd
+}
+
+func (c *validateCommand) run(cmd *cobra.Command, _ []string) error {
+	problems, err := c.problems(cmd)
+	if err != nil {
+		return err
+	}
+
+	out := cmd.ErrOrStderr()
+	if c.asJSON {
+		out = cmd.OutOrStdout()
+	}
+	for _, problem := range problems {
+		if err := printResult(out, c.asJSON, problem); err != nil {
+			return err
+		}
+	}
+	if problems.HasErrors() {
+		return exitFault
+	}
+	if !c.asJSON {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s is valid%s.\n", c.source.path(), withWarnings(len(problems)))
+	}
+	return nil
+}
+
+func (c *validateCommand) problems(cmd *cobra.Command) (engine.Diagnostics, error) {
+	loaded, err := c.source.load()
+	if problems, ok := errors.AsType[engine.Diagnostics](err); ok {
+		return problems, nil
+	} else if err != nil {
+		return nil, err
+	}
+	problems := loaded.warnings
+	policy, isLone := loaded.policies.(*engine.Policy)
+	if c.tools == "" || !isLone {
+		return problems, nil
+	}
+	misfits, err := useToolList(cmd, c.tools, policy.CheckTools)
+	problems = append(problems, misfits...)
+	problems.Sort()
+	return problems, err
+}
+
+func withWarnings(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return ", with " + plural(n, "warning")
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
