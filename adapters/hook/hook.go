@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/adapters/internal/mcp"
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 )
 
@@ -113,7 +113,7 @@ func within[T any](ctx context.Context, work func() (T, error)) (T, error) {
 func (h Hook) read(in io.Reader) ([]byte, error) {
 	limit := cmp.Or(h.MaxRequestBytes, pdp.DefaultMaxRequestBytes)
 	// On Windows, PowerShell puts a byte-order mark before what it pipes.
-	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(in), int64(limit)+1))
+	data, err := io.ReadAll(io.LimitReader(source.NewReader(in), int64(limit)+1))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("read the request: %w", err)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/client"
 	"github.com/regent/regent/pdp/decisionlog"
@@ -76,11 +76,11 @@ func readSecret(path, variable string) (string, error) {
 	if path == "" {
 		return strings.TrimSpace(os.Getenv(variable)), nil
 	}
-	data, err := textfile.Read(path, maxSecretBytes)
+	data, err := source.Read(path, maxSecretBytes)
 	if err != nil {
 		return "", err
 	}
-	if data, err = textfile.Decode(data); err != nil {
+	if data, err = source.Decode(data); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	secret := strings.TrimSpace(string(data))

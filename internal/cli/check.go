@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/engine"
 )
@@ -126,7 +126,7 @@ func (c *checkCommand) decideOne(cmd *cobra.Command, args []string) error {
 	}
 	if string(line.Arguments) == "-" {
 		// One byte past the limit is enough for the engine to refuse it.
-		text, err := io.ReadAll(io.LimitReader(textfile.NewReader(cmd.InOrStdin()), int64(c.limits.maxRequestBytes)+1))
+		text, err := io.ReadAll(io.LimitReader(source.NewReader(cmd.InOrStdin()), int64(c.limits.maxRequestBytes)+1))
 		if err != nil {
 			return fmt.Errorf("read the arguments: %w", err)
 		}
@@ -149,7 +149,7 @@ func (c *checkCommand) decideLines(cmd *cobra.Command) error {
 		defer file.Close()
 		in = file
 	}
-	lines := newCallReader(bufio.NewReader(textfile.NewReader(in)), c.defaults, c.limits.maxRequestBytes)
+	lines := newCallReader(bufio.NewReader(source.NewReader(in)), c.defaults, c.limits.maxRequestBytes)
 	for line, err := range lines.all {
 		if _, err := c.report(cmd, line, err); err != nil {
 			return err

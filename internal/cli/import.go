@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/convert"
-	"github.com/regent/regent/internal/textfile"
 )
 
 type importCommand struct {
@@ -42,7 +42,7 @@ func (c *importCommand) run(cmd *cobra.Command, args []string) error {
 	if c.from != "" && !slices.Contains(convert.Formats(), c.from) {
 		return usageError(cmd, "unknown format %q; use %s", c.from, strings.Join(convert.Formats(), " or "))
 	}
-	data, err := textfile.Read(args[0], convert.MaxBytes)
+	data, err := source.Read(args[0], convert.MaxBytes)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/scan"
-	"github.com/regent/regent/internal/textfile"
 	"github.com/regent/regent/internal/toolspec"
 )
 
@@ -133,7 +133,7 @@ func useToolList[T any](cmd *cobra.Command, path string, use func([]byte) (T, er
 		path = "standard input"
 		data, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), toolspec.MaxBytes+1))
 	} else {
-		data, err = textfile.Read(path, toolspec.MaxBytes)
+		data, err = source.Read(path, toolspec.MaxBytes)
 	}
 	if err != nil {
 		return result, err

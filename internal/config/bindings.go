@@ -9,8 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/suggest"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -42,7 +41,7 @@ func (l *loader) bindings(section entry) {
 func (l *loader) serverName(e entry, listed []string) string {
 	name := l.text(e)
 	if name != "" && !slices.Contains(listed, name) {
-		l.errorf(e.value, `the server %s is not in "servers"; %s`, diag.Quote(name), hint(name, listed))
+		l.errorf(e.value, `the server %s is not in "servers"; %s`, source.Quote(name), hint(name, listed))
 	}
 	return name
 }
@@ -54,9 +53,9 @@ func (l *loader) grantName(e entry, listed []string) string {
 		return name
 	}
 	if l.config.JWT == nil {
-		l.errorf(e.value, `the grant %s is not in "grants"; %s`, diag.Quote(name), hint(name, listed))
-	} else if guess, ok := suggest.Closest(name, listed); ok {
-		l.warnf(e.value, `%s is not in "grants", so only a JWT can have it; did you mean %s?`, diag.Quote(name), diag.Quote(guess))
+		l.errorf(e.value, `the grant %s is not in "grants"; %s`, source.Quote(name), hint(name, listed))
+	} else if guess, ok := source.Closest(name, listed); ok {
+		l.warnf(e.value, `%s is not in "grants", so only a JWT can have it; did you mean %s?`, source.Quote(name), source.Quote(guess))
 	}
 	return name
 }
@@ -91,7 +90,7 @@ func (l *loader) layers(files, shadows []*yaml.Node) (enforced, shadow []*engine
 	}
 	for _, file := range shadows {
 		if !l.among(files, file) {
-			l.errorf(file, `the shadow %s is not among this binding's "policies"; %s`, diag.Quote(file.Value), hint(file.Value, names))
+			l.errorf(file, `the shadow %s is not among this binding's "policies"; %s`, source.Quote(file.Value), hint(file.Value, names))
 		}
 	}
 	return enforced, shadow
@@ -126,9 +125,9 @@ func (l *loader) policy(file *yaml.Node) *engine.Policy {
 	case isDiagnostics:
 		l.problems = append(l.problems, problems...)
 	case errors.Is(err, fs.ErrNotExist):
-		l.errorf(file, "the policy %s does not exist%s", diag.Quote(path), similarFile(path))
+		l.errorf(file, "the policy %s does not exist%s", source.Quote(path), similarFile(path))
 	case err != nil:
-		l.errorf(file, "the policy cannot be read: %s", diag.Tame(err.Error()))
+		l.errorf(file, "the policy cannot be read: %s", source.Tame(err.Error()))
 	default:
 		l.problems = append(l.problems, policy.Warnings()...)
 		l.config.Files = append(l.config.Files, policy.Files()...)
@@ -143,8 +142,8 @@ func similarFile(path string) string {
 	for _, sibling := range siblings {
 		names = append(names, sibling.Name())
 	}
-	if guess, ok := suggest.Closest(filepath.Base(path), names); ok && guess != filepath.Base(path) {
-		return "; did you mean " + diag.Quote(guess) + "?"
+	if guess, ok := source.Closest(filepath.Base(path), names); ok && guess != filepath.Base(path) {
+		return "; did you mean " + source.Quote(guess) + "?"
 	}
 	return ""
 }

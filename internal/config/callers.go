@@ -10,8 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/regent/regent/internal/callers/issuer"
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 )
 
 func (l *loader) grants(section entry) {
@@ -51,7 +50,7 @@ func (l *loader) tokenDigest(noun string, holder *yaml.Node, e entry) string {
 func (l *loader) claim(holders map[string]*yaml.Node, credential string, holder *yaml.Node, noun string) {
 	if first, taken := holders[credential]; taken {
 		l.errorf(holder, "%s has the same %s as %s on line %d; give each its own",
-			diag.Quote(holder.Value), noun, diag.Quote(first.Value), first.Line)
+			source.Quote(holder.Value), noun, source.Quote(first.Value), first.Line)
 		return
 	}
 	holders[credential] = holder
@@ -73,7 +72,7 @@ func (l *loader) jwt(section entry) {
 	}
 	for _, scopes := range l.texts(f["scopes"]) {
 		if strings.ContainsFunc(scopes.Value, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-			l.errorf(scopes, "%s is not an OAuth scope, which is printable ASCII with no quote or backslash", diag.Quote(scopes.Value))
+			l.errorf(scopes, "%s is not an OAuth scope, which is printable ASCII with no quote or backslash", source.Quote(scopes.Value))
 		}
 		jwt.Scopes = append(jwt.Scopes, strings.Fields(scopes.Value)...)
 	}
@@ -84,7 +83,7 @@ func (l *loader) jwt(section entry) {
 		l.errorf(f["jwks_file"].key, `give "jwks_url" or "jwks_file", not both`)
 	case file != "":
 		if jwt.Keys, err = l.readKeys(l.locate(file)); err != nil {
-			l.errorf(f["jwks_file"].value, "the keys cannot be read: %s", diag.Tame(err.Error()))
+			l.errorf(f["jwks_file"].value, "the keys cannot be read: %s", source.Tame(err.Error()))
 		}
 	case jwt.KeysURL != "":
 		if err = issuer.CheckURL(jwt.KeysURL); err != nil {
@@ -99,12 +98,12 @@ func (l *loader) jwt(section entry) {
 
 func (l *loader) readKeys(path string) (issuer.Keys, error) {
 	l.config.Files = append(l.config.Files, path)
-	data, err := textfile.Read(path, maxFileBytes)
+	data, err := source.Read(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
 	l.digest.Write(data)
-	if data, err = textfile.Decode(data); err != nil {
+	if data, err = source.Decode(data); err != nil {
 		return nil, err
 	}
 	keys, err := issuer.ParseKeys(data)

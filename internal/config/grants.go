@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 )
 
 // A Roster is a section of a file that names the holders of tokens.
@@ -39,13 +39,13 @@ func (r Roster) section() string { return r.Noun + "s" }
 // revoked or without a token, and the file may be absent.
 func (r Roster) Create(path, name string) (token string, err error) {
 	if err := CheckName(name); err != nil {
-		return "", fmt.Errorf("the name %s %w", diag.Quote(name), err)
+		return "", fmt.Errorf("the name %s %w", source.Quote(name), err)
 	}
 	token = r.prefix + rand.Text()
 	err = edit(path, r.firstFile, r.section(), name, func(holder *yaml.Node, _ []string) error {
 		revoked := new(reader).boolean(lookup(holder, "revoked"))
 		if lookup(holder, "token_sha256").key != nil && !revoked {
-			return fmt.Errorf("the %s %s has a token; revoke it first to replace it", r.Noun, diag.Quote(name))
+			return fmt.Errorf("the %s %s has a token; revoke it first to replace it", r.Noun, source.Quote(name))
 		}
 		set(holder, "token_sha256", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: Digest(token)})
 		if i := slices.Index(holder.Content, lookup(holder, "revoked").key); i >= 0 {
@@ -64,7 +64,7 @@ func (r Roster) Create(path, name string) (token string, err error) {
 func (r Roster) Revoke(path, name string) error {
 	return edit(path, "", r.section(), name, func(holder *yaml.Node, listed []string) error {
 		if !slices.Contains(listed, name) {
-			return fmt.Errorf("%s has no %s %s; %s", path, r.Noun, diag.Quote(name), hint(name, listed))
+			return fmt.Errorf("%s has no %s %s; %s", path, r.Noun, source.Quote(name), hint(name, listed))
 		}
 		set(holder, "revoked", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
 		return nil

@@ -11,8 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -84,14 +83,14 @@ func (l *loader) readFile() (fields, error) {
 }
 
 func (l *loader) readRoot(needed string) (*yaml.Node, error) {
-	data, err := textfile.Read(l.path, maxFileBytes)
+	data, err := source.Read(l.path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
 	l.digest.Write(data)
 	_, document := l.decode(data)
 	if document == nil && !l.problems.HasErrors() {
-		l.problems.Errorf(diag.Position{File: l.path}, `the file is empty; it needs "version: 1" and %s`, needed)
+		l.problems.Errorf(source.Position{File: l.path}, `the file is empty; it needs "version: 1" and %s`, needed)
 	}
 	if document == nil || !l.readable(document.Content[0]) {
 		return nil, l.problems
@@ -146,9 +145,9 @@ func (l *loader) sessionHeader(e entry) {
 	name := strings.ToLower(l.text(e))
 	switch {
 	case !consistsOf(name, letters+digits+"-_"):
-		l.errorf(e.value, "%s is not the name of a header", diag.Quote(e.value.Value))
+		l.errorf(e.value, "%s is not the name of a header", source.Quote(e.value.Value))
 	case slices.Contains([]string{"authorization", "proxy-authorization", "cookie"}, name):
-		l.errorf(e.value, "sessions are logged, so they cannot come from %s, which holds a credential", diag.Quote(e.value.Value))
+		l.errorf(e.value, "sessions are logged, so they cannot come from %s, which holds a credential", source.Quote(e.value.Value))
 	}
 	l.config.SessionHeader = name
 }

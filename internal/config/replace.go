@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 )
 
 const (
@@ -42,7 +42,7 @@ func replaceFile(path string, mayCreate bool, change func([]byte) ([]byte, error
 	}
 	defer lock.Close()
 
-	data, err := textfile.Read(target, maxFileBytes)
+	data, err := source.Read(target, maxFileBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 )
 
 func (l *loader) servers(section entry) {
@@ -18,7 +18,7 @@ func (l *loader) servers(section entry) {
 		for j, earlier := range l.config.Servers[:i] {
 			if clash := l.clash(earlier, server); clash != "" {
 				l.errorf(entries[i].key, "%s cannot be told from %s on line %d: %s",
-					diag.Quote(server.Name), diag.Quote(earlier.Name), entries[j].key.Line, clash)
+					source.Quote(server.Name), source.Quote(earlier.Name), entries[j].key.Line, clash)
 				break
 			}
 		}
@@ -43,7 +43,7 @@ func (l *loader) host(e entry) string {
 	text := l.text(e)
 	host, plain := CleanHost(text)
 	if text != "" && !plain {
-		l.errorf(e.value, `%s is not a host name such as "mcp.example.com"; it takes no scheme, path or wildcard`, diag.Quote(text))
+		l.errorf(e.value, `%s is not a host name such as "mcp.example.com"; it takes no scheme, path or wildcard`, source.Quote(text))
 	} else if _, _, err := net.SplitHostPort(text); err == nil {
 		l.warnf(e.value, "the port is ignored, since a client can write any port in its Host header")
 	}
@@ -56,11 +56,11 @@ func (l *loader) pathPrefix(e entry) string {
 	segments := strings.Split(path, "/")
 	switch {
 	case segments[0] != "":
-		l.errorf(e.value, "a path starts with a slash; did you mean %s?", diag.Quote("/"+text))
+		l.errorf(e.value, "a path starts with a slash; did you mean %s?", source.Quote("/"+text))
 	case strings.Contains(path, "*"):
 		l.errorf(e.value, `"path_prefix" takes no wildcard; it matches all that lies below it`)
 	case slices.ContainsFunc(segments[1:], func(s string) bool { return !PlainSegment(s) }):
-		l.errorf(e.value, `%s is not a plain path; it must have no "//", dot segment, escape, space, ";" or "?"`, diag.Quote(text))
+		l.errorf(e.value, `%s is not a plain path; it must have no "//", dot segment, escape, space, ";" or "?"`, source.Quote(text))
 	}
 	return path
 }

@@ -11,16 +11,14 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/suggest"
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 )
 
 // reader takes values out of YAML nodes. It notes each problem and reads on, so
 // that all of them are reported at once.
 type reader struct {
 	path     string
-	problems diag.List
+	problems source.List
 }
 
 // entry is a key of a mapping with its value.
@@ -28,8 +26,8 @@ type entry struct{ key, value *yaml.Node }
 
 func (e entry) name() string { return e.key.Value }
 
-func (r *reader) at(n *yaml.Node) diag.Position {
-	return diag.Position{File: r.path, Line: n.Line, Column: n.Column}
+func (r *reader) at(n *yaml.Node) source.Position {
+	return source.Position{File: r.path, Line: n.Line, Column: n.Column}
 }
 
 func (r *reader) errorf(n *yaml.Node, format string, args ...any) {
@@ -43,10 +41,10 @@ func (r *reader) warnf(n *yaml.Node, format string, args ...any) {
 // decode returns the file's text and its document, which is nil if there is a
 // problem or nothing but comments.
 func (r *reader) decode(data []byte) (text []byte, document *yaml.Node) {
-	text, err := textfile.Decode(data)
+	text, err := source.Decode(data)
 	if err != nil {
-		at := diag.Position{File: r.path}
-		if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		at := source.Position{File: r.path}
+		if bad, ok := errors.AsType[*source.EncodingError](err); ok {
 			at.Line, at.Column = bad.Line, bad.Column
 		}
 		r.problems.Errorf(at, "%v", err)
@@ -77,13 +75,13 @@ var syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 // syntaxError points at the start of a line, as the parser gives no column.
 func (r *reader) syntaxError(text []byte, err error) {
 	parts := syntaxMessage.FindStringSubmatch(err.Error())
-	at, hint := diag.Position{File: r.path, Column: 1}, ""
+	at, hint := source.Position{File: r.path, Column: 1}, ""
 	at.Line, _ = strconv.Atoi(parts[1]) // 0 stands for the whole file
 	lines := strings.Split(string(text), "\n")
 	if i := slices.IndexFunc(lines, indentedByTab); i >= 0 && i+1 >= at.Line && i <= at.Line {
 		at.Line, hint = i+1, "; indent with spaces, not tabs"
 	}
-	r.problems.Errorf(at, "this is not valid YAML: %s%s", diag.Tame(parts[2]), hint)
+	r.problems.Errorf(at, "this is not valid YAML: %s%s", source.Tame(parts[2]), hint)
 }
 
 func indentedByTab(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " "), "\t") }
@@ -113,7 +111,7 @@ func (r *reader) entries(n *yaml.Node, what string) []entry {
 		case e.key.ShortTag() == "!!merge":
 			r.errorf(e.key, `"<<" is not supported; write the fields out`)
 		case repeated:
-			r.errorf(pair[0], "%s is repeated in %s; the first is on line %d", diag.Quote(e.name()), what, first)
+			r.errorf(pair[0], "%s is repeated in %s; the first is on line %d", source.Quote(e.name()), what, first)
 		default:
 			lines[e.name()] = e.key.Line
 			entries = append(entries, e)
@@ -134,8 +132,8 @@ func (r *reader) fields(n *yaml.Node, what string, required []string, optional .
 			found[e.name()] = e
 			continue
 		}
-		r.errorf(e.key, "unknown field %s in %s; %s", diag.Quote(e.name()), what, hint(e.name(), known))
-		guess, _ := suggest.Closest(e.name(), known)
+		r.errorf(e.key, "unknown field %s in %s; %s", source.Quote(e.name()), what, hint(e.name(), known))
+		guess, _ := source.Closest(e.name(), known)
 		meant[guess] = true
 	}
 	for _, name := range required {
@@ -149,15 +147,15 @@ func (r *reader) fields(n *yaml.Node, what string, required []string, optional .
 // hint helps with a word that is not among the known ones.
 func hint(word string, known []string) string {
 	const maxChoices = 8
-	switch guess, ok := suggest.Closest(word, known); {
+	switch guess, ok := source.Closest(word, known); {
 	case ok:
-		return "did you mean " + diag.Quote(guess) + "?"
+		return "did you mean " + source.Quote(guess) + "?"
 	case len(known) == 0:
 		return "none is listed"
 	case len(known) > maxChoices:
 		return "it is like none of the " + strconv.Itoa(len(known)) + " that are listed"
 	}
-	return "expected " + diag.Choices(known)
+	return "expected " + source.Choices(known)
 }
 
 // text returns "" for an entry that is absent or wrong. An empty value is wrong,
@@ -166,9 +164,9 @@ func (r *reader) text(e entry) string {
 	switch {
 	case e.key == nil:
 	case e.value.Kind != yaml.ScalarNode:
-		r.errorf(e.value, "%s must be one piece of text", diag.Quote(e.name()))
+		r.errorf(e.value, "%s must be one piece of text", source.Quote(e.name()))
 	case isNull(e.value) || e.value.Value == "":
-		r.errorf(e.key, "%s has no value", diag.Quote(e.name()))
+		r.errorf(e.key, "%s has no value", source.Quote(e.name()))
 	default:
 		return e.value.Value
 	}
@@ -187,7 +185,7 @@ func (r *reader) texts(e entry) []*yaml.Node {
 	var texts []*yaml.Node
 	for _, item := range items {
 		if item = resolve(item); item.Kind != yaml.ScalarNode {
-			r.errorf(item, "%s must be a list of text", diag.Quote(e.name()))
+			r.errorf(item, "%s must be a list of text", source.Quote(e.name()))
 		} else if r.text(entry{e.key, item}) != "" {
 			texts = append(texts, item)
 		}
@@ -198,14 +196,14 @@ func (r *reader) texts(e entry) []*yaml.Node {
 // someTexts is [reader.texts] for a list that must not be empty.
 func (r *reader) someTexts(e entry) []*yaml.Node {
 	if e.key != nil && e.value.Kind == yaml.SequenceNode && len(e.value.Content) == 0 {
-		r.errorf(e.value, "%s must not be empty", diag.Quote(e.name()))
+		r.errorf(e.value, "%s must not be empty", source.Quote(e.name()))
 	}
 	return r.texts(e)
 }
 
 func (r *reader) boolean(e entry) (value bool) {
 	if e.key != nil && (isNull(e.value) || e.value.Decode(&value) != nil) {
-		r.errorf(e.value, "%s must be true or false", diag.Quote(e.name()))
+		r.errorf(e.value, "%s must be true or false", source.Quote(e.name()))
 	}
 	return value
 }
@@ -216,10 +214,10 @@ func (r *reader) named(section entry, noun string) []entry {
 	if section.key == nil || isNull(section.value) {
 		return nil
 	}
-	entries := r.entries(section.value, diag.Quote(section.name()))
+	entries := r.entries(section.value, source.Quote(section.name()))
 	for i, e := range entries {
 		if err := CheckName(e.name()); err != nil {
-			r.errorf(e.key, "the %s's name %s %v", noun, diag.Quote(e.name()), err)
+			r.errorf(e.key, "the %s's name %s %v", noun, source.Quote(e.name()), err)
 		}
 		if isNull(e.value) {
 			entries[i].value = &yaml.Node{Kind: yaml.MappingNode}

@@ -14,7 +14,7 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/watch"
 )
 
@@ -88,11 +88,11 @@ func readPEM(path string) ([]byte, error) {
 }
 
 func readText(path string) ([]byte, error) {
-	data, err := textfile.Read(path, maxFileBytes)
+	data, err := source.Read(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	if data, err = textfile.Decode(data); err != nil {
+	if data, err = source.Decode(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return data, nil

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 )
 
 // MaxBytes is the size of the largest tool list that is read.
@@ -49,10 +49,10 @@ var (
 // also takes several in a row, among other messages or as an event stream, which
 // is what saving a server's output gives.
 func Parse(data []byte) (List, error) {
-	if err := textfile.CheckSize(data, MaxBytes); err != nil {
+	if err := source.CheckSize(data, MaxBytes); err != nil {
 		return List{}, err
 	}
-	text, err := textfile.Decode(data)
+	text, err := source.Decode(data)
 	if err != nil {
 		return List{}, err
 	}

@@ -163,7 +163,7 @@ func (p *Policy) positionOf(pointer, tool string) Position {
 }
 
 // outcome adds the names of the findings that the rule accounts for to named.
-func (s source) outcome(trace evaluator.Trace, named map[string]bool) RuleOutcome {
+func (s ruleSource) outcome(trace evaluator.Trace, named map[string]bool) RuleOutcome {
 	outcome := RuleOutcome{Detail: s.text}
 	for _, finding := range trace.Findings {
 		if !s.gave(finding.Rule) {
@@ -190,7 +190,7 @@ func (s source) outcome(trace evaluator.Trace, named map[string]bool) RuleOutcom
 	return outcome
 }
 
-func (s source) gave(finding string) bool {
+func (s ruleSource) gave(finding string) bool {
 	if s.kind != kindPreset {
 		return finding == s.Name
 	}
@@ -199,7 +199,7 @@ func (s source) gave(finding string) bool {
 
 // deciding words the conditions that settled a predicate: the first that is
 // false, else the first that cannot be told, else all.
-func (s source) deciding(outcomes []evaluator.Outcome, applies bool) string {
+func (s ruleSource) deciding(outcomes []evaluator.Outcome, applies bool) string {
 	if i := slices.Index(outcomes, evaluator.Outcome{}); i >= 0 {
 		return compiler.Describe(s.conditions[i]) + " is false"
 	}

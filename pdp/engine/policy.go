@@ -10,8 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/custom"
@@ -22,13 +21,13 @@ import (
 
 type (
 	// Position is a place in a file. It has the fields File, Line and Column.
-	Position = diag.Position
+	Position = source.Position
 	// Diagnostic is an error or a warning. It has a Position's fields, Severity
 	// and Message.
-	Diagnostic = diag.Diagnostic
+	Diagnostic = source.Diagnostic
 	// Diagnostics is the error of a policy that does not load: every problem in
 	// it, in source order.
-	Diagnostics = diag.List
+	Diagnostics = source.List
 )
 
 // Policy is a checked and compiled policy. It never changes, and several
@@ -69,7 +68,7 @@ func ParsePolicy(path string, data []byte) (*Policy, error) {
 	var failures Diagnostics
 	for _, test := range p.document.Tests {
 		if result := p.runTest(context.Background(), test, nil); result.Failure != "" {
-			failures.Errorf(result.Position, "the test %s fails: %s", diag.Quote(result.Name), diag.Tame(result.Failure))
+			failures.Errorf(result.Position, "the test %s fails: %s", source.Quote(result.Name), source.Tame(result.Failure))
 		}
 	}
 	if failures.HasErrors() {
@@ -109,7 +108,7 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 
 // sourceFiles returns what the decision log keeps of a revision.
 func (p *Policy) sourceFiles() []decisionlog.File {
-	text, _ := textfile.Decode(p.source) // It has loaded.
+	text, _ := source.Decode(p.source) // It has loaded.
 	return append([]decisionlog.File{{Name: p.name, Text: string(text)}}, p.custom.Files...)
 }
 

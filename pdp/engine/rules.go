@@ -25,8 +25,8 @@ const (
 	kindLimit
 )
 
-// source is a rule and what the policy says of it.
-type source struct {
+// ruleSource is a rule and what the policy says of it.
+type ruleSource struct {
 	Rule
 	kind       ruleKind
 	conditions []policy.Condition
@@ -34,14 +34,14 @@ type source struct {
 	text string
 }
 
-func sourceAt(origin policy.Origin, kind ruleKind, text string) source {
-	return source{Rule: Rule{origin.Pointer, origin.Position}, kind: kind, text: text}
+func sourceAt(origin policy.Origin, kind ruleKind, text string) ruleSource {
+	return ruleSource{Rule: Rule{origin.Pointer, origin.Position}, kind: kind, text: text}
 }
 
 // sources lists the rules of some entries, with the policy's own and the custom
 // ones around them.
-func (p *Policy) sources(entries []*policy.Entry) []source {
-	var all []source
+func (p *Policy) sources(entries []*policy.Entry) []ruleSource {
+	var all []ruleSource
 	for _, name := range p.document.Hide {
 		all = append(all, sourceAt(name.Origin, kindOther, name.Value))
 	}
@@ -50,13 +50,13 @@ func (p *Policy) sources(entries []*policy.Entry) []source {
 		all = append(all, p.entrySources(entry)...)
 	}
 	for _, rule := range p.custom.Rules {
-		all = append(all, source{Rule: Rule{rule.Name, rule.Position}})
+		all = append(all, ruleSource{Rule: Rule{rule.Name, rule.Position}})
 	}
 	return all
 }
 
-func (p *Policy) entrySources(entry *policy.Entry) []source {
-	var all []source
+func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
+	var all []ruleSource
 	if entry != p.document.AllTools {
 		all = append(all, sourceAt(entry.Origin, kindEntry, ""))
 	}

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/regent/regent/internal/printable"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/draft"
-	"github.com/regent/regent/internal/textfile"
 )
 
 // MaxBytes is the size of the largest file that is converted.
@@ -48,7 +48,7 @@ func Formats() []string {
 // that was not carried over exactly. The policy repeats those lines as comments.
 // If from is empty, the format is detected.
 func Convert(data []byte, from string) (policy []byte, differences []string, err error) {
-	text, err := textfile.Decode(data)
+	text, err := source.Decode(data)
 	if err != nil {
 		return nil, nil, err
 	}

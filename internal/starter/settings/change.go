@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 )
 
 const (
@@ -37,7 +37,7 @@ func (h Host) Plan(path string, command Command) (*Change, error) {
 	if !utf8.ValidString(command.String()) {
 		return nil, errors.New("the hook's command is not valid UTF-8, so JSON cannot hold it")
 	}
-	before, err := textfile.Read(path, maxFileBytes)
+	before, err := source.Read(path, maxFileBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

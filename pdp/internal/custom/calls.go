@@ -7,7 +7,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/shell/program"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
@@ -30,11 +30,11 @@ func (l *loader) checkCalls(module Module) {
 			}
 		case "lib.commands":
 			if fix := commandFix(string(text)); isText && fix != "" {
-				l.problems.Errorf(at, "%s cannot match every such command; %s", diag.Quote(string(text)), fix)
+				l.problems.Errorf(at, "%s cannot match every such command; %s", source.Quote(string(text)), fix)
 			}
 		case "regex.match":
 			if _, err := regexp.Compile(string(text)); err != nil {
-				l.problems.Errorf(at, "%s", diag.Tame(err.Error()))
+				l.problems.Errorf(at, "%s", source.Tame(err.Error()))
 			}
 		}
 	}
@@ -75,5 +75,5 @@ func commandFix(name string) string {
 	if usual == "" || usual == words[1] {
 		return ""
 	}
-	return "use the subcommand's usual name, " + diag.Quote(usual)
+	return "use the subcommand's usual name, " + source.Quote(usual)
 }

@@ -9,8 +9,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/suggest"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
@@ -29,7 +28,7 @@ var libFunctions = []string{"arg", "optional_arg", "commands", "has_flag", "unde
 var inputSchema string
 
 // check finds every fault in the modules that take part in decisions.
-func (l *loader) check(listedAt diag.Position) {
+func (l *loader) check(listedAt source.Position) {
 	for _, module := range l.Modules {
 		l.checkPackage(module)
 		l.checkCalls(module)
@@ -61,7 +60,7 @@ func (l *loader) checkPackage(module Module) {
 		l.checkRules(module)
 	case pkg.Path.HasPrefix(regentRoot):
 		l.problems.Errorf(l.Position(pkg.Location),
-			"%s is reserved; rules go in package regent.rules, and helpers in a package outside regent", diag.Tame(pkg.String()))
+			"%s is reserved; rules go in package regent.rules, and helpers in a package outside regent", source.Tame(pkg.String()))
 	default:
 		l.checkHelpers(module)
 	}
@@ -128,11 +127,11 @@ func (l *loader) checkReferences(compiler *ast.Compiler, module *ast.Module) {
 			constant := ref.StringPrefix()
 			switch {
 			case len(constant) < 2, constant.HasPrefix(regentRoot) && !constant.HasPrefix(rulesPackage) && !constant.HasPrefix(libPackage):
-				l.problems.Errorf(at, "%s reaches into Regent's own packages; of those, custom Rego may use data.regent.lib", diag.Tame(constant.String()))
+				l.problems.Errorf(at, "%s reaches into Regent's own packages; of those, custom Rego may use data.regent.lib", source.Tame(constant.String()))
 			case constant.HasPrefix(libPackage) && (len(constant) != 4 || !slices.Contains(libFunctions, strings.Trim(constant[3].String(), `"`))):
-				l.problems.Errorf(at, "%s is not part of the library, which has %s", diag.Tame(constant.String()), strings.Join(libFunctions, ", "))
+				l.problems.Errorf(at, "%s is not part of the library, which has %s", source.Tame(constant.String()), strings.Join(libFunctions, ", "))
 			case len(compiler.GetRules(constant)) == 0 && !l.holdsData(constant):
-				l.problems.Warnf(at, "no module or data file defines %s, so this is undefined", diag.Tame(constant.String()))
+				l.problems.Warnf(at, "no module or data file defines %s, so this is undefined", source.Tame(constant.String()))
 			}
 			return false
 		})
@@ -207,11 +206,11 @@ func suggestField(details *ast.RefErrInvalidDetail) string {
 	if written == "arguments" || written == "params" {
 		written = "args"
 	}
-	if closest, found := suggest.Closest(string(written), fields); found {
+	if closest, found := source.Closest(string(written), fields); found {
 		return fmt.Sprintf("; did you mean %q?", closest)
 	}
 	if len(fields) == 0 {
 		return ""
 	}
-	return "; use " + diag.Choices(fields)
+	return "; use " + source.Choices(fields)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
@@ -45,7 +45,7 @@ type Module struct {
 
 // Load reads and checks the custom code of the policy at policyPath, and writes
 // all that it read to digest. The code is usable unless the list has errors.
-func Load(policyPath string, paths []policy.Located[string], digest io.Writer) (*Code, diag.List) {
+func Load(policyPath string, paths []policy.Located[string], digest io.Writer) (*Code, source.List) {
 	l := &loader{
 		Code:       &Code{dir: filepath.Dir(policyPath), Data: map[string]any{}},
 		policyPath: policyPath,
@@ -69,7 +69,7 @@ type loader struct {
 	*Code
 	policyPath string
 	digest     io.Writer
-	problems   diag.List
+	problems   source.List
 	// seen has the real path of each file and folder that has been read.
 	seen map[string]bool
 	// size is the bytes read so far.
@@ -79,8 +79,8 @@ type loader struct {
 }
 
 // Position returns the place in the author's file that OPA means by a location.
-func (c *Code) Position(location *ast.Location) diag.Position {
-	return diag.Position{File: c.path(location.File), Line: location.Row, Column: location.Col}
+func (c *Code) Position(location *ast.Location) source.Position {
+	return source.Position{File: c.path(location.File), Line: location.Row, Column: location.Col}
 }
 
 func (c *Code) path(name string) string {
@@ -92,20 +92,20 @@ func (c *Code) path(name string) string {
 
 // Diagnostics turns OPA's errors into problems in the author's files. Those that
 // have no place there are put at fallback.
-func (c *Code) Diagnostics(err error, fallback diag.Position) diag.List {
-	var problems diag.List
+func (c *Code) Diagnostics(err error, fallback source.Position) source.List {
+	var problems source.List
 	all, isList := errors.AsType[ast.Errors](err)
 	if one, isOne := errors.AsType[*ast.Error](err); isOne && !isList {
 		all = ast.Errors{one}
 	} else if !isList {
-		problems.Errorf(fallback, "%s", diag.Tame(err.Error()))
+		problems.Errorf(fallback, "%s", source.Tame(err.Error()))
 	}
 	for _, e := range all {
 		at := fallback
 		if e.Location != nil && e.Location.File != "" && !rego.IsReserved(e.Location.File) {
 			at = c.Position(e.Location)
 		}
-		problems.Errorf(at, "%s", diag.Tame(explain(e)))
+		problems.Errorf(at, "%s", source.Tame(explain(e)))
 	}
 	return problems
 }

@@ -15,8 +15,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/jsonc"
 	"github.com/regent/regent/pdp/internal/policy"
@@ -33,13 +32,13 @@ func (l *loader) loadPath(listed policy.Located[string]) {
 	info, err := os.Stat(l.path(name))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		l.problems.Errorf(listed.Position, "%s does not exist; paths in \"rego\" start at the policy's folder", diag.Quote(l.path(name)))
+		l.problems.Errorf(listed.Position, "%s does not exist; paths in \"rego\" start at the policy's folder", source.Quote(l.path(name)))
 	case err != nil:
 		l.problems.Errorf(listed.Position, "%v", err)
 	case info.IsDir():
 		l.loadFolder(name, nil)
 	case !slices.Contains(extensions, extension(name)):
-		l.problems.Errorf(listed.Position, "%s must be a folder, or end in %s", diag.Quote(listed.Value), diag.Choices(extensions))
+		l.problems.Errorf(listed.Position, "%s must be a folder, or end in %s", source.Quote(listed.Value), source.Choices(extensions))
 	default:
 		l.loadFile(name, nil)
 	}
@@ -73,7 +72,7 @@ func (l *loader) loadFolder(name string, at []string) {
 	}
 	entries, err := os.ReadDir(l.path(name))
 	if err != nil {
-		l.problems.Errorf(diag.Position{File: l.path(name)}, "%v", err)
+		l.problems.Errorf(source.Position{File: l.path(name)}, "%v", err)
 	}
 	for _, entry := range entries {
 		child := path.Join(name, entry.Name())
@@ -93,8 +92,8 @@ func (l *loader) loadFile(name string, at []string) {
 	if !l.firstVisit(name) {
 		return
 	}
-	file := diag.Position{File: l.path(name)}
-	raw, err := textfile.Read(file.File, policy.MaxFileBytes)
+	file := source.Position{File: l.path(name)}
+	raw, err := source.Read(file.File, policy.MaxFileBytes)
 	if l.size += len(raw); l.size > policy.MaxFileBytes {
 		err = fmt.Errorf("the custom Rego and data together are larger than the limit of %d MiB", policy.MaxFileBytes>>20)
 	}
@@ -104,8 +103,8 @@ func (l *loader) loadFile(name string, at []string) {
 	}
 	fmt.Fprintf(l.digest, "%q %d %s", name, len(raw), raw)
 
-	text, err := textfile.Decode(raw)
-	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
+	text, err := source.Decode(raw)
+	if bad, ok := errors.AsType[*source.EncodingError](err); ok {
 		file.Line, file.Column = bad.Line, bad.Column
 	}
 	if err != nil {
@@ -122,17 +121,17 @@ func (l *loader) loadFile(name string, at []string) {
 	}
 }
 
-func (l *loader) parseModule(name, source string, file diag.Position) {
+func (l *loader) parseModule(name, text string, file source.Position) {
 	if rego.IsReserved(name) {
 		l.problems.Errorf(file, "one of Regent's own modules has this name; rename the file")
 		return
 	}
-	syntax, err := ast.ParseModuleWithOpts(name, source, ast.ParserOptions{ProcessAnnotation: true})
+	syntax, err := ast.ParseModuleWithOpts(name, text, ast.ParserOptions{ProcessAnnotation: true})
 	if err != nil {
 		l.problems = append(l.problems, l.Diagnostics(err, file)...)
 		return
 	}
-	module := Module{Name: name, Source: source, Syntax: syntax}
+	module := Module{Name: name, Source: text, Syntax: syntax}
 	if strings.HasSuffix(strings.ToLower(name), "_test.rego") {
 		l.Tests = append(l.Tests, module)
 	} else {
@@ -140,7 +139,7 @@ func (l *loader) parseModule(name, source string, file diag.Position) {
 	}
 }
 
-func (l *loader) parseData(name string, text []byte, file diag.Position) (value any, ok bool) {
+func (l *loader) parseData(name string, text []byte, file source.Position) (value any, ok bool) {
 	if extension(name) != ".json" {
 		return l.parseYAML(text, file)
 	}
@@ -154,7 +153,7 @@ func (l *loader) parseData(name string, text []byte, file diag.Position) (value 
 	return value, decoder.Decode(&value) == nil
 }
 
-func (l *loader) placeData(value any, at []string, file diag.Position) {
+func (l *loader) placeData(value any, at []string, file source.Position) {
 	for _, key := range slices.Backward(at) {
 		value = map[string]any{key: value}
 	}
@@ -164,7 +163,7 @@ func (l *loader) placeData(value any, at []string, file diag.Position) {
 	} else if !isObject {
 		l.problems.Errorf(file, `data must be an object, whose keys go under data; wrap it, as in {"name": ...}`)
 	} else if conflict := merge(l.Data, object, "data"); conflict != "" {
-		l.problems.Errorf(file, "%s is defined by an earlier file too", diag.Quote(conflict))
+		l.problems.Errorf(file, "%s is defined by an earlier file too", source.Quote(conflict))
 	}
 }
 

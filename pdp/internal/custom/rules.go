@@ -8,8 +8,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/suggest"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/evaluator"
 )
@@ -19,7 +18,7 @@ type Rule struct {
 	Set compiler.CustomSet
 	// Name is how a decision names the rule: its file and line.
 	Name     string
-	Position diag.Position
+	Position source.Position
 
 	syntax *ast.Rule
 }
@@ -38,7 +37,7 @@ func (l *loader) checkRules(module Module) {
 	for _, rule := range module.Syntax.Rules {
 		name, at := rule.Head.Ref()[0].String(), l.Position(rule.Location)
 		set := compiler.CustomSet(name)
-		switch closest, isNear := suggest.Closest(name, compiler.CustomSets); {
+		switch closest, isNear := source.Closest(name, compiler.CustomSets); {
 		case strings.HasPrefix(name, compiler.TracedPrefix):
 			l.problems.Errorf(at, "names that start with %s are reserved", compiler.TracedPrefix)
 		case slices.Contains(compiler.CustomSets, set):

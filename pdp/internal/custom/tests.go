@@ -13,7 +13,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/tester"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 )
 
 const testTimeout = 10 * time.Second
@@ -21,14 +21,14 @@ const testTimeout = 10 * time.Second
 // TestResult is the outcome of one test_ rule.
 type TestResult struct {
 	Name     string
-	Position diag.Position
+	Position source.Position
 	// Failure is empty if the test passed.
 	Failure string
 }
 
 // RunTests runs the test_ rules as `opa test` would, but with only the allowed
 // built-ins. It also returns the names of the rules that fired in them. The
-// error is a [diag.List] if the tests do not compile.
+// error is a [source.List] if the tests do not compile.
 func (c *Code) RunTests(ctx context.Context) (results []TestResult, fired []string, err error) {
 	if len(c.Modules)+len(c.Tests) == 0 {
 		return nil, nil, nil
@@ -48,7 +48,7 @@ func (c *Code) RunTests(ctx context.Context) (results []TestResult, fired []stri
 		RaiseBuiltinErrors(true).
 		RunTests(ctx, nil)
 	if err != nil {
-		return nil, nil, c.Diagnostics(err, diag.Position{File: c.Paths[0]})
+		return nil, nil, c.Diagnostics(err, source.Position{File: c.Paths[0]})
 	}
 	for outcome := range outcomes {
 		if !outcome.Skip {

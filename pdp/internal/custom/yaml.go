@@ -10,14 +10,14 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/amount"
 )
 
 var yamlLine = regexp.MustCompile(`line (\d+): `)
 
 // parseYAML reads YAML 1.2, in which NO and on are text.
-func (l *loader) parseYAML(text []byte, file diag.Position) (value any, ok bool) {
+func (l *loader) parseYAML(text []byte, file source.Position) (value any, ok bool) {
 	var root, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	err := decoder.Decode(&root)
@@ -39,7 +39,7 @@ func (l *loader) parseYAML(text []byte, file diag.Position) (value any, ok bool)
 		file.Line, _ = strconv.Atoi(message[match[2]:match[3]])
 		file.Column, message = 1, message[match[1]:]
 	}
-	l.problems.Errorf(file, "%s", diag.Tame(message))
+	l.problems.Errorf(file, "%s", source.Tame(message))
 	return nil, false
 }
 
@@ -82,8 +82,8 @@ func mappingFromYAML(node *yaml.Node) map[string]any {
 		if !isList {
 			sources = []any{value}
 		}
-		for _, source := range sources {
-			merged, _ := source.(map[string]any)
+		for _, merged := range sources {
+			merged, _ := merged.(map[string]any)
 			for name, member := range merged {
 				if _, own := members[name]; !own {
 					members[name] = member

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/suggest"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/amount"
 )
 
@@ -14,7 +13,7 @@ import (
 // them. After an error its methods return a zero value, so that reading can go
 // on and find the rest.
 type Checker struct {
-	Problems diag.List
+	Problems source.List
 }
 
 // Errorf reports an error at a value.
@@ -55,11 +54,11 @@ func (c *Checker) Is(n *Node, want Kind) bool {
 func conversion(n *Node, want Kind) string {
 	switch {
 	case want == Array && n.Kind == String:
-		return "write [" + diag.Quote(n.Text) + "]"
+		return "write [" + source.Quote(n.Text) + "]"
 	case want == Array && n.Kind != Null:
 		return `put it inside "[" and "]"`
 	case want == String && (n.Kind == Number || n.Kind == Bool):
-		return "write " + diag.Quote(n.Text)
+		return "write " + source.Quote(n.Text)
 	case want == Number && n.Kind == String && amount.IsNumber(n.Text):
 		return "remove the quotes"
 	case want == Bool && n.Kind == String && (strings.EqualFold(n.Text, "true") || strings.EqualFold(n.Text, "false")):
@@ -117,7 +116,7 @@ type Keywords[T ~string] struct {
 // Read returns the keyword that n is, or "" after an error.
 func (k Keywords[T]) Read(c *Checker, n *Node) T {
 	if n.Kind != String {
-		c.Mismatch(n, diag.Choices(k.Words), "")
+		c.Mismatch(n, source.Choices(k.Words), "")
 		return ""
 	}
 	word := strings.ToLower(n.Text)
@@ -125,9 +124,9 @@ func (k Keywords[T]) Read(c *Checker, n *Node) T {
 		return k.Words[i]
 	}
 	if meant, ok := guess(word, k.Words, k.Mistakes); ok {
-		c.Errorf(n, "unknown %s %s; did you mean %q?", k.Noun, diag.Quote(n.Text), meant)
+		c.Errorf(n, "unknown %s %s; did you mean %q?", k.Noun, source.Quote(n.Text), meant)
 	} else {
-		c.Errorf(n, "unknown %s %s; use %s", k.Noun, diag.Quote(n.Text), diag.Choices(k.Words))
+		c.Errorf(n, "unknown %s %s; use %s", k.Noun, source.Quote(n.Text), source.Choices(k.Words))
 	}
 	return ""
 }
@@ -136,7 +135,7 @@ func guess[T ~string](word string, known []T, mistakes map[string]T) (T, bool) {
 	if meant, ok := mistakes[strings.ToLower(word)]; ok {
 		return meant, true
 	}
-	return suggest.Closest(word, known)
+	return source.Closest(word, known)
 }
 
 // Shape is the fields that an object may have. Their names are case-sensitive.
@@ -204,9 +203,9 @@ func (c *Checker) unknownField(member *Node, shape *Shape) (meant string) {
 		if meant, known = guess(member.Key, shape.Fields, shape.Mistakes); known {
 			advice = fmt.Sprintf("did you mean %q?", meant)
 		} else {
-			advice = fmt.Sprintf("%s takes %s", shape.Noun, diag.Choices(shape.Fields))
+			advice = fmt.Sprintf("%s takes %s", shape.Noun, source.Choices(shape.Fields))
 		}
 	}
-	c.Problems.Errorf(member.KeyPosition(), "unknown field %s; %s", diag.Quote(member.Key), advice)
+	c.Problems.Errorf(member.KeyPosition(), "unknown field %s; %s", source.Quote(member.Key), advice)
 	return meant
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 )
 
 // Kind is the type of a JSON value.
@@ -55,18 +55,18 @@ type Node struct {
 	file      *string
 }
 
-// place is a small [diag.Position], as a large policy has very many.
+// place is a small [source.Position], as a large policy has very many.
 type place struct{ line, column int32 }
 
-func (p place) in(file string) diag.Position {
-	return diag.Position{File: file, Line: int(p.line), Column: int(p.column)}
+func (p place) in(file string) source.Position {
+	return source.Position{File: file, Line: int(p.line), Column: int(p.column)}
 }
 
 // Position is where the value starts.
-func (n *Node) Position() diag.Position { return n.at.in(*n.file) }
+func (n *Node) Position() source.Position { return n.at.in(*n.file) }
 
 // KeyPosition is where the value's key starts, or the value if it has none.
-func (n *Node) KeyPosition() diag.Position {
+func (n *Node) KeyPosition() source.Position {
 	if !n.isMember() {
 		return n.Position()
 	}
@@ -112,7 +112,7 @@ func (n *Node) Name() string {
 	case n.parent == nil:
 		return "the file"
 	case n.isMember():
-		return diag.Quote(n.Key)
+		return source.Quote(n.Key)
 	default:
 		return "an element of " + n.parent.Name()
 	}

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 )
 
@@ -18,14 +17,14 @@ import (
 // It reads on past a slip whose meaning is plain, such as a missing comma or the
 // wrong quotes, so there may be both a tree and errors. Such a tree is only good
 // for finding more errors. The tree is nil if reading had to stop.
-func Parse(file string, data []byte) (*Node, diag.List) {
-	text, err := textfile.Decode(data)
+func Parse(file string, data []byte) (*Node, source.List) {
+	text, err := source.Decode(data)
 	if err != nil {
-		at := diag.Position{File: file}
-		if invalid, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		at := source.Position{File: file}
+		if invalid, ok := errors.AsType[*source.EncodingError](err); ok {
 			at.Line, at.Column = invalid.Line, invalid.Column
 		}
-		return nil, diag.List{{Position: at, Severity: diag.Error, Message: err.Error()}}
+		return nil, source.List{{Position: at, Severity: source.Error, Message: err.Error()}}
 	}
 	p := parser{scanner: scanner{file: &file, text: string(text), place: place{1, 1}}}
 	root := p.document()
@@ -162,12 +161,12 @@ func (p *parser) member(object *Node) *Node {
 		key = p.quoted()
 	case isWordByte(p.peek()):
 		key = p.word()
-		p.errorf(at, "a key needs double quotes: write %s", diag.Quote(key))
+		p.errorf(at, "a key needs double quotes: write %s", source.Quote(key))
 	default:
 		p.unexpected("a key in double quotes")
 	}
 	if p.skipSpace(); p.peek() != ':' {
-		p.unexpected(`":" after the key ` + diag.Quote(key))
+		p.unexpected(`":" after the key ` + source.Quote(key))
 		return nil
 	}
 	p.offset++
@@ -182,7 +181,7 @@ func (p *parser) checkRepeats(object *Node) {
 	seen := make(map[string]*Node, len(object.Children))
 	for _, member := range object.Children {
 		if first, repeated := seen[member.Key]; repeated {
-			p.errorf(member.keyAt, "repeated key %s; merge it with the one at line %d", diag.Quote(member.Key), first.keyAt.line)
+			p.errorf(member.keyAt, "repeated key %s; merge it with the one at line %d", source.Quote(member.Key), first.keyAt.line)
 		} else {
 			seen[member.Key] = member
 		}

@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/amount"
 )
 
@@ -21,7 +21,7 @@ type scanner struct {
 	// meant to end it.
 	curly place
 
-	problems diag.List
+	problems source.List
 	stopped  bool
 }
 
@@ -79,7 +79,7 @@ func (s *scanner) unexpected(want string) {
 	case strings.HasPrefix(s.rest(), "<<<<<<<"):
 		s.stop(s.here(), "the file has an unresolved merge conflict")
 	default:
-		s.stopInString(s.here(), "expected %s, found %s", want, diag.Quote(string(r)))
+		s.stopInString(s.here(), "expected %s, found %s", want, source.Quote(string(r)))
 	}
 }
 
@@ -159,11 +159,11 @@ func (s *scanner) literal() (Kind, string) {
 		}
 		s.errorf(at, "%v", err)
 	case literals[strings.ToLower(word)] != "":
-		s.errorf(at, "%s is not JSON; write %s", diag.Quote(word), literals[strings.ToLower(word)])
+		s.errorf(at, "%s is not JSON; write %s", source.Quote(word), literals[strings.ToLower(word)])
 	case strings.ContainsAny(word[:1], "0123456789+-."), word == "NaN", word == "Infinity":
-		s.errorf(at, "%s is not a JSON number; write one like 1000 or 0.5, or put text in double quotes", diag.Quote(word))
+		s.errorf(at, "%s is not a JSON number; write one like 1000 or 0.5, or put text in double quotes", source.Quote(word))
 	default:
-		s.errorf(at, "text needs double quotes: write %s", diag.Quote(word))
+		s.errorf(at, "text needs double quotes: write %s", source.Quote(word))
 	}
 	return Invalid, word
 }

@@ -7,7 +7,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 )
 
 const (
@@ -139,7 +139,7 @@ func (s *scanner) escape() rune {
 	}
 	next, _ := utf8.DecodeRuneInString(s.rest())
 	if !s.atEnd() {
-		s.errorf(at, `JSON has no escape of %s; for a backslash itself, write two (\\)`, diag.Quote(string(next)))
+		s.errorf(at, `JSON has no escape of %s; for a backslash itself, write two (\\)`, source.Quote(string(next)))
 	}
 	return '\\'
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 )
 
 // canonicalFolder returns a folder of "under" in the form that it is compared in.
@@ -19,7 +19,7 @@ func canonicalFolder(folder string) (string, error) {
 	case !strings.HasPrefix(folder, "/"):
 		problem = `must be an absolute POSIX path, starting with "/"`
 	case slices.Contains(strings.Split(folder, "/"), ".."):
-		problem = `must not hold ".."; write ` + diag.Quote(path.Clean(folder))
+		problem = `must not hold ".."; write ` + source.Quote(path.Clean(folder))
 	case strings.Contains(folder, "*"):
 		problem = `must not hold "*"; a folder already covers everything inside it`
 	case strings.ContainsFunc(folder, unicode.IsControl):
@@ -27,14 +27,14 @@ func canonicalFolder(folder string) (string, error) {
 	default:
 		return path.Clean(folder), nil
 	}
-	return "", fmt.Errorf("folder %s %s", diag.Quote(folder), problem)
+	return "", fmt.Errorf("folder %s %s", source.Quote(folder), problem)
 }
 
 // canonicalHost returns a host of "host_in" in the form that it is compared in.
 func canonicalHost(host string) (string, error) {
 	canonical, err := parseHost(host)
 	if err != nil {
-		return "", fmt.Errorf("host %s %w", diag.Quote(host), err)
+		return "", fmt.Errorf("host %s %w", source.Quote(host), err)
 	}
 	return canonical, nil
 }
@@ -51,7 +51,7 @@ func parseHost(host string) (string, error) {
 		return "", errors.New("is a range of addresses; list each host")
 	}
 	if bare := hostOfURL(host); bare != host {
-		return "", fmt.Errorf("must have no scheme, user, port or path; write %s", diag.Quote(bare))
+		return "", fmt.Errorf("must have no scheme, user, port or path; write %s", source.Quote(bare))
 	}
 	host = strings.TrimSuffix(host, ".")
 	name := strings.TrimPrefix(host, "*.")
@@ -59,7 +59,7 @@ func parseHost(host string) (string, error) {
 	case strings.Contains(name, "*"):
 		return "", errors.New(`may hold "*" only as its first label, as in "*.example.com"`)
 	case strings.HasPrefix(host, "."):
-		return "", fmt.Errorf("starts with a dot; for subdomains write %s", diag.Quote("*"+host))
+		return "", fmt.Errorf("starts with a dot; for subdomains write %s", source.Quote("*"+host))
 	case slices.Contains(strings.Split(name, "."), ""), strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "":
 		return "", errors.New(`must be one name such as "example.com", or an IP address`)
 	case isOddAddress(host):

@@ -4,9 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/suggest"
-	"github.com/regent/regent/internal/textfile"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/jsonc"
 	"github.com/regent/regent/pdp/internal/shell/pattern"
 )
@@ -16,15 +14,15 @@ const MaxFileBytes = 16 << 20
 
 // ReadFile returns the bytes of a policy file, for [Parse]. Its errors start with
 // the path, and one for a missing file is an [io/fs.ErrNotExist].
-func ReadFile(path string) ([]byte, error) { return textfile.Read(path, MaxFileBytes) }
+func ReadFile(path string) ([]byte, error) { return source.Read(path, MaxFileBytes) }
 
 // Parse reads and checks a policy. The list has every error and warning, in
 // source order, and the document is nil if there is an error. The file's name is
 // only used in positions.
-func Parse(file string, data []byte) (*Document, diag.List) {
+func Parse(file string, data []byte) (*Document, source.List) {
 	l := loader{checkDeny: checkOnce(pattern.ParseDeny), checkAllow: checkOnce(pattern.ParseAllow)}
-	if err := textfile.CheckSize(data, MaxFileBytes); err != nil {
-		l.Problems.Errorf(diag.Position{File: file}, "%v", err)
+	if err := source.CheckSize(data, MaxFileBytes); err != nil {
+		l.Problems.Errorf(source.Position{File: file}, "%v", err)
 		return nil, l.Problems
 	}
 	var root *jsonc.Node
@@ -86,7 +84,7 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	doc := &Document{}
 	if isFragment(root) {
 		l.Errorf(root, `this is a fragment with only tools' rules; a policy wraps it: {"version": "1", "default": "deny", "tools": {%s: …}}`,
-			diag.Quote(root.Children[0].Key))
+			source.Quote(root.Children[0].Key))
 		return doc
 	}
 	for _, field := range l.Fields(root, &documentShape) {
@@ -126,7 +124,7 @@ func isFragment(root *jsonc.Node) bool {
 				return true
 			}
 			// "tool" is a misspelt "tools" unless it holds a tool's rules.
-			_, near := suggest.Closest(member.Key, documentShape.Fields)
+			_, near := source.Closest(member.Key, documentShape.Fields)
 			return near && len(member.Children) > 0 && !slices.Contains(toolShape.Fields, member.Children[0].Key)
 		})
 }
@@ -136,7 +134,7 @@ func (l *loader) version(n *jsonc.Node) {
 	case n.Kind != jsonc.String && n.Kind != jsonc.Number:
 		l.Mismatch(n, `"1"`, "")
 	case n.Text != "1" && (n.Kind != jsonc.Number || n.Text != "1.0"):
-		l.Errorf(n, `unknown version %s; this Regent reads "1"`, diag.Quote(n.Text))
+		l.Errorf(n, `unknown version %s; this Regent reads "1"`, source.Quote(n.Text))
 	}
 }
 
@@ -156,12 +154,12 @@ func (l *loader) name(n *jsonc.Node) Located[string] {
 }
 
 // checkName warns of a name that was probably meant to match more than it does.
-func (l *loader) checkName(at diag.Position, name string) {
+func (l *loader) checkName(at source.Position, name string) {
 	switch {
 	case strings.TrimSpace(name) != name:
-		l.Problems.Warnf(at, "the name %s starts or ends with white space, which must match too", diag.Quote(name))
+		l.Problems.Warnf(at, "the name %s starts or ends with white space, which must match too", source.Quote(name))
 	case strings.ContainsAny(name, "^$|?,"):
-		l.Problems.Warnf(at, `the name %s is not a regular expression or a list; only "*" is special in it`, diag.Quote(name))
+		l.Problems.Warnf(at, `the name %s is not a regular expression or a list; only "*" is special in it`, source.Quote(name))
 	}
 }
 

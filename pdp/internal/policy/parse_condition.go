@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/jsonc"
 )
 
@@ -128,7 +128,7 @@ func (l *loader) checkRegex(n *jsonc.Node) {
 	expression := l.Text(n)
 	_, err := syntax.Parse(expression, syntax.Perl)
 	if problem, ok := errors.AsType[*syntax.Error](err); ok {
-		l.Errorf(n, "the regex does not compile: %s: %s%s", problem.Code, diag.Quote(problem.Expr), regexAdvice(problem))
+		l.Errorf(n, "the regex does not compile: %s: %s%s", problem.Code, source.Quote(problem.Expr), regexAdvice(problem))
 	} else if strings.Contains(expression, "\b") {
 		l.Warnf(n, `in JSON, \b is a backspace; for a word boundary write \\b`)
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/jsonc"
 )
 
@@ -72,7 +72,7 @@ func (l *loader) tool(n *jsonc.Node) *Entry {
 		l.Problems.Errorf(at, "a tool's name must be at most %d bytes long", maxNameBytes)
 		return &Entry{}
 	case strings.Trim(n.Key, "*") == "":
-		l.Problems.Errorf(at, `%s cannot be a key of "tools"; put rules for every call under "all_tools", and let "default" decide for tools that are not listed`, diag.Quote(n.Key))
+		l.Problems.Errorf(at, `%s cannot be a key of "tools"; put rules for every call under "all_tools", and let "default" decide for tools that are not listed`, source.Quote(n.Key))
 	case n.Key == "all_tools":
 		l.Problems.Warnf(at, `here "all_tools" is the name of one tool; for rules on every call, move it out of "tools"`)
 	default:
@@ -138,7 +138,7 @@ func (l *loader) path(n *jsonc.Node) Path {
 	}
 	for _, step := range path.Steps {
 		if step.Key != "" && strings.Trim(step.Key, "0123456789") == "" && strings.Contains(n.Text, "."+step.Key) {
-			l.Warnf(n, "path %s reads a key named %s; an element of a list is written in brackets, as in [0]", diag.Quote(n.Text), diag.Quote(step.Key))
+			l.Warnf(n, "path %s reads a key named %s; an element of a list is written in brackets, as in [0]", source.Quote(n.Text), source.Quote(step.Key))
 			break
 		}
 	}

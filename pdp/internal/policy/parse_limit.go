@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/amount"
 	"github.com/regent/regent/pdp/internal/jsonc"
 )
@@ -92,7 +92,7 @@ func (l *loader) rateLimit(n *jsonc.Node) Limit {
 	case n.Kind != jsonc.String:
 		l.Mismatch(n, `a rate such as "10/minute" or {"max": 10, "window": 60}`, "")
 	case !divided:
-		l.Errorf(n, `the rate %s needs a count, a slash and a window, as in "10/minute"`, diag.Quote(n.Text))
+		l.Errorf(n, `the rate %s needs a count, a slash and a window, as in "10/minute"`, source.Quote(n.Text))
 	default:
 		limit.Max = l.maximum(n, strings.TrimSpace(count))
 		limit.Window = l.window(n, strings.TrimSpace(window))
@@ -113,7 +113,7 @@ func (l *loader) amount(n *jsonc.Node, name, text string) amount.Amount {
 	value, err := amount.Parse(text)
 	switch {
 	case !amount.WellFormed(text):
-		l.Errorf(n, "%s must be a number such as 1000 or 0.5, not %s", name, diag.Quote(text))
+		l.Errorf(n, "%s must be a number such as 1000 or 0.5, not %s", name, source.Quote(text))
 	case err != nil && strings.HasPrefix(text, "-"):
 		l.Errorf(n, "%s must not be negative", name)
 	case err != nil:
@@ -144,9 +144,9 @@ func exactly(number string) *big.Rat {
 func (l *loader) window(n *jsonc.Node, text string) time.Duration {
 	window, err := ParseWindow(text)
 	if err != nil {
-		l.Errorf(n, "window %s %v", diag.Quote(text), err)
+		l.Errorf(n, "window %s %v", source.Quote(text), err)
 	} else if strings.TrimLeft(text, "0123456789. ") == "M" {
-		l.Warnf(n, `window %s is in minutes, not months; write "m" for minutes or "30d" for a month`, diag.Quote(text))
+		l.Warnf(n, `window %s is in minutes, not months; write "m" for minutes or "30d" for a month`, source.Quote(text))
 	}
 	return window
 }

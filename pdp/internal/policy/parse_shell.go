@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/jsonc"
 	"github.com/regent/regent/rego"
 )
@@ -145,7 +145,7 @@ func (l *loader) shellRule(block *Shell, field jsonc.Field) {
 func (l *loader) argumentPath(n *jsonc.Node) Path {
 	path := l.path(n)
 	if path.Root != "" && (path.Root != argsRoot || len(path.Steps) == 0) {
-		l.Errorf(n, `%s must lead to an argument, as "args.command" does, and %s does not`, n.Name(), diag.Quote(n.Text))
+		l.Errorf(n, `%s must lead to an argument, as "args.command" does, and %s does not`, n.Name(), source.Quote(n.Text))
 		return Path{}
 	}
 	return path
@@ -173,7 +173,7 @@ func (l *loader) patterns(n *jsonc.Node, check func(string) error) []Pattern {
 			return result
 		}
 		if err := check(result.Text); err != nil {
-			l.Errorf(text, "pattern %s: %s", diag.Quote(result.Text), diag.Tame(err.Error()))
+			l.Errorf(text, "pattern %s: %s", source.Quote(result.Text), source.Tame(err.Error()))
 		}
 		return result
 	})
@@ -256,7 +256,7 @@ func (l *loader) checkCompanion(name string, companion *Path, paths []Path) {
 	for _, path := range paths {
 		if path.Root != "" && (len(path.Steps) < len(shared) || !slices.Equal(path.Steps[:len(shared)], shared)) {
 			l.Problems.Errorf(companion.Position, "%q has a [*] that the path %s does not share, so nothing says which element goes with a command",
-				name, diag.Quote(path.String()))
+				name, source.Quote(path.String()))
 			return
 		}
 	}

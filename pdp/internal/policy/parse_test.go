@@ -14,12 +14,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/amount"
 )
 
-var ignorePlaces = cmp.Options{cmpopts.IgnoreTypes(diag.Position{}), cmpopts.IgnoreUnexported(Document{})}
+var ignorePlaces = cmp.Options{cmpopts.IgnoreTypes(source.Position{}), cmpopts.IgnoreUnexported(Document{})}
 
 func at(pointer string) Origin { return Origin{Pointer: pointer} }
 

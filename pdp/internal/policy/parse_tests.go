@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/jsonc"
 )
@@ -78,7 +78,7 @@ func (l *loader) instant(n *jsonc.Node) time.Time {
 	}
 	at, err := time.Parse(time.RFC3339, n.Text)
 	if err != nil {
-		l.Errorf(n, `"at" must be a time with its zone, such as "2026-01-05T10:00:00Z", not %s`, diag.Quote(n.Text))
+		l.Errorf(n, `"at" must be a time with its zone, such as "2026-01-05T10:00:00Z", not %s`, source.Quote(n.Text))
 	} else if year := at.UTC().Year(); year < firstYear || year > lastYear {
 		l.Errorf(n, `"at" must lie in the years %d to %d`, firstYear, lastYear)
 	}
@@ -89,7 +89,7 @@ func (l *loader) repeat(n *jsonc.Node) int {
 	text, ok := l.numeral(n, "a number")
 	count, err := strconv.Atoi(text)
 	if ok && (err != nil || count < 1 || count > maxRepeat) {
-		l.Errorf(n, `"repeat" must be a whole number from 1 to %d, not %s`, maxRepeat, diag.Quote(text))
+		l.Errorf(n, `"repeat" must be a whole number from 1 to %d, not %s`, maxRepeat, source.Quote(text))
 	}
 	return count
 }

@@ -9,15 +9,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/suggest"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/jsonc"
 )
 
 // Path leads to a value in a call, such as args.to[*] or claims.team.
 type Path struct {
-	Position diag.Position
+	Position source.Position
 	// Root is "args", "claims", "tool", "server", "grant" or "session". Only
 	// the first two have steps.
 	Root  string
@@ -64,7 +63,7 @@ var (
 func ParsePath(text string) (Path, error) {
 	path, err := parsePath(text)
 	if err != nil {
-		return Path{}, fmt.Errorf("path %s %w", diag.Quote(text), err)
+		return Path{}, fmt.Errorf("path %s %w", source.Quote(text), err)
 	}
 	return path, nil
 }
@@ -79,7 +78,7 @@ func parsePath(text string) (Path, error) {
 		return Path{}, unknownRoot(text)
 	case rest != "" && !slices.Contains(objectRoots, root):
 		return Path{}, fmt.Errorf("descends into %q, which is a string; write %q, or %s for an argument",
-			root, root, diag.Quote("args."+text))
+			root, root, source.Quote("args."+text))
 	}
 	path := Path{Root: root}
 	for rest != "" {
@@ -107,7 +106,7 @@ func unknownRoot(text string) error {
 	if root == "state" && rest != "" {
 		return errors.New(`reads a counter; put a quota under "limits", or write "args.state…" for an argument`)
 	}
-	return fmt.Errorf("must start with %s; did you mean %s?", diag.Choices(roots), diag.Quote(withRoot(text)))
+	return fmt.Errorf("must start with %s; did you mean %s?", source.Choices(roots), source.Quote(withRoot(text)))
 }
 
 // withRoot guesses the path that a text with no known root stands for.
@@ -121,7 +120,7 @@ func withRoot(text string) string {
 	if lower := strings.ToLower(root); slices.Contains(roots, lower) {
 		return lower + rest
 	}
-	if meant, ok := suggest.Closest(root, objectRoots); ok && rest != "" {
+	if meant, ok := source.Closest(root, objectRoots); ok && rest != "" {
 		return meant + rest
 	}
 	if root == "" {
@@ -144,7 +143,7 @@ func cutStep(text string) (step Step, rest string, err error) {
 		step.Key, rest = cutName(text[1:])
 		return step, rest, checkBareKey(step.Key)
 	case text[0] != '[':
-		return step, "", fmt.Errorf(`needs "." or "[" before %s`, diag.Quote(text))
+		return step, "", fmt.Errorf(`needs "." or "[" before %s`, source.Quote(text))
 	case strings.HasPrefix(text, `["`):
 		key, after, ok := jsonc.CutString(text[1:])
 		if !ok || !strings.HasPrefix(after, "]") {
@@ -161,7 +160,7 @@ func cutStep(text string) (step Step, rest string, err error) {
 	}
 	index, err := strconv.ParseUint(inside, 10, 31)
 	if err != nil {
-		return step, "", fmt.Errorf(`has %s in brackets; write [*] for every element, [0] for the first, or ["a.b"] for a key`, diag.Quote(inside))
+		return step, "", fmt.Errorf(`has %s in brackets; write [*] for every element, [0] for the first, or ["a.b"] for a key`, source.Quote(inside))
 	}
 	return Step{Kind: IndexStep, Index: int(index)}, rest, nil
 }
@@ -175,7 +174,7 @@ func checkBareKey(key string) error {
 	case strings.Contains(key, "*"):
 		return errors.New(`has "*" in a key; write [*] for every element of a list`)
 	case strings.TrimSpace(key) != key, strings.ContainsFunc(key, needsBrackets):
-		return fmt.Errorf("has a stray character in the key %s; if it is meant, write [%[1]s]", diag.Quote(key))
+		return fmt.Errorf("has a stray character in the key %s; if it is meant, write [%[1]s]", source.Quote(key))
 	default:
 		return nil
 	}

@@ -5,7 +5,7 @@ package policy
 import (
 	"time"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/amount"
 )
@@ -14,7 +14,7 @@ import (
 type Origin struct {
 	// Pointer is the JSON pointer by which a decision names the part.
 	Pointer  string
-	Position diag.Position
+	Position source.Position
 }
 
 // Located is a plain value and where it stands.

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 )
 
 // reviewer looks for what is legal but probably not meant. It only speaks when it
 // is fairly sure: people stop reading warnings that are often wrong.
 type reviewer struct {
-	diag.List
+	source.List
 	doc  *Document
 	hide globSet
 	// facts is filled in as it is needed, once for each entry.
@@ -40,7 +40,7 @@ func newReviewer(doc *Document) *reviewer {
 	return r
 }
 
-func review(doc *Document) diag.List {
+func review(doc *Document) source.List {
 	r := newReviewer(doc)
 	r.methods()
 	if r.deniesEverything() {
@@ -106,7 +106,7 @@ func (r *reviewer) methods() {
 	for _, method := range r.doc.DenyMethods {
 		switch {
 		case Match(method.Value, "initialize"):
-			r.Warnf(method.Position, `%s denies "initialize", so clients that start with it cannot connect`, diag.Quote(method.Value))
+			r.Warnf(method.Position, `%s denies "initialize", so clients that start with it cannot connect`, source.Quote(method.Value))
 		case Match(method.Value, "tools/call"):
 			r.Warnf(method.Position, `"deny_methods" never judges "tools/call"; deny tools with "default", "hide" or "action"`)
 		}
@@ -132,13 +132,13 @@ func (r *reviewer) deniesEverything() bool {
 func (r *reviewer) isLive(entry *Entry) bool {
 	if own := r.factsOf(entry).refusal; own != nil {
 		if stuck := firstRuleBehind(entry, own); stuck != nil {
-			r.Warnf(stuck.Position, "this rule can never fire, as the one at line %d denies every call of %s first", own.Position.Line, diag.Quote(entry.Name))
+			r.Warnf(stuck.Position, "this rule can never fire, as the one at line %d denies every call of %s first", own.Position.Line, source.Quote(entry.Name))
 		}
 		return false
 	}
 	cause := r.deniedElsewhere(entry)
 	if cause != "" {
-		r.Warnf(entry.Position, "every call of %s is denied and its rules can never fire, as %s", diag.Quote(entry.Name), cause)
+		r.Warnf(entry.Position, "every call of %s is denied and its rules can never fire, as %s", source.Quote(entry.Name), cause)
 	}
 	return cause == ""
 }
@@ -148,11 +148,11 @@ func (r *reviewer) isLive(entry *Entry) bool {
 func (r *reviewer) deniedElsewhere(entry *Entry) string {
 	if found := r.hide.matches(entry.Name); len(found) > 0 {
 		name := r.doc.Hide[found[0]]
-		return fmt.Sprintf("%s at line %d hides it", diag.Quote(name.Value), name.Position.Line)
+		return fmt.Sprintf("%s at line %d hides it", source.Quote(name.Value), name.Position.Line)
 	}
 	for _, other := range r.applying(entry) {
 		if refusal := r.factsOf(other).refusal; refusal != nil {
-			return fmt.Sprintf("%s matches it too and denies it at line %d", diag.Quote(other.Name), refusal.Position.Line)
+			return fmt.Sprintf("%s matches it too and denies it at line %d", source.Quote(other.Name), refusal.Position.Line)
 		}
 	}
 	return ""

@@ -3,7 +3,7 @@ package policy
 import (
 	"slices"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 )
 
 // isNegation reports whether an operator reads as true of a missing argument,
@@ -46,7 +46,7 @@ func (r *reviewer) satisfiable(conditions []Condition, consequence string) bool 
 			byPath[path] = &possibleValues{}
 		}
 		if !byPath[path].narrow(c) {
-			r.Warnf(c.Position, "%s, as no value of %s meets both this condition and those before it", consequence, diag.Quote(path))
+			r.Warnf(c.Position, "%s, as no value of %s meets both this condition and those before it", consequence, source.Quote(path))
 			return false
 		}
 	}
@@ -73,7 +73,7 @@ func (r *reviewer) escapes(entry *Entry, predicate Predicate) {
 		}
 		settled[path] = true
 		r.Warnf(c.Position, `a call without %s escapes this rule, as %q is false for a missing argument; `+
-			`"require" the argument, or add a condition that it "exists" if that is meant`, diag.Quote(path), c.Op)
+			`"require" the argument, or add a condition that it "exists" if that is meant`, source.Quote(path), c.Op)
 	}
 }
 

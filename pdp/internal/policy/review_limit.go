@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 )
 
 func (r *reviewer) sessionLimits(entry *Entry) {
@@ -12,7 +12,7 @@ func (r *reviewer) sessionLimits(entry *Entry) {
 	if len(entry.Limits) > 0 && !slices.ContainsFunc(r.applying(entry), isHard) {
 		r.Warnf(entry.Limits[0].Position,
 			`%s is only limited by session, and a client can start a new one; for a hard cap add a limit with "scope": "grant" under "limits"`,
-			diag.Quote(entry.Name))
+			source.Quote(entry.Name))
 	}
 }
 
@@ -35,7 +35,7 @@ func (r *reviewer) limits(entries []*Entry) {
 				first[key] = limit
 			} else if other.Sliding != limit.Sliding {
 				r.Warnf(limit.Position, `the counter %s is both sliding and fixed (see line %d), and the two count apart; give both the same "sliding"`,
-					diag.Quote(limit.Counter), other.Position.Line)
+					source.Quote(limit.Counter), other.Position.Line)
 			}
 			if limit.Increment == 0 {
 				free = append(free, limit)

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/suggest"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/toolspec"
 )
 
@@ -122,8 +121,8 @@ func fit(path Path, wanted need, tool toolspec.Tool) (misfit, bool) {
 	schema := tool.Arguments
 	wrongType := func(steps int, wanted need) misfit {
 		return misfit{fmt.Sprintf("%s of %s has the type %s, and this rule needs %s",
-			diag.Quote(Path{Root: path.Root, Steps: path.Steps[:steps]}.String()), diag.Quote(tool.Name),
-			diag.Tame(strings.Join(schema.Types(), " or ")), wanted.noun), mistyped}
+			source.Quote(Path{Root: path.Root, Steps: path.Steps[:steps]}.String()), source.Quote(tool.Name),
+			source.Tame(strings.Join(schema.Types(), " or ")), wanted.noun), mistyped}
 	}
 	for i, step := range path.Steps {
 		if step.Kind != KeyStep {
@@ -158,10 +157,10 @@ func missingKey(path Path, step int, object toolspec.Schema, tool string) misfit
 	}
 	if i := slices.IndexFunc(keys, func(other string) bool { return Fold(other) == Fold(key) }); i >= 0 {
 		return misfit{fmt.Sprintf("%s spells %s in another letter case, so a call that has it is denied; write %s",
-			diag.Quote(tool), diag.Quote(path.String()), diag.Quote(corrected(keys[i]))), misspelt}
+			source.Quote(tool), source.Quote(path.String()), source.Quote(corrected(keys[i]))), misspelt}
 	}
-	found := misfit{fmt.Sprintf("%s has no argument %s", diag.Quote(tool), diag.Quote(path.String())), absent}
-	if meant, ok := suggest.Closest(key, keys); ok {
+	found := misfit{fmt.Sprintf("%s has no argument %s", source.Quote(tool), source.Quote(path.String())), absent}
+	if meant, ok := source.Closest(key, keys); ok {
 		found = misfit{found.message + didYouMean(corrected(meant), true), misspelt}
 	} else if object.IsOpen() {
 		found.kind = unlisted

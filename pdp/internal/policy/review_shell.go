@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/toolspec"
 )
 
@@ -49,17 +49,17 @@ func (r *reviewer) commandTool(entry *Entry, name string, tool toolspec.Known) {
 }
 
 // warnUnguarded speaks once of each tool.
-func (r *reviewer) warnUnguarded(at diag.Position, name string, source toolspec.Source) {
+func (r *reviewer) warnUnguarded(at source.Position, name string, found toolspec.Source) {
 	if r.unguarded[name] {
 		return
 	}
 	r.unguarded[name] = true
-	if len(source.Paths) == 0 {
-		r.Warnf(at, `%s can run commands that no shell rule sees; put it in "hide", or give it "action": "require_approval"`, diag.Quote(name))
+	if len(found.Paths) == 0 {
+		r.Warnf(at, `%s can run commands that no shell rule sees; put it in "hide", or give it "action": "require_approval"`, source.Quote(name))
 		return
 	}
 	r.Warnf(at, `%s runs commands, but has no shell block to judge them; add "shell": {%s, "presets": ["recommended"]}`,
-		diag.Quote(name), shellFields(source))
+		source.Quote(name), shellFields(found))
 }
 
 // guards reports whether an entry shows that its author knows what the tool runs.
@@ -117,7 +117,7 @@ func (r *reviewer) overruled(patterns []Pattern, stricter ...patternIndex) {
 		for _, index := range stricter {
 			if strong := index.covering(weak); strong != nil {
 				r.Warnf(weak.Position, "the pattern %s can never decide, as the stricter %s at line %d matches every command that it does",
-					diag.Quote(weak.Text), diag.Quote(strong.Text), strong.Position.Line)
+					source.Quote(weak.Text), source.Quote(strong.Text), strong.Position.Line)
 				break
 			}
 		}

@@ -5,15 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/internal/diag"
-	"github.com/regent/regent/internal/suggest"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/toolspec"
 	"github.com/regent/regent/pdp/internal/jsonc"
 )
 
 // ReviewTools warns of what does not fit the tools that a server lists. It does
 // not repeat the warnings of [Parse].
-func (d *Document) ReviewTools(list toolspec.List) diag.List {
+func (d *Document) ReviewTools(list toolspec.List) source.List {
 	r := newReviewer(d)
 	r.commandTools(d.Tools)
 	r.List = nil
@@ -48,29 +47,29 @@ func (d *Document) ReviewTools(list toolspec.List) diag.List {
 		r.argumentPaths(entry, tools)
 	}
 	if list.Partial {
-		r.Warnf(diag.Position{File: d.Default.Position.File}, "the tool list ends with a nextCursor, so its later pages were not checked")
+		r.Warnf(source.Position{File: d.Default.Position.File}, "the tool list ends with a nextCursor, so its later pages were not checked")
 	}
 	r.Sort()
 	return r.List
 }
 
-func (r *reviewer) unmatched(at diag.Position, name string, names []string) {
+func (r *reviewer) unmatched(at source.Position, name string, names []string) {
 	if isGlob(name) {
-		r.Warnf(at, "the pattern %s matches none of the server's tools", diag.Quote(name))
+		r.Warnf(at, "the pattern %s matches none of the server's tools", source.Quote(name))
 		return
 	}
-	meant, ok := suggest.Closest(name, names)
+	meant, ok := source.Closest(name, names)
 	if i := slices.IndexFunc(names, func(other string) bool { return toolspec.BareName(other) == toolspec.BareName(name) }); i >= 0 {
 		meant, ok = names[i], true
 	}
-	r.Warnf(at, "the server has no tool %s%s", diag.Quote(name), didYouMean(meant, ok))
+	r.Warnf(at, "the server has no tool %s%s", source.Quote(name), didYouMean(meant, ok))
 }
 
 func didYouMean(meant string, ok bool) string {
 	if !ok {
 		return ""
 	}
-	return fmt.Sprintf("; did you mean %s?", diag.Quote(meant))
+	return fmt.Sprintf("; did you mean %s?", source.Quote(meant))
 }
 
 // commandArguments warns if a tool is allowed and takes commands that no rule judges.
@@ -82,20 +81,20 @@ func (r *reviewer) commandArguments(tool toolspec.Tool) {
 	} else if r.doc.Default.Value != Allow {
 		return
 	}
-	for _, source := range tool.Commands().Sources {
-		if slices.ContainsFunc(entries, func(entry *Entry) bool { return r.judges(entry, source) }) {
+	for _, found := range tool.Commands().Sources {
+		if slices.ContainsFunc(entries, func(entry *Entry) bool { return r.judges(entry, found) }) {
 			continue
 		}
-		if len(source.Paths) > 0 && slices.ContainsFunc(entries, (*Entry).hasShellPath) {
-			r.Warnf(at, `%s takes commands that its shell rules do not see; add the shell block {%s}`, diag.Quote(tool.Name), shellFields(source))
+		if len(found.Paths) > 0 && slices.ContainsFunc(entries, (*Entry).hasShellPath) {
+			r.Warnf(at, `%s takes commands that its shell rules do not see; add the shell block {%s}`, source.Quote(tool.Name), shellFields(found))
 			return
 		}
-		r.warnUnguarded(at, tool.Name, source)
+		r.warnUnguarded(at, tool.Name, found)
 	}
 }
 
 // judges reports whether an entry decides on the commands of a source.
-func (r *reviewer) judges(entry *Entry, source toolspec.Source) bool {
+func (r *reviewer) judges(entry *Entry, found toolspec.Source) bool {
 	if entry.Action.Value == RequireApproval || r.factsOf(entry).refusal != nil || slices.ContainsFunc(entry.RequireApprovalIf, alwaysHolds) {
 		return true
 	}
@@ -120,7 +119,7 @@ func (r *reviewer) judges(entry *Entry, source toolspec.Source) bool {
 	for _, path := range bannedPaths(entry) {
 		judged[path.String()] = true
 	}
-	return len(source.Paths) > 0 && !slices.ContainsFunc(source.Paths, func(path string) bool { return !judged[strings.TrimSuffix(path, "[*]")] })
+	return len(found.Paths) > 0 && !slices.ContainsFunc(found.Paths, func(path string) bool { return !judged[strings.TrimSuffix(path, "[*]")] })
 }
 
 // bannedPaths returns the paths at which a value stops a call.
@@ -142,28 +141,28 @@ func bannedPaths(entry *Entry) (paths []Path) {
 
 // shellFields returns the fields of a shell block that say where a tool's
 // commands are, as JSON without the braces.
-func shellFields(source toolspec.Source) string {
-	path := jsonc.Quote(source.Paths[0])
-	if len(source.Paths) > 1 {
-		for _, other := range source.Paths[1:] {
+func shellFields(found toolspec.Source) string {
+	path := jsonc.Quote(found.Paths[0])
+	if len(found.Paths) > 1 {
+		for _, other := range found.Paths[1:] {
 			path += ", " + jsonc.Quote(other)
 		}
 		path = "[" + path + "]"
 	}
 	fields := `"path": ` + path
-	if source.Form != Script {
-		fields += `, "form": ` + jsonc.Quote(string(source.Form))
+	if found.Form != Script {
+		fields += `, "form": ` + jsonc.Quote(string(found.Form))
 	}
-	if source.NoEnter {
+	if found.NoEnter {
 		fields += `, "enter": false`
 	}
-	if source.EnterFrom != "" {
-		fields += `, "enter": ` + jsonc.Quote(source.EnterFrom)
+	if found.EnterFrom != "" {
+		fields += `, "enter": ` + jsonc.Quote(found.EnterFrom)
 	}
-	if source.Cwd != "" {
-		fields += `, "cwd": ` + jsonc.Quote(source.Cwd)
+	if found.Cwd != "" {
+		fields += `, "cwd": ` + jsonc.Quote(found.Cwd)
 	}
-	if source.Optional {
+	if found.Optional {
 		fields += `, "optional": true`
 	}
 	return fields

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/regent/regent/internal/suggest"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/amount"
 )
 
@@ -88,7 +88,7 @@ func cutRun(text, set string) (run, rest string) {
 func unknownWindow(text string) error {
 	meant, ok := windowMistakes[text]
 	if !ok {
-		meant, ok = suggest.Closest(text, windowNames)
+		meant, ok = source.Closest(text, windowNames)
 	}
 	if ok {
 		return fmt.Errorf("is unknown; did you mean %q?", meant)

@@ -1,5 +1,4 @@
-// Package suggest guesses which known word a person meant.
-package suggest
+package source
 
 import (
 	"slices"

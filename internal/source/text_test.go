@@ -1,4 +1,4 @@
-package textfile
+package source
 
 import (
 	"bufio"

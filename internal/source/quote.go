@@ -1,4 +1,4 @@
-package diag
+package source
 
 import (
 	"strconv"

@@ -1,5 +1,4 @@
-// Package diag reports problems at a place in a file that a person wrote.
-package diag
+package source
 
 import (
 	"cmp"

@@ -1,9 +1,6 @@
-// Package textfile reads text however an editor or a shell saved it: as UTF-8
-// or as UTF-16 of either byte order, with or without a byte-order mark.
-//
-// UTF-16 with no mark is recognised by its first character, which must be ASCII
-// or Latin-1, as it is in JSON, YAML and Rego.
-package textfile
+// Package source reads the files that people write: their text however it was
+// saved, the position of a problem in it, and the word that was probably meant.
+package source
 
 import (
 	"bytes"
