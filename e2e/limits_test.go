@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regent/regent/internal/budget"
 	"github.com/regent/regent/internal/testutil/pdptest"
+	"github.com/regent/regent/internal/transport/budget"
 	"github.com/regent/regent/pdp"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/regent/regent/adapters/internal/mcp"
-	"github.com/regent/regent/internal/budget"
 	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/internal/transport/budget"
 	"github.com/regent/regent/pdp"
 )
 

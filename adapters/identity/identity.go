@@ -8,7 +8,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/regent/regent/internal/token"
+	"github.com/regent/regent/internal/transport/token"
 	"github.com/regent/regent/pdp"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/adapters/internal/mcp"
-	"github.com/regent/regent/internal/token"
+	"github.com/regent/regent/internal/transport/token"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/regent/regent/adapters/identity"
-	"github.com/regent/regent/internal/budget"
+	"github.com/regent/regent/internal/transport/budget"
 )
 
 func TestOverloadIsTheCallsOwnReply(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/internal/callers/issuer"
 	"github.com/regent/regent/internal/config"
-	"github.com/regent/regent/internal/token"
+	"github.com/regent/regent/internal/transport/token"
 )
 
 // authorization is what a request's Authorization header holds. What is neither

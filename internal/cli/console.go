@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regent/regent/internal/console"
-	"github.com/regent/regent/internal/httpport"
+	"github.com/regent/regent/internal/transport/httpport"
 	"github.com/regent/regent/pdp/engine"
 )
 

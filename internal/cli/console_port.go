@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/regent/regent/internal/console"
-	"github.com/regent/regent/internal/httpport"
+	"github.com/regent/regent/internal/transport/httpport"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/engine"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regent/regent/adapters/proxy"
-	"github.com/regent/regent/internal/httpport"
+	"github.com/regent/regent/internal/transport/httpport"
 )
 
 // listenerFlags say where the proxy takes HTTP clients.

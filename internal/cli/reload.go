@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/regent/regent/internal/watch"
+	"github.com/regent/regent/internal/source/watch"
 	"github.com/regent/regent/pdp/engine"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/regent/regent/adapters/authzen"
 	"github.com/regent/regent/adapters/forwardauth"
-	"github.com/regent/regent/internal/httpport"
-	"github.com/regent/regent/internal/listen"
+	"github.com/regent/regent/internal/transport/httpport"
+	"github.com/regent/regent/internal/transport/listen"
 	"github.com/regent/regent/pdp/server"
 )
 

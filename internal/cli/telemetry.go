@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/internal/httpport"
-	"github.com/regent/regent/internal/listen"
 	"github.com/regent/regent/internal/telemetry"
+	"github.com/regent/regent/internal/transport/httpport"
+	"github.com/regent/regent/internal/transport/listen"
 	"github.com/regent/regent/pdp/engine"
 )
 

@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/regent/regent/internal/callers/issuer"
-	"github.com/regent/regent/internal/token"
+	"github.com/regent/regent/internal/transport/token"
 	"github.com/regent/regent/pdp/engine"
 )
 

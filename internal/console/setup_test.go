@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regent/regent/internal/httpport"
+	"github.com/regent/regent/internal/transport/httpport"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"

@@ -11,8 +11,8 @@ import (
 
 	"google.golang.org/grpc/credentials"
 
-	"github.com/regent/regent/internal/credential"
-	"github.com/regent/regent/internal/watch"
+	"github.com/regent/regent/internal/source/watch"
+	"github.com/regent/regent/internal/transport/credential"
 )
 
 // tokenSource returns a function that gives the token in force, or "" for none.

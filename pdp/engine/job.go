@@ -12,7 +12,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/internal/budget"
+	"github.com/regent/regent/internal/transport/budget"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/evaluator"

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/regent/regent/internal/budget"
+	"github.com/regent/regent/internal/transport/budget"
 )
 
 // A call is weighed by the memory that deciding it may take, in bytes.

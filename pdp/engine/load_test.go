@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/regent/regent/internal/budget"
+	"github.com/regent/regent/internal/transport/budget"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"

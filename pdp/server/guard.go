@@ -14,8 +14,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/regent/regent/internal/listen"
 	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/internal/transport/listen"
 )
 
 const healthMethods = "/grpc.health.v1.Health/"

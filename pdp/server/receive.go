@@ -13,8 +13,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/regent/regent/internal/budget"
 	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/internal/transport/budget"
 	"github.com/regent/regent/pdp"
 )
 

@@ -21,8 +21,8 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 
-	"github.com/regent/regent/internal/budget"
-	"github.com/regent/regent/internal/listen"
+	"github.com/regent/regent/internal/transport/budget"
+	"github.com/regent/regent/internal/transport/listen"
 	"github.com/regent/regent/pdp"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
 )

@@ -16,8 +16,8 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/regent/regent/internal/budget"
 	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/internal/transport/budget"
 	"github.com/regent/regent/pdp"
 )
 

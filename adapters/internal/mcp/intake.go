@@ -4,7 +4,7 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/regent/regent/internal/budget"
+	"github.com/regent/regent/internal/transport/budget"
 )
 
 // RequestOf describes an HTTP request, all but its body.

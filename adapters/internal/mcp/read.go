@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/regent/regent/internal/budget"
+	"github.com/regent/regent/internal/transport/budget"
 	"github.com/regent/regent/pdp"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/regent/regent/internal/budget"
+	"github.com/regent/regent/internal/transport/budget"
 )
 
 // bodiless are the HTTP methods that pass unjudged: MCP opens a stream with GET

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/regent/regent/internal/listen"
 	"github.com/regent/regent/internal/testutil/pdptest"
+	"github.com/regent/regent/internal/transport/listen"
 )
 
 func TestRenewedCertificateAndToken(t *testing.T) {

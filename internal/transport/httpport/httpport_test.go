@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regent/regent/internal/listen"
 	"github.com/regent/regent/internal/testutil/pdptest"
+	"github.com/regent/regent/internal/transport/listen"
 )
 
 const anyPort = "127.0.0.1:0"

@@ -9,8 +9,8 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/regent/regent/internal/credential"
-	"github.com/regent/regent/internal/watch"
+	"github.com/regent/regent/internal/source/watch"
+	"github.com/regent/regent/internal/transport/credential"
 )
 
 // TLS is a port's certificate and the authorities of its clients. They are

@@ -11,7 +11,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/regent/regent/internal/listen"
+	"github.com/regent/regent/internal/transport/listen"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/regent/regent/internal/budget"
+	"github.com/regent/regent/internal/transport/budget"
 )
 
 func TestBurstWaitsAndOverloadIsRefused(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"strings"
 
 	"github.com/regent/regent/internal/source"
-	"github.com/regent/regent/internal/watch"
+	"github.com/regent/regent/internal/source/watch"
 )
 
 const maxFileBytes = 16 << 20
