@@ -11,7 +11,7 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/options"
 	"github.com/regent/regent/pdp/internal/shell/pattern"
 	"github.com/regent/regent/pdp/internal/shell/place"
-	"github.com/regent/regent/pdp/internal/shell/program"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -57,7 +57,7 @@ type matcher struct {
 	*shellGenerator
 	program pattern.Text
 	args    []pattern.Text
-	reading program.Reading
+	reading programs.Reading
 
 	// name is the program's, and key adds the subcommand if there is one.
 	name, key string
@@ -68,9 +68,9 @@ type matcher struct {
 }
 
 func (s *shellGenerator) newMatcher(variant []pattern.Text) *matcher {
-	m := &matcher{shellGenerator: s, program: variant[0], args: variant[1:], name: program.Name(variant[0].Value)}
+	m := &matcher{shellGenerator: s, program: variant[0], args: variant[1:], name: programs.Name(variant[0].Value)}
 	m.key = m.name
-	readings := program.Read(m.name, literalWords(m.args))
+	readings := programs.Read(m.name, literalWords(m.args))
 	m.reading = readings[0]
 	if len(readings) > 1 && !m.reading.MayBeValue(m.reading.Operands[0]) {
 		m.reading = readings[1] // The subcommand's short name matches both.
@@ -147,7 +147,7 @@ func (m *matcher) option(option options.Option, mayBeInner bool) {
 		} else {
 			m.certain = append(m.certain, quote(flag.Name)+" in command.flags")
 		}
-		m.could("flag", set(quoteAll(program.Spellings(flag))))
+		m.could("flag", set(quoteAll(programs.Spellings(flag))))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/pdp/internal/shell/pattern"
 	"github.com/regent/regent/pdp/internal/shell/place"
-	"github.com/regent/regent/pdp/internal/shell/program"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 )
 
 // allowList writes a block's allow patterns and allow_writes.
@@ -54,7 +54,7 @@ func (s *shellGenerator) allowVariables(entry *policy.Entry, p policy.Pattern, p
 }
 
 func (s *shellGenerator) allowCommand(entry *policy.Entry, p policy.Pattern, parsed pattern.Allow, name pattern.Text) {
-	key, installed := program.Installed(name.Value)
+	key, installed := programs.Installed(name.Value)
 	body := guard(entry)
 	if installed {
 		body = append(body, commandsIn("written", key)...)
@@ -114,8 +114,8 @@ func wildcardKinds(name string, words []pattern.Word) string {
 	for _, texts[at] = range words[at] {
 		if texts[at].Wild {
 			climbs = climbs && strings.Contains(texts[at].Value, "..")
-			risky = risky && slices.ContainsFunc(program.Read(program.Name(name), literalWords(texts))[0].Risks(),
-				func(risk program.Risk) bool { return risk.Index == at && risk.Kind == program.RiskyFlag })
+			risky = risky && slices.ContainsFunc(programs.Read(programs.Name(name), literalWords(texts))[0].Risks(),
+				func(risk programs.Risk) bool { return risk.Index == at && risk.Kind == programs.RiskyFlag })
 		}
 	}
 	if climbs {

@@ -8,7 +8,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regent/regent/internal/source"
-	"github.com/regent/regent/pdp/internal/shell/program"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -71,7 +71,7 @@ func commandFix(name string) string {
 	case len(words) == 1:
 		return ""
 	}
-	usual := program.Read(program.Name(words[0]), []word.Word{word.Of(words[1])})[0].Subcommand
+	usual := programs.Read(programs.Name(words[0]), []word.Word{word.Of(words[1])})[0].Subcommand
 	if usual == "" || usual == words[1] {
 		return ""
 	}

@@ -7,32 +7,32 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/pdp/internal/shell"
-	"github.com/regent/regent/pdp/internal/shell/program"
+	"github.com/regent/regent/pdp/internal/shell/bash"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
 // command is a command that the analyser found. What follows from it is worked
 // out when it is first needed.
 type command struct {
-	*shell.Command
+	*bash.Command
 	id *ast.Term
-	// name is the program's [program.Name].
+	// name is the program's [programs.Name].
 	name string
 
-	readings []program.Reading
+	readings []programs.Reading
 	shown    *ast.Term
 	// touched has the files that it reads and writes, for following downloads.
 	touched []touch
 }
 
-func (c *command) init(found *shell.Command, id *ast.Term) {
-	*c = command{Command: found, id: id, name: program.Name(found.Program.String())}
+func (c *command) init(found *bash.Command, id *ast.Term) {
+	*c = command{Command: found, id: id, name: programs.Name(found.Program.String())}
 }
 
 // read sorts the command's own arguments. Those of a command that it wraps are
 // all taken for operands.
-func (c *command) read() []program.Reading {
+func (c *command) read() []programs.Reading {
 	if c.readings != nil {
 		return c.readings
 	}
@@ -48,7 +48,7 @@ func (c *command) read() []program.Reading {
 			}
 		}
 	}
-	c.readings = program.Read(c.name, args)
+	c.readings = programs.Read(c.name, args)
 	return c.readings
 }
 
@@ -61,7 +61,7 @@ func masked(w word.Word) word.Word {
 }
 
 func (c *command) wraps(index int) bool {
-	return slices.ContainsFunc(c.Wrapped, func(r shell.Range) bool { return r.Start <= index && index < r.End })
+	return slices.ContainsFunc(c.Wrapped, func(r bash.Range) bool { return r.Start <= index && index < r.End })
 }
 
 const (

@@ -13,7 +13,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regent/regent/pdp/internal/policy"
-	"github.com/regent/regent/pdp/internal/shell"
+	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/place"
 )
 
@@ -79,8 +79,8 @@ func (b *builder) addBlock(block *policy.Shell) {
 	for _, item := range analysis.Unresolved {
 		b.addUnresolved(item.Cause, item.Reason)
 	}
-	if b.commandCount += len(analysis.Commands); b.commandCount > shell.MaxCommands {
-		b.addUnresolved(shell.Limit, fmt.Sprintf("The call holds more than %d commands. Send fewer at a time.", shell.MaxCommands))
+	if b.commandCount += len(analysis.Commands); b.commandCount > bash.MaxCommands {
+		b.addUnresolved(bash.Limit, fmt.Sprintf("The call holds more than %d commands. Send fewer at a time.", bash.MaxCommands))
 		return
 	}
 
@@ -106,7 +106,7 @@ func (b *builder) addBlock(block *policy.Shell) {
 	b.addSubjects(analysis, commands)
 }
 
-func (b *builder) addUnresolved(cause shell.Cause, reason string) {
+func (b *builder) addUnresolved(cause bash.Cause, reason string) {
 	b.unresolved = append(b.unresolved,
 		object(keyID, b.nextID(), keyBlock, b.block, keyCause, text(string(cause)), keyReason, text(reason)))
 }
@@ -122,7 +122,7 @@ func (b *builder) nextID() *ast.Term {
 func (b *builder) result() *ast.Term {
 	if !b.spend(0) {
 		*b = builder{Request: b.Request, block: b.block}
-		b.addUnresolved(shell.Limit, reasonWork)
+		b.addUnresolved(bash.Limit, reasonWork)
 	}
 	var internal fields
 	internal.addList(keyLines, b.lines)

@@ -6,15 +6,15 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/pdp/internal/shell"
+	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/place"
-	"github.com/regent/regent/pdp/internal/shell/program"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
 // touch is a file that a command reads or writes.
 type touch struct {
-	access program.Access
+	access programs.Access
 	place  place.Place
 }
 
@@ -32,7 +32,7 @@ func (b *builder) addUses(c *command) {
 	}
 	for i := range readings {
 		for _, use := range readings[i].Uses() {
-			if use.Access == program.Query {
+			if use.Access == programs.Query {
 				b.addQuery(c, use.Word)
 			} else {
 				b.addFile(c, c.Dirs, use)
@@ -51,14 +51,14 @@ func (b *builder) addQuery(c *command, query word.Word) {
 	}
 }
 
-func (b *builder) addRedirectedFiles(analysis *shell.Analysis, commands []command) {
+func (b *builder) addRedirectedFiles(analysis *bash.Analysis, commands []command) {
 	if !b.Wants.uses() {
 		return
 	}
 	for _, redirect := range analysis.Redirects {
-		use := program.Use{Access: program.ReadFile, Word: redirect.Target}
+		use := programs.Use{Access: programs.ReadFile, Word: redirect.Target}
 		if redirect.Writes {
-			use.Access = program.Write
+			use.Access = programs.Write
 		}
 		owner := &command{id: b.nextID(), shown: shownRedirect}
 		if redirect.Command >= 0 {
@@ -68,7 +68,7 @@ func (b *builder) addRedirectedFiles(analysis *shell.Analysis, commands []comman
 	}
 }
 
-func (b *builder) addFile(c *command, dirs []shell.Dir, use program.Use) {
+func (b *builder) addFile(c *command, dirs []bash.Dir, use programs.Use) {
 	if name, known := use.Word.Value(); known && (name == "" || name == "-") {
 		return
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/regent/regent/pdp/internal/policy"
-	"github.com/regent/regent/pdp/internal/shell"
+	"github.com/regent/regent/pdp/internal/shell/bash"
 )
 
 // problem is why a call's commands cannot be read, as a sentence for the agent
@@ -133,7 +133,7 @@ func (f *finder) items(active []*policy.Path, depth int, elements string) error 
 		next := slices.DeleteFunc(slices.Clone(active), func(path *policy.Path) bool {
 			return path.Steps[depth].Kind == policy.IndexStep && path.Steps[depth].Index != i
 		})
-		if len(next) > 0 && (i >= shell.MaxCommands || len(f.found) >= shell.MaxCommands) {
+		if len(next) > 0 && (i >= bash.MaxCommands || len(f.found) >= bash.MaxCommands) {
 			return tooManyElements(next[0])
 		}
 		if err := f.value(next, depth+1, elements+strconv.Itoa(i)+","); err != nil {
@@ -144,7 +144,7 @@ func (f *finder) items(active []*policy.Path, depth int, elements string) error 
 }
 
 func tooManyElements(path *policy.Path) error {
-	return problemf("Cannot check %s: it has more than the limit of %d elements. Send fewer at a time", path, shell.MaxCommands)
+	return problemf("Cannot check %s: it has more than the limit of %d elements. Send fewer at a time", path, bash.MaxCommands)
 }
 
 // text reads a value that must be a string.
@@ -172,7 +172,7 @@ func (v found) texts() ([]string, error) {
 		if err != nil || token.Kind() != '"' {
 			return nil, wrong
 		}
-		if list = append(list, token.String()); len(list) > shell.MaxCommands {
+		if list = append(list, token.String()); len(list) > bash.MaxCommands {
 			return nil, tooManyElements(v.path)
 		}
 	}

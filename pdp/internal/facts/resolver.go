@@ -3,7 +3,7 @@ package facts
 import (
 	"slices"
 
-	"github.com/regent/regent/pdp/internal/shell"
+	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/place"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
@@ -26,7 +26,7 @@ type resolver struct {
 	work int
 	// dirs are the last that were asked for, which the next command most likely
 	// shares, and folders their places.
-	dirs    []shell.Dir
+	dirs    []bash.Dir
 	folders []place.Place
 }
 
@@ -45,7 +45,7 @@ func size(w word.Word) (bytes int) {
 
 var inProject = []place.Place{place.Project}
 
-func (r *resolver) foldersOf(dirs []shell.Dir) []place.Place {
+func (r *resolver) foldersOf(dirs []bash.Dir) []place.Place {
 	switch {
 	case len(dirs) == 0 || len(dirs) == 1 && len(dirs[0]) == 0:
 		return inProject
@@ -77,7 +77,7 @@ func (r *resolver) afford(folder place.Place, w word.Word) bool {
 }
 
 // resolve returns the place that w names in each working directory.
-func (r *resolver) resolve(dirs []shell.Dir, w word.Word) (places []place.Place) {
+func (r *resolver) resolve(dirs []bash.Dir, w word.Word) (places []place.Place) {
 	for _, folder := range r.foldersOf(dirs) {
 		if r.afford(folder, w) {
 			places = append(places, folder.Resolve(w))
@@ -87,7 +87,7 @@ func (r *resolver) resolve(dirs []shell.Dir, w word.Word) (places []place.Place)
 }
 
 // candidates returns every place that a deny rule should take w for.
-func (r *resolver) candidates(dirs []shell.Dir, w word.Word) (places []place.Place) {
+func (r *resolver) candidates(dirs []bash.Dir, w word.Word) (places []place.Place) {
 	for _, folder := range r.foldersOf(dirs) {
 		if !r.afford(folder, w) {
 			break

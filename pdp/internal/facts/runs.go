@@ -6,8 +6,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/pdp/internal/shell"
-	"github.com/regent/regent/pdp/internal/shell/program"
+	"github.com/regent/regent/pdp/internal/shell/bash"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -25,13 +25,13 @@ type flow struct {
 var shownExpansion = ast.StringTerm("$(…)")
 
 // addRuns lists the commands that may run what another has downloaded.
-func (b *builder) addRuns(analysis *shell.Analysis, commands []command) {
+func (b *builder) addRuns(analysis *bash.Analysis, commands []command) {
 	if !b.Wants.whole["runs"] {
 		return
 	}
 	downloads := false
 	for i := range commands {
-		downloads = downloads || program.Downloads(commands[i].name)
+		downloads = downloads || programs.Downloads(commands[i].name)
 	}
 	if !downloads {
 		return
@@ -66,13 +66,13 @@ func (f *flow) step(i int) []string {
 
 	output := f.origins(downloader(c), c.Feeders)
 	for _, t := range c.touched {
-		if t.access == program.ReadFile {
+		if t.access == programs.ReadFile {
 			output = merge(output, f.files[t.place.String()])
 		}
 	}
 	f.outputs[i] = output
 	for _, t := range c.touched {
-		if t.access == program.Write {
+		if t.access == programs.Write {
 			f.files[t.place.String()] = merge(slices.Clone(output), f.files[t.place.String()])
 		}
 	}
@@ -89,7 +89,7 @@ func (f *flow) origins(known []string, commands []int) []string {
 }
 
 func downloader(c *command) []string {
-	if program.Downloads(c.name) {
+	if programs.Downloads(c.name) {
 		return []string{c.name}
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/policy"
-	"github.com/regent/regent/pdp/internal/shell"
+	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/place"
 	"github.com/regent/regent/pdp/internal/shell/terminal"
 )
@@ -22,12 +22,12 @@ type source struct {
 }
 
 // analyse finds a block's values and reads them in its form.
-func (b *builder) analyse(block *policy.Shell) (*shell.Analysis, error) {
+func (b *builder) analyse(block *policy.Shell) (*bash.Analysis, error) {
 	sources, err := b.sources(block)
 	if err != nil {
 		return nil, err
 	}
-	analyser := shell.NewAnalyser(b.MaxBytes)
+	analyser := bash.NewAnalyser(b.MaxBytes)
 	if block.Form == policy.Keys {
 		sources = joinKeys(sources)
 	}
@@ -37,7 +37,7 @@ func (b *builder) analyse(block *policy.Shell) (*shell.Analysis, error) {
 		}
 	}
 	if b.textBytes > b.MaxBytes {
-		analyser.Refuse(shell.Limit, fmt.Sprintf("The shell text is longer than the limit of %d bytes. Send less at a time.", b.MaxBytes))
+		analyser.Refuse(bash.Limit, fmt.Sprintf("The shell text is longer than the limit of %d bytes. Send less at a time.", b.MaxBytes))
 		return analyser.Result(), nil
 	}
 	if len(sources) > 0 && !b.hasStart {
@@ -52,7 +52,7 @@ func (b *builder) analyse(block *policy.Shell) (*shell.Analysis, error) {
 		case policy.Keys:
 			terminal.Keys(analyser, s.texts, terminal.Settings{Replies: b.replies(), Dir: s.dir})
 		default:
-			analyser.Script(shell.Text{Source: strings.Join(s.texts, " "), Dir: s.dir})
+			analyser.Script(bash.Text{Source: strings.Join(s.texts, " "), Dir: s.dir})
 		}
 	}
 	return analyser.Result(), nil
@@ -110,7 +110,7 @@ func (b *builder) sources(block *policy.Shell) ([]source, error) {
 		if len(s.texts) > 0 {
 			sources = append(sources, s)
 		}
-		if elements += len(s.texts); block.Form == policy.Keys && elements > shell.MaxCommands {
+		if elements += len(s.texts); block.Form == policy.Keys && elements > bash.MaxCommands {
 			return nil, tooManyElements(value.path)
 		}
 	}

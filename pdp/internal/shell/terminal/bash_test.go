@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regent/regent/pdp/internal/shell"
+	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -50,11 +50,11 @@ func TestBashAgrees(t *testing.T) {
 }
 
 func typeWrites(t *testing.T, g generator, replies []string, count int, n *tally) {
-	bash := startBash(t)
+	prompt := startBash(t)
 	left := "" // replies that are still on the line
 	for range count {
 		w := g.write(replies)
-		a := shell.NewAnalyser(maxBytes)
+		a := bash.NewAnalyser(maxBytes)
 		if w.asKeys {
 			Keys(a, w.values, w.settings)
 		} else {
@@ -65,7 +65,7 @@ func typeWrites(t *testing.T, g generator, replies []string, count int, n *tally
 			n.refused++
 			continue
 		}
-		got := bash.send(w.sent)
+		got := prompt.send(w.sent)
 		n.typed++
 		n.programs += len(got.ran)
 		if w.asKeys {
@@ -83,7 +83,7 @@ func typeWrites(t *testing.T, g generator, replies []string, count int, n *tally
 }
 
 // disagreement says how what bash did differs from the analysis, if it does.
-func disagreement(analysis *shell.Analysis, got outcome, left string, w write) string {
+func disagreement(analysis *bash.Analysis, got outcome, left string, w write) string {
 	reply := strings.TrimRight(w.sent, "\r\n")
 	if !slices.Contains(w.settings.Replies, reply) {
 		reply = ""
@@ -100,7 +100,7 @@ func disagreement(analysis *shell.Analysis, got outcome, left string, w write) s
 		if left+reply != "" && strings.HasPrefix(argv[0], left+reply) {
 			continue
 		}
-		if !slices.ContainsFunc(analysis.Commands, func(c shell.Command) bool {
+		if !slices.ContainsFunc(analysis.Commands, func(c bash.Command) bool {
 			return matches([]word.Word{c.Program}, argv[:1]) && (left != "" || matches(c.Args, argv[1:]))
 		}) {
 			return fmt.Sprintf("%q ran unreported", argv)
@@ -131,7 +131,7 @@ func matches(words []word.Word, argv []string) bool {
 
 // TestTheSessionSeesFaults shows that what TestBashAgrees looks for can be seen.
 func TestTheSessionSeesFaults(t *testing.T) {
-	bash := startBash(t)
+	prompt := startBash(t)
 	for _, step := range []struct{ keys, want string }{
 		{"ra 'a\rb' c\r", `"ra" "a\nb" "c"] ran unreported`},
 		{"!!\r", `"ra" "a\nb" "c"] ran unreported`},
@@ -139,7 +139,7 @@ func TestTheSessionSeesFaults(t *testing.T) {
 		{"rb", `"rb" is left on the line`},
 		{" &&\r", "bash waits for more"},
 	} {
-		if got := disagreement(&shell.Analysis{}, bash.send(step.keys), "", write{}); !strings.HasSuffix(got, step.want) {
+		if got := disagreement(&bash.Analysis{}, prompt.send(step.keys), "", write{}); !strings.HasSuffix(got, step.want) {
 			t.Errorf("%q: got %q, want %q", step.keys, got, step.want)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/regent/regent/pdp/internal/shell"
+	"github.com/regent/regent/pdp/internal/shell/bash"
 )
 
 // alwaysFine are the writes that run nothing, with or without Enter: nothing at
@@ -73,13 +73,13 @@ type outline struct {
 }
 
 func outlineOf(script string) outline {
-	a := shell.NewAnalyser(len(script))
-	a.Typed(shell.Text{Source: script})
+	a := bash.NewAnalyser(len(script))
+	a.Typed(bash.Text{Source: script})
 	analysis := a.Result()
 	o := outline{programs: map[string]bool{}}
 	for _, command := range analysis.Commands {
 		o.programs[command.Program.String()] = true
 	}
-	o.open = slices.ContainsFunc(analysis.Unresolved, func(u shell.Unresolved) bool { return u.Cause == shell.Partial })
+	o.open = slices.ContainsFunc(analysis.Unresolved, func(u bash.Unresolved) bool { return u.Cause == bash.Partial })
 	return o
 }

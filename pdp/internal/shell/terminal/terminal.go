@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/pdp/internal/shell"
+	"github.com/regent/regent/pdp/internal/shell/bash"
 )
 
 // Enter says whether the server presses Enter after a text.
@@ -46,14 +46,14 @@ const (
 )
 
 // Texts adds values of the form "terminal" to a. Each is a write of its own.
-func Texts(a *shell.Analyser, values []string, s Settings) {
+func Texts(a *bash.Analyser, values []string, s Settings) {
 	for _, text := range values {
 		if s.passes(text) {
 			continue
 		}
 		// ht looks for a key name even in what it is told is a command.
 		if key, ok := keyNamed(text); ok && isCertain(text) && !s.passes(key) && edit(key).edited {
-			a.Refuse(shell.Editing, reasonEditing)
+			a.Refuse(bash.Editing, reasonEditing)
 		}
 		// Some servers add no Enter to one that is there, so a final backslash
 		// and line feed still leave the command open.
@@ -81,7 +81,7 @@ const maxDoubtful = 3
 //
 // Servers know different names and type the rest as text: ht types "Return" and
 // "enter" letter by letter. The lines that such a server would enter are judged too.
-func Keys(a *shell.Analyser, values []string, s Settings) {
+func Keys(a *bash.Analyser, values []string, s Settings) {
 	pieces, doubtful := readPieces(values)
 	text, _ := spell(pieces, nil)
 	// A carriage return and a line feed from two pieces are two Enters.
@@ -91,7 +91,7 @@ func Keys(a *shell.Analyser, values []string, s Settings) {
 	}
 	s.write(a, text)
 	if len(doubtful) > maxDoubtful {
-		a.Refuse(shell.Editing, reasonSpellings)
+		a.Refuse(bash.Editing, reasonSpellings)
 		doubtful = doubtful[:maxDoubtful]
 	}
 	for subset := 1; subset < 1<<len(doubtful); subset++ {
@@ -153,15 +153,15 @@ func spell(pieces []piece, asText []string) (text string, firstAsText int) {
 }
 
 // write judges all that one write sends, its Enter included.
-func (s Settings) write(a *shell.Analyser, sent string) {
+func (s Settings) write(a *bash.Analyser, sent string) {
 	typed := edit(strings.ReplaceAll(sent, "\r\n", "\r"))
 	if typed.edited {
-		a.Refuse(shell.Editing, reasonEditing)
+		a.Refuse(bash.Editing, reasonEditing)
 	}
 	if typed.unentered {
-		a.Refuse(shell.Partial, reasonPartial)
+		a.Refuse(bash.Partial, reasonPartial)
 	} else if len(typed.scripts) > 0 && s.joinsReply(typed.scripts[0]) {
-		a.Refuse(shell.Partial, reasonJoins)
+		a.Refuse(bash.Partial, reasonJoins)
 	}
 	scripts := typed.scripts
 	// Some servers send CRLF as one Enter and some as two. The empty line
@@ -170,6 +170,6 @@ func (s Settings) write(a *shell.Analyser, sent string) {
 		scripts = append(scripts, edit(sent).scripts...)
 	}
 	for _, script := range scripts {
-		a.Typed(shell.Text{Source: script, Dir: s.Dir})
+		a.Typed(bash.Text{Source: script, Dir: s.Dir})
 	}
 }

@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regent/regent/pdp/internal/shell"
+	"github.com/regent/regent/pdp/internal/shell/bash"
 )
 
 const maxBytes = 256 << 10
 
 // summary lists the distinct commands, then the distinct causes in brackets.
-func summary(a *shell.Analyser) string {
+func summary(a *bash.Analyser) string {
 	var out []string
 	add := func(s string) {
 		if !slices.Contains(out, s) {
@@ -70,7 +70,7 @@ func TestTexts(t *testing.T) {
 		{"Up", PressEnter, "Up; [editing]"},
 		{"up", PressEnter, "up"},
 	} {
-		a := shell.NewAnalyser(maxBytes)
+		a := bash.NewAnalyser(maxBytes)
 		Texts(a, []string{c.text}, Settings{Enter: c.enter})
 		if got := summary(a); got != c.want {
 			t.Errorf("%q with enter %d: got %q, want %q", c.text, c.enter, got, c.want)
@@ -79,7 +79,7 @@ func TestTexts(t *testing.T) {
 }
 
 func TestAFinalEnterIsNotDoubled(t *testing.T) {
-	a := shell.NewAnalyser(maxBytes)
+	a := bash.NewAnalyser(maxBytes)
 	Texts(a, []string{"rm -r \\\n"}, Settings{Enter: PressEnter})
 	if got := summary(a); !strings.Contains(got, "[partial]") {
 		t.Errorf("got %q, want a partial write", got)
@@ -104,7 +104,7 @@ func TestKeys(t *testing.T) {
 		"C-c|ls|Enter":             "ls; [editing]",
 		" up\n":                    "up; [editing]",
 	} {
-		a := shell.NewAnalyser(maxBytes)
+		a := bash.NewAnalyser(maxBytes)
 		Keys(a, strings.Split(pieces, "|"), Settings{})
 		if got := summary(a); got != want {
 			t.Errorf("%q: got %q, want %q", pieces, got, want)
@@ -113,7 +113,7 @@ func TestKeys(t *testing.T) {
 }
 
 func TestTooManySpellingsAreRefused(t *testing.T) {
-	a := shell.NewAnalyser(maxBytes)
+	a := bash.NewAnalyser(maxBytes)
 	Keys(a, strings.Fields("a ret b Ret c RET d return"), Settings{})
 	if got := summary(a); !strings.Contains(got, "[editing]") {
 		t.Errorf("got %q, want a refusal", got)
@@ -159,7 +159,7 @@ func TestReplies(t *testing.T) {
 		"#; id\n": false, "\\\n#; id\n": false, "=1 id\n": false, "1+=x id\n": false, "ohup id\n": false,
 		"(cat <<E\nid\nE\n)\n": false,
 	} {
-		a := shell.NewAnalyser(maxBytes)
+		a := bash.NewAnalyser(maxBytes)
 		Texts(a, []string{text}, s)
 		if got := summary(a); (len(a.Result().Unresolved) == 0) != passes {
 			t.Errorf("%q: got %q, want passing to be %t", text, got, passes)
@@ -171,7 +171,7 @@ func FuzzKeys(f *testing.F) {
 	f.Add("ls", "Return", "\x1b[A\x17\r")
 	f.Add("C-M-", "alt+ ", "q")
 	f.Fuzz(func(t *testing.T, first, second, third string) {
-		a := shell.NewAnalyser(maxBytes)
+		a := bash.NewAnalyser(maxBytes)
 		Keys(a, []string{first, second, third, "left on the line"}, Settings{Replies: []string{"q"}})
 		if len(a.Result().Unresolved) == 0 {
 			t.Error("a write with no final Enter is resolved")

@@ -1,0 +1,132 @@
+// Package bash finds every command that a piece of bash would run. It executes
+// nothing and never consults the file system, and it decides nothing: Rego
+// judges what it reports.
+package bash
+
+import "github.com/regent/regent/pdp/internal/shell/word"
+
+// The stated limits, which hold for all the text of one call together.
+const (
+	MaxDepth    = 64
+	MaxCommands = 2000
+)
+
+// Analysis is what the shell text of one call would do.
+type Analysis struct {
+	// Commands has every command that could run, on any branch. A wrapper comes
+	// before what it runs. A command with an unknown word is followed by copies
+	// in which that word has the values that the script suggests, as the / of
+	// "${dir:-/}" is.
+	Commands []Command
+	// Redirects has every redirection to or from a file. Descriptor copies,
+	// heredocs and process substitutions are not files.
+	Redirects []Redirect
+	// Variables has every variable that is set, in whatever way: as a prefix,
+	// by env, export, read, for, printf -v, ${x:=...} or arithmetic.
+	Variables  []Variable
+	Unresolved []Unresolved
+}
+
+// Command is one program and its arguments.
+type Command struct {
+	// Source is the number of the text that the command came from, counting the
+	// texts given to the [Analyser] from 0.
+	Source int
+	// Program is the first word. Its last path component is literal: a command
+	// whose name is unknown is reported as [Unresolved] instead.
+	Program word.Word
+	Args    []word.Word
+	// Dirs has each working directory that the command may have.
+	Dirs []Dir
+	// Role says how the command relates to others.
+	Role Role
+	// Guess is set on a copy that holds likely values in place of unknown words.
+	Guess bool
+	// Wrapped has the ranges of Args that hold a command or script which is
+	// reported in its own right, such as all that follows sudo's options.
+	Wrapped []Range
+	// Input is the text on standard input where that is known, in part at least:
+	// a heredoc, a here-string, or an echo, printf or cat of those piped in.
+	Input *word.Word
+	// Feeders are the indexes of the commands whose output may reach this one's
+	// standard input, also through other commands.
+	Feeders []int
+	// CodeFrom are the indexes of the commands whose output this one may run as
+	// code, as in `a | sh`, `sh <(a)`, `eval "$(a)"` or `x=$(a); python -c "$x"`.
+	CodeFrom []int
+	// CodeFile is the named file that a shell, source or interpreter runs.
+	CodeFile *word.Word
+}
+
+// Role says how a [Command] relates to others.
+type Role uint8
+
+// The roles.
+const (
+	// Plain is an ordinary command, or a wrapper that needs an allow pattern.
+	Plain Role = iota
+	// Transparent is a wrapper that, as it is used here, does nothing but run
+	// what is reported after it: timeout, nice, or a shell with a literal -c.
+	Transparent
+	// Function is a call of a function that the script certainly defined, whose
+	// body is reported.
+	Function
+)
+
+// Range is the indexes from Start up to, but not including, End.
+type Range struct{ Start, End int }
+
+// Dir is a working directory, as the steps that lead to it. With no steps it
+// is the folder that the call starts in when it names none: some project.
+type Dir []word.Word
+
+// Redirect is a file that the shell opens for a command.
+type Redirect struct {
+	Source int
+	Target word.Word
+	Dirs   []Dir
+	// Writes is set for >, >>, >|, &> and <>.
+	Writes bool
+	// Command is the index of the command that it belongs to, or -1.
+	Command int
+}
+
+// AnyVariable is the Name of a [Variable] whose name is not known, as after
+// `export $(cat .env)` or arithmetic on a command's output. It could be any.
+const AnyVariable = "*"
+
+// Variable is one assignment.
+type Variable struct {
+	Source int
+	Name   string
+	Value  word.Word
+	// Command is the index of the only command that sees it, or -1 if it stays
+	// set for those that follow.
+	Command int
+	// Exported is set when it certainly reaches programs' environments.
+	Exported bool
+}
+
+// Cause says why something cannot be known before it runs.
+type Cause string
+
+// The causes. A policy may let any of them through but Limit.
+const (
+	Syntax  Cause = "syntax"
+	Dynamic Cause = "dynamic"
+	Partial Cause = "partial"
+	Editing Cause = "editing"
+	Limit   Cause = "limit"
+)
+
+// Unresolved is something that may run and cannot be known.
+type Unresolved struct {
+	Source int
+	Cause  Cause
+	// Reason is one or two sentences for the agent: what is wrong and how to
+	// rewrite it. It holds no argument values, only program names and flags.
+	Reason string
+	// CodeFrom are the indexes of the commands whose output would run, as in
+	// `$(a)` where a program's name stands.
+	CodeFrom []int
+}

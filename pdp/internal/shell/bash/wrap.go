@@ -1,0 +1,110 @@
+package bash
+
+import (
+	"github.com/regent/regent/pdp/internal/shell/wrapper"
+)
+
+// unwrap follows a program that runs other commands.
+func (w *walker) unwrap(name string, c call, trusted bool) outcome {
+	input := wrapper.Input{Listing: c.stdin.paths}
+	if !c.stdin.shared {
+		input.Text = c.stdin.text
+	}
+	found := wrapper.Unwrap(name, c.words[1:], input, w.spend)
+	if found.Doubt != "" {
+		w.unresolved(Unresolved{Cause: Dynamic, Reason: found.Doubt})
+	}
+	if found.UsesInput {
+		w.remember(wrapper.InputText, origin{from: c.stdin.from, chosen: true})
+	}
+	command := &w.out.Commands[c.index]
+	if found.Transparent && trusted && found.Doubt == "" {
+		command.Role = Transparent
+	}
+	for _, r := range found.Wrapped {
+		command.Wrapped = append(command.Wrapped, Range(r))
+	}
+	result := w.done()
+	for _, v := range found.Sets {
+		if len(found.Runs) == 0 {
+			w.record(assignment{name: v.Name, value: value{v.Value}, exported: true}, c.index)
+		}
+	}
+	if len(found.Runs) > 0 && w.enter() {
+		for _, run := range found.Runs {
+			result = w.wrapped(name, c, run, found.Sets)
+		}
+		w.leave(w.src)
+	}
+	if !found.Transparent || !trusted {
+		result.output, result.paths = nil, nil
+	}
+	if trusted && found.Lists != nil {
+		result.paths = found.Lists
+	}
+	return result
+}
+
+// wrapped follows one thing that the wrapper c runs.
+func (w *walker) wrapped(name string, c call, run wrapper.Run, sets []wrapper.Variable) outcome {
+	inner := call{words: run.Argv, stdin: c.stdin, index: c.index}
+	if run.NoInput {
+		inner.stdin = stream{}
+	}
+	inner.stdin.shared = inner.stdin.shared || run.Repeats
+	for _, v := range sets {
+		inner.prefixes = append(inner.prefixes, assignment{name: v.Name, value: value{v.Value}, exported: true})
+	}
+	if run.InShell && c.reach != programsOnly && c.words[0].Is(name) {
+		inner.reach = builtinsToo
+		var result outcome
+		before := w.state
+		w.withPrefixes(c.prefixes, false, func() { result = w.run(inner) })
+		// Only bash has all of these wrappers.
+		if name != "command" && (name != "builtin" || w.src.dialect != bash) {
+			w.state = w.merge(w.state, before)
+		} else if len(c.prefixes) == 0 {
+			return result
+		}
+		result.ok, result.failed = w.state, w.state
+		return result
+	}
+	return w.subshell(func() outcome {
+		for _, prefix := range c.prefixes {
+			w.store(prefix)
+		}
+		left := w.state.dirs
+		if w.relocate(run); !sameDirs(left, w.state.dirs) {
+			inner.words, run.Params = w.pin(inner.words, left), w.pin(run.Params, left)
+			if run.Script != nil {
+				run.Script = &w.pin(value{*run.Script}, left)[0]
+			}
+		}
+		if len(run.Argv) > 0 {
+			return w.run(inner)
+		}
+		for _, prefix := range inner.prefixes {
+			w.record(prefix, c.index)
+		}
+		if run.Script == nil {
+			w.child(inner, nil, func() { w.runStream(name, inner, inner.stdin, posix) })
+		} else {
+			w.child(inner, run.Params, func() { w.runText(name, inner, *run.Script, posix) })
+		}
+		return w.done()
+	})
+}
+
+// relocate moves to where a wrapper runs its command.
+func (w *walker) relocate(run wrapper.Run) {
+	before := w.state.dirs
+	if run.Elsewhere {
+		w.moveTo([]Dir{somewhere})
+	}
+	for _, dir := range run.Dirs {
+		w.moveTo(w.descend(w.state.dirs, dir))
+	}
+	if run.MayStay {
+		w.moveTo(unionDirs(before, w.state.dirs))
+	}
+}

@@ -1,0 +1,116 @@
+package programs
+
+import (
+	"slices"
+
+	"github.com/regent/regent/pdp/internal/shell/options"
+	"github.com/regent/regent/pdp/internal/shell/word"
+)
+
+// RiskKind says why a word may make a command run or write something.
+type RiskKind string
+
+// The kinds of risk.
+const (
+	RiskyFlag   RiskKind = "flag"
+	RiskyScript RiskKind = "script"
+	// UnknownWord could turn out to be a risky flag or script.
+	UnknownWord RiskKind = "unknown"
+)
+
+// Risk is an argument that may make a command run or write something.
+type Risk struct {
+	Index int
+	Kind  RiskKind
+	// Flag is the canonical name of a RiskyFlag.
+	Flag string
+	// Wraps says that the flag does nothing but run the command that follows it.
+	Wraps bool
+}
+
+// Risks returns the arguments that may make the command run or write something.
+func (r *Reading) Risks() []Risk {
+	var risks []Risk
+	for i, option := range r.Options {
+		p := r.own
+		if i < r.globals {
+			p = r.global
+		}
+		if slices.Contains(p.risky, option.Name) && !r.writesNowhere(option) {
+			risks = append(risks, Risk{option.Index, RiskyFlag, option.Name, listed(p.wrappers, option.Name)})
+		}
+	}
+	for _, i := range r.Unsure {
+		beforeSubcommand := r.global.subcommands != nil && (len(r.Operands) == 0 || i <= r.Operands[0])
+		if len(r.own.risky) > 0 || beforeSubcommand && r.global.hasRisks() {
+			risks = append(risks, Risk{Index: i, Kind: UnknownWord})
+		}
+	}
+	return slices.Concat(risks, r.risksPastDashes(), r.scriptRisks())
+}
+
+func (p *program) hasRisks() bool {
+	return len(p.risky) > 0 || slices.ContainsFunc(p.spec.subcommands, func(s spec) bool { return s.risky != "" })
+}
+
+// writesNowhere reports whether an option's output file is no file at all.
+func (r *Reading) writesNowhere(option options.Option) bool {
+	target, _ := option.Value.Value()
+	return (target == "/dev/null" || target == "-") && slices.ContainsFunc(r.own.uses, func(u use) bool {
+		return u.access == Write && listed(u.at, option.Name)
+	})
+}
+
+// risksPastDashes finds the risky flags after a -- that may be a value.
+func (r *Reading) risksPastDashes() []Risk {
+	if r.Dashes < 0 || !r.MayBeValue(r.Dashes) {
+		return nil
+	}
+	var risks []Risk
+	for i := r.Dashes + 1; i < len(r.args); i++ {
+		for _, option := range r.own.table.Parse(r.args[i : i+1]).Options {
+			if slices.Contains(r.own.risky, option.Name) {
+				risks = append(risks, Risk{Index: i, Kind: RiskyFlag, Flag: option.Name})
+			}
+		}
+	}
+	return risks
+}
+
+// scriptRisks reads the programs given to sed or awk: by -e, or else as the
+// first operand.
+func (r *Reading) scriptRisks() []Risk {
+	if r.own.script == nil {
+		return nil
+	}
+	var risks []Risk
+	check := func(index int, script word.Word) {
+		if text, known := script.Value(); !known {
+			risks = append(risks, Risk{Index: index, Kind: UnknownWord})
+		} else if r.own.script(text) {
+			risks = append(risks, Risk{Index: index, Kind: RiskyScript})
+		}
+	}
+	for _, option := range r.Options {
+		if option.Name == "-e" && option.HasValue {
+			check(option.End-1, option.Value)
+		}
+	}
+	if !r.Has("-e", "-f") && len(r.Operands) > 0 {
+		check(r.Operands[0], r.args[r.Operands[0]])
+	}
+	return risks
+}
+
+// HarmlessPrefix counts the first arguments that are global options which do
+// not change what the command does, such as git's --no-pager.
+func (r *Reading) HarmlessPrefix() int {
+	end := 0
+	for _, option := range r.Options[:r.globals] {
+		if option.Index > end || !listed(r.global.harmless, option.Name) || option.Value.Splits {
+			return min(end, option.Index)
+		}
+		end = option.End
+	}
+	return end
+}
