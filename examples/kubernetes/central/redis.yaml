@@ -1,4 +1,4 @@
-# One primary that writes every charge to disk. docs/redis.md has the other choices.
+# One primary that writes every charge to disk. docs/state.md has the other choices.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:

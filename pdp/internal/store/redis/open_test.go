@@ -56,7 +56,7 @@ func TestServerThatIsDownAtTheStart(t *testing.T) {
 	}
 }
 
-// The user's rights are those that docs/redis.md gives.
+// The user's rights are those that docs/state.md gives.
 func TestPasswordsAndRights(t *testing.T) {
 	redistest.Each(t, func(t *testing.T, program string) {
 		server := redistest.Start(t, program, "user default off",
