@@ -81,7 +81,7 @@ func (a *Admin) Rule(ctx context.Context, ruling admin.Ruling) (admin.Approval, 
 	if approval.Status == admin.Pending {
 		expires = now.Add(approval.Expires.Sub(approval.Created))
 	}
-	approval, err = a.store.Rule(ctx, store.Ruling{Ruling: ruling, At: now, Expires: expires})
+	approval, err = a.store.ResolveApproval(ctx, store.Ruling{Ruling: ruling, At: now, Expires: expires})
 	return approval.Approval, err
 }
 

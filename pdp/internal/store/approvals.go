@@ -27,8 +27,8 @@ type Ruling struct {
 	At, Expires time.Time
 }
 
-// ApprovalLedger is the approvals in a [Ledger].
-type ApprovalLedger interface {
+// ApprovalTx is the approvals in a [Tx].
+type ApprovalTx interface {
 	// ApprovalOf leaves out the arguments and commands, as Approvals does.
 	ApprovalOf(key [sha256.Size]byte) (Approval, bool)
 	Approval(id string) (Approval, bool)
@@ -46,18 +46,18 @@ type ApprovalLedger interface {
 
 // request returns the request that a spend's call has, and opens one if it has
 // none. A dry run opens nothing, and gets nil.
-func request(l Ledger, spend *Spend, at Instant) (*Approval, error) {
-	if approval, found := l.ApprovalOf(spend.Approval.Key); found && approval.Expires.After(spend.At) {
+func request(tx Tx, spend *Spend, at Instant) (*Approval, error) {
+	if approval, found := tx.ApprovalOf(spend.Approval.Key); found && approval.Expires.After(spend.At) {
 		return &approval, nil
 	}
-	if l.Pending(spend.Approval.Grant, at) >= MaxPending {
+	if tx.Pending(spend.Approval.Grant, at) >= MaxPending {
 		return nil, ErrTooManyPending
 	}
 	if spend.DryRun {
 		return nil, nil
 	}
-	l.DeleteApprovals(at, sweepSurplus)
-	l.PutApproval(*spend.Approval)
+	tx.DeleteApprovals(at, cleanupSurplus)
+	tx.PutApproval(*spend.Approval)
 	opened := spend.Approval.summary()
 	return &opened, nil
 }
@@ -67,28 +67,28 @@ func (a Approval) summary() Approval {
 	return a
 }
 
-func liveApprovals(l Ledger, now time.Time) ([]Approval, error) {
+func liveApprovals(tx Tx, now time.Time) ([]Approval, error) {
 	at, err := instantOf(now)
 	if err != nil {
 		return nil, err
 	}
-	approvals := l.Approvals(at)
+	approvals := tx.Approvals(at)
 	for i := range approvals {
 		approvals[i] = approvals[i].summary()
 	}
 	return approvals, nil
 }
 
-func liveApproval(l Ledger, id string, now time.Time) (Approval, error) {
-	approval, found := l.Approval(id)
+func liveApproval(tx Tx, id string, now time.Time) (Approval, error) {
+	approval, found := tx.Approval(id)
 	if !found || !approval.Expires.After(now) {
 		return Approval{}, admin.ErrNotFound
 	}
 	return approval, nil
 }
 
-func rule(l Ledger, ruling Ruling) (Approval, error) {
-	approval, err := liveApproval(l, ruling.ID, ruling.At)
+func rule(tx Tx, ruling Ruling) (Approval, error) {
+	approval, err := liveApproval(tx, ruling.ID, ruling.At)
 	switch {
 	case err != nil:
 		return Approval{}, err
@@ -96,6 +96,6 @@ func rule(l Ledger, ruling Ruling) (Approval, error) {
 		return Approval{}, admin.ErrRuled
 	}
 	approval.Status, approval.Approver, approval.Note, approval.Expires = ruling.Status, ruling.Approver, ruling.Note, ruling.Expires
-	l.PutApproval(approval)
+	tx.PutApproval(approval)
 	return approval, nil
 }

@@ -38,9 +38,9 @@ type Store interface {
 	// Approvals returns the requests that are live, oldest first, without their
 	// arguments and commands.
 	Approvals(ctx context.Context, at time.Time) ([]Approval, error)
-	// Approval and Rule fail as those of admin.Service do.
+	// Approval and ResolveApproval fail as those of admin.Service do.
 	Approval(ctx context.Context, id string, at time.Time) (Approval, error)
-	Rule(ctx context.Context, ruling Ruling) (Approval, error)
+	ResolveApproval(ctx context.Context, ruling Ruling) (Approval, error)
 
 	// Usage returns counts that are above zero, in no particular order.
 	Usage(ctx context.Context, query UsageQuery) ([]Usage, error)

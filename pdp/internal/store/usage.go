@@ -23,30 +23,30 @@ type Usage struct {
 	Max amount.Amount
 }
 
-func usage(l Ledger, query UsageQuery) ([]Usage, error) {
+func usage(tx Tx, query UsageQuery) ([]Usage, error) {
 	at, err := instantOf(query.At)
 	if err != nil {
 		return nil, err
 	}
 	var all []Usage
-	for _, tally := range l.LiveTallies(at, query.Grant, query.Limit) {
-		if w := windowOf(l, tally, at); w.used > 0 {
-			all = append(all, Usage{Counter: tally.Counter, Count: w.count(), Max: tally.Max})
+	for _, state := range tx.LiveCounters(at, query.Grant, query.Limit) {
+		if w := windowOf(tx, state, at); w.used > 0 {
+			all = append(all, Usage{Counter: state.Counter, Count: w.count(), Max: state.Max})
 		}
 	}
 	return all, nil
 }
 
-// reset deletes a counter. A tally's id is never used again, so a later
+// reset deletes a counter. A counter's id is never used again, so a later
 // refund finds nothing to take from.
-func reset(l Ledger, counter Counter) error {
-	tally, found := l.TallyOf(counter)
+func reset(tx Tx, counter Counter) error {
+	state, found := tx.CounterOf(counter)
 	if !found {
 		return admin.ErrNotFound
 	}
-	for entry, more := l.EntryAfter(tally.ID, 0); more; entry, more = l.EntryAfter(tally.ID, entry.Expires) {
-		l.DeleteEntry(entry)
+	for entry, more := tx.EntryAfter(state.ID, 0); more; entry, more = tx.EntryAfter(state.ID, entry.Expires) {
+		tx.DeleteEntry(entry)
 	}
-	l.DeleteTally(tally)
+	tx.DeleteCounter(state)
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 
 // window is a counter as one spend finds it.
 type window struct {
-	tally Tally
+	state CounterState
 	// at is the caller's time. now is the counter's, which is later if the
 	// caller's clock has stepped back.
 	at, now Instant
@@ -17,47 +17,47 @@ type window struct {
 	oldest Entry
 }
 
-func openWindow(l Ledger, counter Counter, at Instant) window {
-	tally, found := l.TallyOf(counter)
+func openWindow(tx Tx, counter Counter, at Instant) window {
+	state, found := tx.CounterOf(counter)
 	if !found {
-		tally = Tally{Counter: counter, Latest: l.Floor(slotOf(counter))}
+		state = CounterState{Counter: counter, Latest: tx.Floor(slotOf(counter))}
 	}
-	return windowOf(l, tally, at)
+	return windowOf(tx, state, at)
 }
 
-func windowOf(l Ledger, tally Tally, at Instant) window {
-	w := window{tally: tally, at: at, now: max(at, tally.Latest)}
+func windowOf(tx Tx, state CounterState, at Instant) window {
+	w := window{state: state, at: at, now: max(at, state.Latest)}
 	switch {
-	case tally.Expires <= w.now:
-	case tally.Counter.Sliding:
-		w.oldest, w.used = remaining(l, &tally, w.now)
+	case state.Expires <= w.now:
+	case state.Counter.Sliding:
+		w.oldest, w.used = remaining(tx, &state, w.now)
 	default:
-		w.used = tally.Total
+		w.used = state.Total
 	}
 	return w
 }
 
 // remaining returns the first of a sliding counter's entries that still count
 // at t, and their sum.
-func remaining(l Ledger, tally *Tally, t Instant) (Entry, amount.Amount) {
-	entry, found := l.EntryAfter(tally.ID, t)
+func remaining(tx Tx, state *CounterState, t Instant) (Entry, amount.Amount) {
+	entry, found := tx.EntryAfter(state.ID, t)
 	if !found {
 		return Entry{}, 0
 	}
-	return entry, tally.Total - entry.Before
+	return entry, state.Total - entry.Before
 }
 
 // drainsTo returns when a sliding counter's sum falls to target, given that
 // it is above target until oldest expires. Usually that is the answer;
 // otherwise it bisects time.
-func drainsTo(l Ledger, tally *Tally, oldest Entry, target amount.Amount) Instant {
-	if tally.Total-oldest.Before-oldest.Amount <= target {
+func drainsTo(tx Tx, state *CounterState, oldest Entry, target amount.Amount) Instant {
+	if state.Total-oldest.Before-oldest.Amount <= target {
 		return oldest.Expires
 	}
-	low, high := oldest.Expires, tally.Expires
+	low, high := oldest.Expires, state.Expires
 	for low < high {
 		middle := low + (high-low)/2
-		switch next, sum := remaining(l, tally, middle); {
+		switch next, sum := remaining(tx, state, middle); {
 		case sum <= target:
 			high = middle
 		case sum-next.Amount <= target:
@@ -75,8 +75,8 @@ func (w *window) fits(charge *Charge) bool {
 
 // expiry returns when a charge made now would stop counting.
 func (w *window) expiry() Instant {
-	start, length := w.now, w.tally.Counter.Window
-	if !w.tally.Counter.Sliding {
+	start, length := w.now, w.state.Counter.Window
+	if !w.state.Counter.Sliding {
 		start -= start % Instant(length)
 	}
 	return start.add(length)
@@ -92,7 +92,7 @@ func (w *window) count() Count {
 	if w.used == 0 {
 		return Count{}
 	}
-	return Count{Used: w.used, ResetAfter: w.until(w.tally.Expires)}
+	return Count{Used: w.used, ResetAfter: w.until(w.state.Expires)}
 }
 
 // countWith describes the window once it has taken a charge that fits.
@@ -103,90 +103,90 @@ func (w *window) countWith(charge *Charge) Count {
 	return Count{Used: w.used + charge.Amount, ResetAfter: w.until(w.expiry())}
 }
 
-func (w *window) retryAfter(l Ledger, charge *Charge) time.Duration {
+func (w *window) retryAfter(tx Tx, charge *Charge) time.Duration {
 	switch {
 	case w.fits(charge) || charge.Amount > charge.Max:
 		return 0
-	case w.tally.Counter.Sliding:
-		return w.until(drainsTo(l, &w.tally, w.oldest, charge.Max-charge.Amount))
+	case w.state.Counter.Sliding:
+		return w.until(drainsTo(tx, &w.state, w.oldest, charge.Max-charge.Amount))
 	default:
-		return w.until(w.tally.Expires)
+		return w.until(w.state.Expires)
 	}
 }
 
 // lastEntry returns the entry that a sliding charge made now would join.
-func (w *window) lastEntry(l Ledger) (Entry, bool) {
-	if w.tally.Expires != w.expiry() {
+func (w *window) lastEntry(tx Tx) (Entry, bool) {
+	if w.state.Expires != w.expiry() {
 		return Entry{}, false
 	}
-	return l.EntryAfter(w.tally.ID, w.tally.Expires-1)
+	return tx.EntryAfter(w.state.ID, w.state.Expires-1)
 }
 
 // growth returns how many live records a charge would add.
-func (w *window) growth(l Ledger) int {
+func (w *window) growth(tx Tx) int {
 	n := 0
-	if w.tally.Expires <= w.at {
+	if w.state.Expires <= w.at {
 		n++
 	}
-	if w.tally.Counter.Sliding {
-		if _, found := w.lastEntry(l); !found {
+	if w.state.Counter.Sliding {
+		if _, found := w.lastEntry(tx); !found {
 			n++
 		}
 	}
 	return n
 }
 
-// post stores a charge.
-func (w *window) post(l Ledger, grant string, charge *Charge) Posting {
-	tally, cost := w.tally, charge.Amount
-	tally.Max = charge.Max
-	if tally.Expires <= w.at {
-		tally.Holder = grant
+// apply stores a charge.
+func (w *window) apply(tx Tx, grant string, charge *Charge) AppliedCharge {
+	state, cost := w.state, charge.Amount
+	state.Max = charge.Max
+	if state.Expires <= w.at {
+		state.Holder = grant
 	}
-	if !tally.Counter.Sliding {
-		tally.Total = w.used
+	if !state.Counter.Sliding {
+		state.Total = w.used
 	}
-	tally.Total += cost
-	tally.Latest, tally.Expires = w.now, w.expiry()
-	id := l.PutTally(tally)
-	if tally.Counter.Sliding {
-		entry, found := w.lastEntry(l)
+	state.Total += cost
+	state.Latest, state.Expires = w.now, w.expiry()
+	id := tx.PutCounter(state)
+	if state.Counter.Sliding {
+		entry, found := w.lastEntry(tx)
 		if !found {
-			entry = Entry{Tally: id, Expires: tally.Expires, Holder: grant, Before: w.tally.Total}
+			entry = Entry{Counter: id, Expires: state.Expires, Holder: grant, Before: w.state.Total}
 		}
 		entry.Amount += cost
-		l.PutEntry(entry)
+		tx.PutEntry(entry)
 	}
-	return Posting{Tally: id, Expires: tally.Expires, Amount: cost}
+	return AppliedCharge{Counter: id, Expires: state.Expires, Amount: cost}
 }
 
 // undo takes back a charge if its window is still open.
-func undo(l Ledger, posting Posting, at Instant) {
-	tally, found := l.Tally(posting.Tally)
-	if !found || posting.Expires <= max(at, tally.Latest) {
+func undo(tx Tx, applied AppliedCharge, at Instant) {
+	state, found := tx.Counter(applied.Counter)
+	if !found || applied.Expires <= max(at, state.Latest) {
 		return
 	}
-	tally.Total -= posting.Amount
-	if tally.Counter.Sliding {
-		undoEntry(l, &tally, posting)
+	state.Total -= applied.Amount
+	if state.Counter.Sliding {
+		undoEntry(tx, &state, applied)
 	}
-	l.PutTally(tally)
+	tx.PutCounter(state)
 }
 
-func undoEntry(l Ledger, tally *Tally, posting Posting) {
-	entry, _ := l.EntryAfter(tally.ID, posting.Expires-1)
-	l.LowerEntries(tally.ID, posting.Expires, posting.Amount)
-	if entry.Amount -= posting.Amount; entry.Amount > 0 {
-		l.PutEntry(entry)
+func undoEntry(tx Tx, state *CounterState, applied AppliedCharge) {
+	entry, _ := tx.EntryAfter(state.ID, applied.Expires-1)
+	tx.LowerEntries(state.ID, applied.Expires, applied.Amount)
+	if entry.Amount -= applied.Amount; entry.Amount > 0 {
+		tx.PutEntry(entry)
 		return
 	}
-	l.DeleteEntry(entry)
-	if entry.Expires < tally.Expires {
+	tx.DeleteEntry(entry)
+	if entry.Expires < state.Expires {
 		return
 	}
-	if oldest, sum := remaining(l, tally, tally.Latest); sum > 0 {
-		tally.Expires = drainsTo(l, tally, oldest, 0)
+	if oldest, sum := remaining(tx, state, state.Latest); sum > 0 {
+		state.Expires = drainsTo(tx, state, oldest, 0)
 	} else {
-		tally.Expires = tally.Latest
+		state.Expires = state.Latest
 	}
 }

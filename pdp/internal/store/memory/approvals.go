@@ -13,14 +13,14 @@ import (
 
 func expiry(approval store.Approval) store.Instant { return store.Instant(approval.Expires.UnixNano()) }
 
-func (l *ledger) ApprovalOf(key [sha256.Size]byte) (store.Approval, bool) {
-	approval, found := l.approvals[key]
+func (db *tables) ApprovalOf(key [sha256.Size]byte) (store.Approval, bool) {
+	approval, found := db.approvals[key]
 	approval.Arguments, approval.Commands = nil, nil
 	return approval, found
 }
 
-func (l *ledger) Approval(id string) (store.Approval, bool) {
-	for _, approval := range l.approvals {
+func (db *tables) Approval(id string) (store.Approval, bool) {
+	for _, approval := range db.approvals {
 		if approval.ID == id {
 			return approval, true
 		}
@@ -28,9 +28,9 @@ func (l *ledger) Approval(id string) (store.Approval, bool) {
 	return store.Approval{}, false
 }
 
-func (l *ledger) Approvals(t store.Instant) []store.Approval {
+func (db *tables) Approvals(t store.Instant) []store.Approval {
 	var live []store.Approval
-	for _, approval := range l.approvals {
+	for _, approval := range db.approvals {
 		if expiry(approval) > t {
 			live = append(live, approval)
 		}
@@ -39,8 +39,8 @@ func (l *ledger) Approvals(t store.Instant) []store.Approval {
 	return live
 }
 
-func (l *ledger) Pending(grant string, t store.Instant) (n int) {
-	for _, approval := range l.approvals {
+func (db *tables) Pending(grant string, t store.Instant) (n int) {
+	for _, approval := range db.approvals {
 		if approval.Grant == grant && approval.Status == admin.Pending && expiry(approval) > t {
 			n++
 		}
@@ -48,17 +48,17 @@ func (l *ledger) Pending(grant string, t store.Instant) (n int) {
 	return n
 }
 
-func (l *ledger) PutApproval(approval store.Approval) {
+func (db *tables) PutApproval(approval store.Approval) {
 	approval.Arguments = slices.Clone(approval.Arguments)
-	l.approvals[approval.Key] = approval
+	db.approvals[approval.Key] = approval
 }
 
-func (l *ledger) DeleteApproval(approval store.Approval) { delete(l.approvals, approval.Key) }
+func (db *tables) DeleteApproval(approval store.Approval) { delete(db.approvals, approval.Key) }
 
-func (l *ledger) DeleteApprovals(t store.Instant, limit int) {
-	for key, approval := range l.approvals {
+func (db *tables) DeleteApprovals(t store.Instant, limit int) {
+	for key, approval := range db.approvals {
 		if expiry(approval) <= t && limit > 0 {
-			delete(l.approvals, key)
+			delete(db.approvals, key)
 			limit--
 		}
 	}

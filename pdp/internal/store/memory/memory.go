@@ -12,12 +12,12 @@ import (
 type Store struct {
 	store.Local
 	mu     sync.Mutex
-	ledger *ledger // nil once closed
+	tables *tables // nil once closed
 }
 
 // New returns an empty store.
 func New() *Store {
-	s := &Store{ledger: newLedger()}
+	s := &Store{tables: newTables()}
 	s.Transact = s.transact
 	return s
 }
@@ -26,19 +26,19 @@ func New() *Store {
 func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.ledger = nil
+	s.tables = nil
 	return nil
 }
 
-func (s *Store) transact(ctx context.Context, work func(store.Ledger)) error {
+func (s *Store) transact(ctx context.Context, work func(store.Tx)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.ledger == nil {
+	if s.tables == nil {
 		return store.ErrClosed
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	work(s.ledger)
+	work(s.tables)
 	return nil
 }

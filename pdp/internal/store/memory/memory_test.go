@@ -14,12 +14,12 @@ import (
 var backend = storetest.Backend[*Store]{
 	Open: func(_ testing.TB, capacity int) *Store {
 		s := New()
-		s.Keeper.Capacity = capacity
+		s.QuotaRules.Capacity = capacity
 		return s
 	},
 	Records: func(_ testing.TB, s *Store) int {
-		n := len(s.ledger.tallies) + len(s.ledger.receipts)
-		for _, entries := range s.ledger.entries {
+		n := len(s.tables.counters) + len(s.tables.spends)
+		for _, entries := range s.tables.entries {
 			n += len(entries)
 		}
 		return n

@@ -34,9 +34,9 @@ func (s *Store) Approval(ctx context.Context, id string, at time.Time) (store.Ap
 	return whole(s.run(ctx, at, "approval", digest(id)))
 }
 
-// Rule implements [store.Store]. Unless the ruling keeps the request's expiry, it
+// ResolveApproval implements [store.Store]. Unless the ruling keeps the request's expiry, it
 // stands for the time between its At and its Expires, from the server's now.
-func (s *Store) Rule(ctx context.Context, ruling store.Ruling) (store.Approval, error) {
+func (s *Store) ResolveApproval(ctx context.Context, ruling store.Ruling) (store.Approval, error) {
 	return whole(s.run(ctx, ruling.At, "rule", rand.Text(), digest(ruling.ID), string(ruling.Status), ruling.Approver, ruling.Note,
 		ruling.Expires.UnixMicro(), ruling.Expires.Sub(ruling.At).Microseconds()))
 }

@@ -35,11 +35,11 @@ func TestOnlyTheServersClockCounts(t *testing.T) {
 		opened := must(s.Spend(ctx, held(behind, "pay", time.Hour))).Approval
 		wantAfter("Created", opened.Created, 0)
 		wantAfter("Expires", opened.Expires, time.Hour)
-		approved := must(s.Rule(ctx, rulingOn(opened.ID, admin.Approved, ahead.At)))
+		approved := must(s.ResolveApproval(ctx, rulingOn(opened.ID, admin.Approved, ahead.At)))
 		wantAfter("the approval's end", approved.Expires, 2*time.Hour)
 		withdrawal := rulingOn(opened.ID, admin.Rejected, ahead.At)
 		withdrawal.Expires = approved.Expires
-		if got := must(s.Rule(ctx, withdrawal)); !got.Expires.Equal(approved.Expires) {
+		if got := must(s.ResolveApproval(ctx, withdrawal)); !got.Expires.Equal(approved.Expires) {
 			t.Errorf("withdrawing moved the end from %v to %v", approved.Expires, got.Expires)
 		}
 	})
@@ -48,7 +48,7 @@ func TestOnlyTheServersClockCounts(t *testing.T) {
 func TestStoreShrinksByItself(t *testing.T) {
 	redistest.Each(t, func(t *testing.T, program string) {
 		server := redistest.Start(t, program)
-		s := openWith(t, server.URL(), func(s *settings) { s.refundPeriod, s.sweepDelay = time.Second, time.Millisecond })
+		s := openWith(t, server.URL(), func(s *settings) { s.refundPeriod, s.cleanupDelay = time.Second, time.Millisecond })
 		for i := range 20 {
 			spend := spendOf(i, time.Second)
 			spend.Grant, spend.Charges[0].Counter.Session = strconv.Itoa(i), strconv.Itoa(i)

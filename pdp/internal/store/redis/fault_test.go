@@ -29,7 +29,7 @@ func TestLostRepliesChangeNoOutcome(t *testing.T) {
 					t.Errorf("opening a request gave %+v", got)
 				}
 			},
-			func() { must(s.Rule(ctx, rulingOn("a2", admin.Approved, time.Now()))) },
+			func() { must(s.ResolveApproval(ctx, rulingOn("a2", admin.Approved, time.Now()))) },
 			func() {
 				if used := admit(t, s, held(spendOf(3, century), "pay", time.Hour), 2).Approval; used.ID != "a2" || used.Approver != "ann" {
 					t.Errorf("the spend used %+v", used)

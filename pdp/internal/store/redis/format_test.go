@@ -77,7 +77,7 @@ func writeFixture(t *testing.T) {
 	admit(t, s, fixtureSpend(3, time.Second, time.Hour), 2)
 	must(s.Spend(t.Context(), held(fixtureSpend(4, 0, time.Hour), "pay", time.Hour)))
 	must(s.Spend(t.Context(), held(fixtureSpend(5, time.Second, time.Hour), "drop", time.Hour)))
-	must(s.Rule(t.Context(), rulingOn("a4", admin.Approved, fixtureTime)))
+	must(s.ResolveApproval(t.Context(), rulingOn("a4", admin.Approved, fixtureTime)))
 	file := must(os.OpenFile("testdata/version"+strconv.Itoa(formatVersion)+".txt", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644))
 	defer file.Close()
 	for _, command := range dump(server) {

@@ -40,8 +40,8 @@ func lasting(err error) bool {
 }
 
 // inspect checks that the server is fit for use, and writes nothing to it.
-func (s *Store) inspect(ctx context.Context, logger *slog.Logger, patience time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (s *Store) inspect(ctx context.Context, logger *slog.Logger, maxWait time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
 	// Hosted servers often forbid CONFIG, and seldom INFO.
 	info := s.client.InfoMap(ctx, "memory", "cluster")
@@ -80,14 +80,14 @@ func (s *Store) checkFormat(ctx context.Context) error {
 }
 
 // inspectLater waits for a server that was down at the start.
-func (s *Store) inspectLater(ctx context.Context, logger *slog.Logger, patience time.Duration) {
+func (s *Store) inspectLater(ctx context.Context, logger *slog.Logger, maxWait time.Duration) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(time.Second):
 		}
-		switch err := s.inspect(ctx, logger, patience); {
+		switch err := s.inspect(ctx, logger, maxWait); {
 		case err == nil:
 			logger.Info("the store can be reached")
 			return

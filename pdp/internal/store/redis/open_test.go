@@ -69,7 +69,7 @@ func TestPasswordsAndRights(t *testing.T) {
 		s, ctx, spend := openWith(t, "redis://regent@"+server.Addr+"/1"), t.Context(), spendOf(2, century)
 		must(s.Spend(ctx, held(spendOf(1, century), "pay", time.Hour)))
 		must(s.Approvals(ctx, spend.At))
-		must(s.Rule(ctx, rulingOn("a1", admin.Approved, spend.At)))
+		must(s.ResolveApproval(ctx, rulingOn("a1", admin.Approved, spend.At)))
 		admit(t, s, held(spend, "pay", time.Hour), 1)
 		must(s.Usage(ctx, store.UsageQuery{Limit: 1}))
 		if !must(s.Refund(ctx, refundOf(spend))) || s.Reset(ctx, spend.Charges[1].Counter) != nil {

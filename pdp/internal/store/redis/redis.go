@@ -55,12 +55,12 @@ func open(url string, logger *slog.Logger, settings settings) (*Store, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Store{client: target.connect(), script: settings.script(), prefix: target.prefix, where: target.String(), stop: stop}
 	logger = logger.With("state", s.where)
-	switch err := s.inspect(ctx, logger, settings.patience); {
+	switch err := s.inspect(ctx, logger, settings.maxWait); {
 	case lasting(err):
 		return nil, errors.Join(fmt.Errorf("open the state at %s: %w", s.where, err), s.Close())
 	case err != nil:
 		logger.Warn("the store cannot be reached; calls that need it are denied until it can", "error", err)
-		s.watching.Go(func() { s.inspectLater(ctx, logger, settings.patience) })
+		s.watching.Go(func() { s.inspectLater(ctx, logger, settings.maxWait) })
 	}
 	return s, nil
 }

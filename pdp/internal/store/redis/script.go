@@ -33,24 +33,24 @@ var (
 
 // settings are what tests replace.
 type settings struct {
-	clock                    string
-	maxEntries               int
-	refundPeriod, sweepDelay time.Duration
-	// patience is how long a silent server holds up the start.
-	patience time.Duration
+	clock                      string
+	maxEntries                 int
+	refundPeriod, cleanupDelay time.Duration
+	// maxWait is how long a silent server holds up the start.
+	maxWait time.Duration
 }
 
 var standard = settings{
 	clock:        clockLua,
 	maxEntries:   store.MaxEntries,
 	refundPeriod: store.RefundPeriod,
-	sweepDelay:   store.SweepDelay,
-	patience:     time.Second,
+	cleanupDelay: store.CleanupDelay,
+	maxWait:      time.Second,
 }
 
 func (s settings) script() *goredis.Script {
 	constants := fmt.Sprintf("local FORMAT, MAX_ENTRIES, MAX_PENDING, REFUND_PERIOD, SWEEP_DELAY = '%d', %d, %d, %d, %d",
-		formatVersion, s.maxEntries, store.MaxPending, s.refundPeriod.Microseconds(), s.sweepDelay.Microseconds())
+		formatVersion, s.maxEntries, store.MaxPending, s.refundPeriod.Microseconds(), s.cleanupDelay.Microseconds())
 	return goredis.NewScript(strings.Join([]string{constants, s.clock, ledgerLua, windowLua, approvalsLua, spendLua, mainLua}, "\n"))
 }
 

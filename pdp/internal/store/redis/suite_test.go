@@ -87,7 +87,7 @@ func keys(server *redistest.Server, pattern string) []string {
 
 func patient() settings {
 	s := standard
-	s.patience = redistest.Patience
+	s.maxWait = redistest.Patience
 	return s
 }
 

@@ -30,34 +30,34 @@ func scanApproval(rows *sql.Rows, a *store.Approval) error {
 	return nil
 }
 
-func (l *ledger) ApprovalOf(key [sha256.Size]byte) (store.Approval, bool) {
-	return selectOne(l, scanApproval, selectSummaries+" WHERE key = ?", key[:])
+func (tx *transaction) ApprovalOf(key [sha256.Size]byte) (store.Approval, bool) {
+	return selectOne(tx, scanApproval, selectSummaries+" WHERE key = ?", key[:])
 }
 
-func (l *ledger) Approval(id string) (store.Approval, bool) {
-	return selectOne(l, scanApproval, "SELECT "+approvalColumns+", arguments, commands FROM approvals WHERE id = ?", id)
+func (tx *transaction) Approval(id string) (store.Approval, bool) {
+	return selectOne(tx, scanApproval, "SELECT "+approvalColumns+", arguments, commands FROM approvals WHERE id = ?", id)
 }
 
-func (l *ledger) Approvals(t store.Instant) []store.Approval {
-	return selectAll(l, scanApproval, selectSummaries+" WHERE expires > ? ORDER BY created, id", t)
+func (tx *transaction) Approvals(t store.Instant) []store.Approval {
+	return selectAll(tx, scanApproval, selectSummaries+" WHERE expires > ? ORDER BY created, id", t)
 }
 
-func (l *ledger) Pending(grant string, t store.Instant) int {
-	n, _ := selectOne(l, scanValue[int], "SELECT count(*) FROM approvals WHERE grant = ? AND status = 'pending' AND expires > ?", grant, t)
+func (tx *transaction) Pending(grant string, t store.Instant) int {
+	n, _ := selectOne(tx, scanValue[int], "SELECT count(*) FROM approvals WHERE grant = ? AND status = 'pending' AND expires > ?", grant, t)
 	return n
 }
 
-func (l *ledger) PutApproval(a store.Approval) {
+func (tx *transaction) PutApproval(a store.Approval) {
 	commands, _ := json.Marshal(a.Commands) // Strings always encode.
-	l.exec("REPLACE INTO approvals ("+approvalColumns+", arguments, commands) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	tx.exec("REPLACE INTO approvals ("+approvalColumns+", arguments, commands) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		a.Key[:], a.ID, string(a.Status), a.Grant, a.Server, a.Session, a.Tool, a.Policy, a.PolicyRevision,
 		a.Rule, a.Reason, a.Created.UnixNano(), a.Expires.UnixNano(), a.Approver, a.Note, []byte(a.Arguments), commands)
 }
 
-func (l *ledger) DeleteApproval(a store.Approval) {
-	l.exec("DELETE FROM approvals WHERE key = ?", a.Key[:])
+func (tx *transaction) DeleteApproval(a store.Approval) {
+	tx.exec("DELETE FROM approvals WHERE key = ?", a.Key[:])
 }
 
-func (l *ledger) DeleteApprovals(t store.Instant, limit int) {
-	l.exec("DELETE FROM approvals WHERE key IN (SELECT key FROM approvals WHERE expires <= ? ORDER BY expires LIMIT +?)", t, limit)
+func (tx *transaction) DeleteApprovals(t store.Instant, limit int) {
+	tx.exec("DELETE FROM approvals WHERE key IN (SELECT key FROM approvals WHERE expires <= ? ORDER BY expires LIMIT +?)", t, limit)
 }

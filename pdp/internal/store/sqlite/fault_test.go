@@ -116,8 +116,8 @@ func TestFileThatIsRemovedOrReplaced(t *testing.T) {
 func TestPanicFailsOneTransaction(t *testing.T) {
 	s := open(t, t.TempDir())
 	admit(t, s)
-	err := s.Transact(t.Context(), func(l store.Ledger) {
-		_, _ = s.Keeper.Spend(l, call(amount.One, amount.Max))
+	err := s.Transact(t.Context(), func(tx store.Tx) {
+		_, _ = s.QuotaRules.Spend(tx, call(amount.One, amount.Max))
 		panic("a secret")
 	})
 	wantError(t, err, "a panic of type string")

@@ -22,9 +22,9 @@ type file struct {
 	opened os.FileInfo
 	seen   time.Time
 
-	// known, unless nil, is the last transaction's ledger. What it has read holds
+	// known, unless nil, is the last transaction. What it has read holds
 	// until SQLite's data version differs from knownAt.
-	known   *ledger
+	known   *transaction
 	knownAt int64
 }
 
@@ -78,7 +78,7 @@ func (f *file) tryAcquire() bool { return f.isOpen() && f.lock.tryAcquire() }
 func (f *file) release() { f.lock.release() }
 
 // update commits what work does, or nothing if it fails.
-func (f *file) update(work func(*ledger)) error {
+func (f *file) update(work func(*transaction)) error {
 	err := f.conn.transaction(func() (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -107,6 +107,6 @@ func (f *file) refresh() error {
 	if err := f.conn.get("PRAGMA data_version", &version); err != nil || f.known != nil && version == f.knownAt {
 		return err
 	}
-	f.known, f.knownAt = newLedger(f.conn), version
+	f.known, f.knownAt = newTransaction(f.conn), version
 	return requireCurrent(f.conn)
 }

@@ -39,7 +39,7 @@ func outsider(t *testing.T, path, statements string) *conn {
 	return c
 }
 
-// The fixture is never regenerated. It holds a call at 09:00, since swept, and
+// The fixture is never regenerated. It holds a call at 09:00, since removed, and
 // calls of 1 at noon and 2.5 a minute later, whose id and secret are "second".
 // It also holds the request "v1", which "ops" has approved until 13:00.
 func TestOpensVersion1(t *testing.T) {

@@ -59,8 +59,8 @@ func (s *Store) Close() error {
 	return nil
 }
 
-func (s *Store) transact(ctx context.Context, work func(store.Ledger)) error {
-	if err := s.writer.do(ctx, func(l *ledger) { work(l) }); err != nil {
+func (s *Store) transact(ctx context.Context, work func(store.Tx)) error {
+	if err := s.writer.do(ctx, func(tx *transaction) { work(tx) }); err != nil {
 		return fmt.Errorf("updating %s: %w", s.path, explain(err))
 	}
 	return nil

@@ -21,7 +21,7 @@ const (
 )
 
 type job struct {
-	work func(*ledger)
+	work func(*transaction)
 	done chan error
 }
 
@@ -57,7 +57,7 @@ func startWriter(f *file) *writer {
 }
 
 // do returns nil if work was run and committed.
-func (w *writer) do(ctx context.Context, work func(*ledger)) error {
+func (w *writer) do(ctx context.Context, work func(*transaction)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -192,10 +192,10 @@ func (w *writer) commitWhenFree(ctx context.Context) {
 // its jobs only then, so that their callers can give up until then.
 func (w *writer) commit() error {
 	var batch []*job
-	err := w.file.update(func(l *ledger) {
+	err := w.file.update(func(tx *transaction) {
 		batch = w.take()
 		for _, j := range batch {
-			j.work(l)
+			j.work(tx)
 		}
 	})
 	if finish(batch, err); len(batch) > 0 {

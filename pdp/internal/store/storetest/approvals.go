@@ -38,7 +38,7 @@ func (f *fixture) ask(spend store.Spend, admitted bool, status admin.Status) str
 func (f *fixture) rule(at time.Duration, id string, status admin.Status, want error) {
 	f.Helper()
 	ruling := store.Ruling{Ruling: admin.Ruling{ID: id, Status: status, Approver: "ops", Note: "why"}, At: origin.Add(at), Expires: origin.Add(at + hour)}
-	if _, err := f.store.Rule(f.Context(), ruling); !errors.Is(err, want) {
+	if _, err := f.store.ResolveApproval(f.Context(), ruling); !errors.Is(err, want) {
 		f.Fatalf("ruling %s gave %v, want %v", status, err, want)
 	}
 }

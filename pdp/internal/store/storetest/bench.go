@@ -11,7 +11,7 @@ import (
 )
 
 // Benchmark measures admitted spends on one counter, from one caller and from
-// 32. The clock moves 10 ms a spend, so a long run includes its sweeping.
+// 32. The clock moves 10 ms a spend, so a long run includes its cleanup.
 func Benchmark[S store.Store](b *testing.B, backend Backend[S]) {
 	for i, kind := range []string{"fixed", "sliding"} {
 		charge := bothKinds(minute, amount.Max)[i]

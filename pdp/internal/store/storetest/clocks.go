@@ -23,13 +23,13 @@ var clockTests = []test{
 	{name: "a small step back finds expired counts as they were", run: func(f *fixture) {
 		charges := bothKinds(minute, one)
 		f.admit(0, charges...)
-		f.sweep(minute + store.SweepDelay - f.tick)
+		f.cleanUp(minute + store.CleanupDelay - f.tick)
 		f.wantUsed(30*second, one, charges...)
 	}},
 	{name: "a swept counter does not return to a window that it used", run: func(f *fixture) {
 		charges := bothKinds(minute, one)
 		f.admit(0, charges...)
-		f.sweep(hour)
+		f.cleanUp(hour)
 		f.wantRecords(2)
 		next := store.Count{Used: one, ResetAfter: 90 * second}
 		f.wantCounts(f.expect(f.newSpend(30*second, charges...), true), next, next)
@@ -39,7 +39,7 @@ var clockTests = []test{
 		calls := sliding("calls", hour, 2*one)
 		f.admit(0, calls)
 		f.admit(30*minute, calls)
-		f.sweep(70 * minute)
+		f.cleanUp(70 * minute)
 		f.wantRecords(4)
 		f.wantCounts(f.expect(f.newSpend(40*minute, calls), true), store.Count{Used: 2 * one, ResetAfter: 80 * minute})
 	}},
@@ -54,7 +54,7 @@ var clockTests = []test{
 		calls := fixed("calls", minute, one)
 		f.admit(0, calls, fixed("calls", day, one))
 		f.admit(50*year, fixed("jumped", minute, one))
-		f.sweep(51 * year)
+		f.cleanUp(51 * year)
 		for i := range time.Duration(5) {
 			f.admit((i+1)*minute, calls)
 			f.refuse((i+1)*minute, minute, calls)
@@ -87,13 +87,13 @@ var clockTests = []test{
 			f.admit(0, sliding(strconv.Itoa(i), minute, one))
 		}
 		f.wantRecords(3 * counters)
-		f.sweep(hour)
+		f.cleanUp(hour)
 		if left := f.records(); left < counters || left >= 3*counters {
 			f.Fatalf("one step left %d of %d records", left, 3*counters)
 		}
 		const steps = 10
 		for range steps {
-			f.sweep(hour)
+			f.cleanUp(hour)
 		}
 		f.wantRecords(steps + 2)
 	}},
@@ -102,7 +102,7 @@ var clockTests = []test{
 		for i := range time.Duration(300) {
 			f.admit(i*pace, sliding("calls", minute, amount.Max), fixed(i.String(), minute, one))
 		}
-		if got, most := f.records(), int(3*(minute+store.SweepDelay)/pace); got > most {
+		if got, most := f.records(), int(3*(minute+store.CleanupDelay)/pace); got > most {
 			f.Fatalf("the store has %d records, want at most %d", got, most)
 		}
 	}},

@@ -13,7 +13,7 @@ import (
 var modelTests = []test{
 	{name: "it agrees with the model on a steady clock", run: func(f *fixture) { f.compare(1, 0) }},
 	{name: "it agrees with the model on a jittery clock", run: func(f *fixture) { f.compare(2, 3*second) }},
-	{name: "it agrees with the model on a clock that steps back", run: func(f *fixture) { f.compare(3, store.SweepDelay) }},
+	{name: "it agrees with the model on a clock that steps back", run: func(f *fixture) { f.compare(3, store.CleanupDelay) }},
 	{name: "no clock gets more than the limit into a window", run: func(f *fixture) { f.wander(4) }},
 	{name: "nor does a full grant", capacity: 12, run: func(f *fixture) { f.wander(5) }},
 }
@@ -60,7 +60,7 @@ func (f *fixture) compare(seed uint64, lag time.Duration) {
 		spend := f.newSpend(at, randomCharges(r)...)
 		if len(recent) > 0 && r.IntN(4) == 0 {
 			old := pick(r, recent[max(0, len(recent)-8):]...)
-			// A clock that has stepped back may or may not find an expired receipt.
+			// A clock that has stepped back may or may not find an expired spend record.
 			if lag > 0 && origin.Add(latest).Sub(old.At) >= store.RefundPeriod {
 				continue
 			}
@@ -81,7 +81,7 @@ func (f *fixture) compare(seed uint64, lag time.Duration) {
 	}
 }
 
-// wander lets the clock jump both ways, so far that what the store has swept
+// wander lets the clock jump both ways, so far that what the store has removed
 // matters and no model predicts it. Each admitted charge says when it leaves
 // its window, and no window may ever hold more than its limit.
 func (f *fixture) wander(seed uint64) {
@@ -91,7 +91,7 @@ func (f *fixture) wander(seed uint64) {
 	admitted := 0
 	for step := range randomSteps {
 		if at += randomPause(r); r.IntN(20) == 0 {
-			f.sweep(at + pick(r, minute, 10*minute, hour))
+			f.cleanUp(at + pick(r, minute, 10*minute, hour))
 			at -= pick(r, 0, 0, 10*second, 2*minute)
 		}
 		f.grant = pick(r, "ci", "other")

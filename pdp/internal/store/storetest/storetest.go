@@ -17,7 +17,7 @@ import (
 type Backend[S store.Store] struct {
 	// Open returns an empty store in which capacity stands for [store.MaxEntries].
 	Open func(tb testing.TB, capacity int) S
-	// Records counts the counters, sliding entries and receipts in a store,
+	// Records counts the counters, sliding entries and spend records in a store,
 	// expired or not.
 	Records func(tb testing.TB, s S) int
 	// Tick is the smallest step of the store's clock, if that is not a nanosecond.
@@ -164,8 +164,8 @@ func (f *fixture) refund(at time.Duration, spend store.Spend, want bool) {
 	}
 }
 
-// sweep gives the store a reason to remove what has expired, and adds two records.
-func (f *fixture) sweep(at time.Duration) {
+// cleanUp gives the store a reason to remove what has expired, and adds two records.
+func (f *fixture) cleanUp(at time.Duration) {
 	f.Helper()
 	f.admit(at, fixed("sweep", second, amount.Max))
 }

@@ -8,46 +8,46 @@ import (
 	"github.com/regent/regent/pdp/internal/amount"
 )
 
-// Ledger is the records of a back end, as one transaction sees them. It holds
-// no rules: a [Keeper] applies those.
+// Tx is the records of a back end, as one transaction sees them. It holds
+// no rules: [QuotaRules] applies those.
 //
-// A ledger that fails remembers the error and returns zero values from then
-// on. Its owner discards the transaction and whatever the keeper answered.
-type Ledger interface {
-	ApprovalLedger
+// A transaction that fails remembers the error and returns zero values from then
+// on. Its owner discards the transaction and whatever the rules answered.
+type Tx interface {
+	ApprovalTx
 
-	TallyOf(counter Counter) (Tally, bool)
-	Tally(id TallyID) (Tally, bool)
-	// PutTally replaces a tally, or adds one whose ID is zero.
-	PutTally(tally Tally) TallyID
-	// DeleteTally leaves the tally's entries in place.
-	DeleteTally(tally Tally)
-	ExpiredTallies(query Expiry) []Tally
-	// LiveTallies returns up to limit that expire after t, of one grant's counters
+	CounterOf(counter Counter) (CounterState, bool)
+	Counter(id CounterID) (CounterState, bool)
+	// PutCounter replaces a counter, or adds one whose ID is zero.
+	PutCounter(state CounterState) CounterID
+	// DeleteCounter leaves the counter's entries in place.
+	DeleteCounter(state CounterState)
+	ExpiredCounters(query Expiry) []CounterState
+	// LiveCounters returns up to limit that expire after t, of one grant's counters
 	// unless grant is empty.
-	LiveTallies(t Instant, grant string, limit int) []Tally
+	LiveCounters(t Instant, grant string, limit int) []CounterState
 
-	// EntryAfter returns the tally's first entry that expires after t.
-	EntryAfter(id TallyID, t Instant) (Entry, bool)
+	// EntryAfter returns the counter's first entry that expires after t.
+	EntryAfter(id CounterID, t Instant) (Entry, bool)
 	// PutEntry adds an entry, or changes the Amount of one that exists.
 	PutEntry(entry Entry)
 	DeleteEntry(entry Entry)
 	// LowerEntries subtracts from the Before of each entry that expires after t.
-	LowerEntries(id TallyID, t Instant, by amount.Amount)
+	LowerEntries(id CounterID, t Instant, by amount.Amount)
 	ExpiredEntries(query Expiry) []Entry
 
-	// Held counts a grant's tallies and entries, the expired ones included.
+	// Held counts a grant's counters and entries, the expired ones included.
 	Held(grant string) int
 
 	// Floor returns the highest value that the slot was raised to, or zero.
 	Floor(slot Slot) Instant
 	RaiseFloor(slot Slot, to Instant)
 
-	Receipt(id string) (Receipt, bool)
-	PutReceipt(receipt Receipt)
-	// DeleteReceipts removes up to limit receipts that have expired by t, and
+	SpendRecord(id string) (SpendRecord, bool)
+	PutSpendRecord(spent SpendRecord)
+	// DeleteSpendRecords removes up to limit spend records that have expired by t, and
 	// returns how many. It need look only at those whose ids sort first.
-	DeleteReceipts(t Instant, limit int) int
+	DeleteSpendRecords(t Instant, limit int) int
 }
 
 // Instant is a time in nanoseconds since the Unix epoch.
@@ -58,12 +58,12 @@ func (t Instant) add(d time.Duration) Instant {
 	return t + min(Instant(d), math.MaxInt64-t)
 }
 
-// TallyID names a [Tally]. It is positive and never used again.
-type TallyID int64
+// CounterID names a [CounterState]. It is positive and never used again.
+type CounterID int64
 
-// Tally is the stored state of a counter.
-type Tally struct {
-	ID      TallyID
+// CounterState is the stored state of a counter.
+type CounterState struct {
+	ID      CounterID
 	Counter Counter
 	// Holder is the grant whose [MaxEntries] this counts against.
 	Holder string
@@ -79,14 +79,14 @@ type Tally struct {
 	Max amount.Amount
 }
 
-// Entry is what a sliding counter was charged at one instant. Tally and
+// Entry is what a sliding counter was charged at one instant. Counter and
 // Expires identify it.
 type Entry struct {
-	Tally   TallyID
+	Counter CounterID
 	Expires Instant
 	Holder  string
 	Amount  amount.Amount
-	// Before is the tally's Total before this entry, so that the sum of all
+	// Before is the counter's Total before this entry, so that the sum of all
 	// entries from this one on takes one subtraction.
 	Before amount.Amount
 }
@@ -99,18 +99,18 @@ type Expiry struct {
 	Holder *string
 }
 
-// Receipt remembers an admitted spend.
-type Receipt struct {
+// SpendRecord remembers an admitted spend.
+type SpendRecord struct {
 	ID         string
 	SecretHash [sha256.Size]byte
 	Expires    Instant
-	// Postings is empty once the spend has been refunded.
-	Postings []Posting
+	// Charges is empty once the spend has been refunded.
+	Charges []AppliedCharge
 }
 
-// Posting is a charge that was made. Expires tells which window or entry took it.
-type Posting struct {
-	Tally   TallyID
+// AppliedCharge is a charge that was made. Expires tells which window or entry took it.
+type AppliedCharge struct {
+	Counter CounterID
 	Expires Instant
 	Amount  amount.Amount
 }
