@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/store"
 )
 
@@ -66,7 +67,7 @@ func (a *Admin) Rule(ctx context.Context, ruling admin.Ruling) (admin.Approval, 
 	switch {
 	case ruling.Status != admin.Approved && ruling.Status != admin.Rejected:
 		return admin.Approval{}, fmt.Errorf("%w: it must approve or reject", admin.ErrInvalid)
-	case ruling.Approver == "" || checkName("approver", ruling.Approver) != nil:
+	case ruling.Approver == "" || call.CheckName("approver", ruling.Approver) != nil:
 		return admin.Approval{}, fmt.Errorf("%w: it must name its approver", admin.ErrInvalid)
 	case len(ruling.Note) > maxNoteBytes || !utf8.ValidString(ruling.Note):
 		return admin.Approval{}, fmt.Errorf("%w: its note must be text of at most %d bytes", admin.ErrInvalid, maxNoteBytes)

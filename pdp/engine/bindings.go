@@ -6,19 +6,23 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/call"
 )
 
 // Policies is what an engine decides by: one [*Policy] for every caller, or
 // [Bindings].
 type Policies interface {
-	layersFor(caller pdp.Caller, claims ast.Value) layers
+	layersFor(c *call.Call) layers
 }
 
 // layers are the policies that apply to one caller.
 type layers struct{ enforced, shadow []*Policy }
 
-func (p *Policy) layersFor(pdp.Caller, ast.Value) layers { return p.alone }
+func (l layers) empty() bool { return len(l.enforced)+len(l.shadow) == 0 }
+
+func (l layers) all() []*Policy { return append(slices.Clip(l.enforced), l.shadow...) }
+
+func (p *Policy) layersFor(*call.Call) layers { return p.alone }
 
 // Bindings choose policies by caller. Every binding that matches applies: each
 // policy is evaluated by itself, the strictest verdict wins, and all their limits
@@ -41,10 +45,10 @@ type Binding struct {
 	Shadow []*Policy
 }
 
-func (bindings Bindings) layersFor(caller pdp.Caller, claims ast.Value) layers {
+func (bindings Bindings) layersFor(c *call.Call) layers {
 	var l layers
 	for _, b := range bindings {
-		if b.matches(caller, claims) {
+		if b.matches(c) {
 			l.enforced, l.shadow = appendNew(l.enforced, b.Policies), appendNew(l.shadow, b.Shadow)
 		}
 	}
@@ -61,12 +65,12 @@ func appendNew(to, policies []*Policy) []*Policy {
 	return to
 }
 
-func (b Binding) matches(caller pdp.Caller, claims ast.Value) bool {
-	if b.Server != "" && b.Server != caller.Server || b.Grant != "" && b.Grant != caller.Grant {
+func (b Binding) matches(c *call.Call) bool {
+	if b.Server != "" && b.Server != c.Server || b.Grant != "" && b.Grant != c.Grant {
 		return false
 	}
 	for name, want := range b.Claims {
-		if !holds(claim(claims, name), want) {
+		if !holds(claim(c.Claims.Value, name), want) {
 			return false
 		}
 	}

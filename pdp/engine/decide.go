@@ -6,170 +6,128 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
+	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/regent/regent/internal/transport/budget"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
-	"github.com/regent/regent/pdp/internal/evaluator"
-	"github.com/regent/regent/pdp/internal/jsonvalue"
-)
-
-const (
-	reasonUnbound    = "No policy applies to this caller on this server."
-	reasonPanic      = "Regent failed while deciding this call. Its log has the details."
-	reasonRuleFailed = "A rule of the policy failed on this call. Check that each argument has the type and range that the tool expects."
+	"github.com/regent/regent/pdp/internal/call"
+	"github.com/regent/regent/pdp/internal/facts"
 )
 
 // Decide implements [pdp.Decider].
-func (v *view) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
-	job := v.newJob(ctx, call)
-	defer job.release()
-	decision := v.safely(job, func() pdp.Decision { return v.decide(ctx, job) })
-	decision.ID = job.id
-	for _, p := range job.layers.shadow {
-		v.shadow(ctx, job, p, decision.Allowed())
-	}
-	if v.options.Log != nil && !job.DryRun {
-		decision = v.safely(job, func() pdp.Decision { return v.log(ctx, job, decision) })
-	}
-	v.report(ctx, job, decision)
-	return decision
+func (v *view) Decide(ctx context.Context, c pdp.Call) pdp.Decision {
+	return v.answer(ctx, v.newRequest(ctx, c)).Decision
 }
 
-func (v *view) decide(ctx context.Context, job *job) pdp.Decision {
-	if !v.load.admit(ctx, job) {
-		job.fault = decisionlog.Overload
-		return pdp.Decision{Reason: reasonOverloaded}
+// answer decides a request within the engine's capacity, and records the result.
+func (v *view) answer(ctx context.Context, req *request) result {
+	out := result{outcome: denial(decisionlog.Overload, reasonOverloaded)}
+	if share, err := v.reserve(ctx, req); err == nil {
+		defer share.Release()
+		out = v.safely(func() result { return v.decide(ctx, req) })
 	}
-	if err := job.read(v.policies); errors.Is(err, jsonvalue.ErrDeadline) {
-		return pdp.Decision{Reason: job.late()}
-	} else if err != nil {
-		job.fault = decisionlog.Unreadable
-		return pdp.Decision{Reason: "The call cannot be read: " + err.Error() + "."}
-	}
-	if len(job.layers.enforced)+len(job.layers.shadow) == 0 {
-		job.fault = decisionlog.Unbound
-		return pdp.Decision{Reason: reasonUnbound}
-	}
-	decision, limits := v.judge(ctx, job, job.layers.enforced)
-	held := decision.Verdict == pdp.ApprovalRequired && !job.NoApprovalRequest
-	if !held && (!decision.Allowed() || len(limits) == 0) {
-		return decision
-	}
-	bill := newBill(job, limits)
-	if held {
-		bill.Approval = job.newApproval(decision)
-	}
-	return v.spend(ctx, job, decision, bill)
+	out = v.safely(func() result { return v.record(ctx, req, out) })
+	out.ID = req.id
+	v.report(ctx, req, out.outcome)
+	return out
 }
 
-// judge returns the strictest verdict of the policies, the first among equals,
-// and the limits of them all.
-func (e *Engine) judge(ctx context.Context, job *job, policies []*Policy) (pdp.Decision, []limit) {
-	decision := pdp.Decision{Verdict: pdp.Allow}
-	var limits []limit
-	for i, p := range policies {
-		finding := e.evaluate(ctx, job, p)
-		if i == 0 || finding.Verdict < decision.Verdict {
-			decision = p.decision(finding.Verdict, finding.Rule, finding.Reason)
-		}
-		if finding.Verdict == pdp.Deny {
-			return decision, nil
-		}
-		for _, l := range finding.Limits {
-			limits = append(limits, limit{l, p})
-		}
+// decide is one whole decision. No stage changes what another has returned.
+func (v *view) decide(ctx context.Context, req *request) result {
+	known, err := v.read(req)
+	if err != nil {
+		return result{outcome: v.unreadable(err)}
 	}
-	return decision, limits
+	layers := v.policies.layersFor(known.Call)
+	if layers.empty() {
+		return result{outcome: denial(decisionlog.Unbound, reasonUnbound), facts: known}
+	}
+	verdict := v.judge(ctx, req, known, layers.enforced)
+	outcome := v.commit(ctx, req, known, layers.enforced, verdict)
+	shadows := v.tryShadows(ctx, req, known, layers.shadow, outcome.Allowed())
+	return result{outcome, known, layers, shadows}
 }
 
-func (p *Policy) decision(verdict pdp.Verdict, rule, reason string) pdp.Decision {
-	return pdp.Decision{Verdict: verdict, Rule: rule, Reason: reason, Policy: p.name, PolicyRevision: p.revision}
+// request is a call as it arrived, with what the engine gives each one.
+type request struct {
+	pdp.Call
+	id string
+	at time.Time
+	// These are by the real clock.
+	began, deadline time.Time
 }
 
-// evaluate turns a failure into a finding that denies.
-func (e *Engine) evaluate(ctx context.Context, job *job, p *Policy) evaluator.Finding {
-	evaluate := p.evaluator.Decide
-	if !job.isToolCall() {
-		evaluate = p.evaluator.DecideMethod
-	}
-	finding, err := evaluate(ctx, job.request(p, p.wants))
-	if err == nil {
-		return finding
-	}
-	if errors.Is(err, evaluator.ErrDeadline) {
-		return evaluator.Finding{Reason: job.late()}
-	}
-	job.fault = decisionlog.RuleError
-	if failure, ok := errors.AsType[*evaluator.RuleError](err); ok {
-		return evaluator.Finding{Rule: failure.Rule, Reason: cmp.Or(failure.Reason, reasonRuleFailed)}
-	}
-	return evaluator.Finding{Reason: reasonRuleFailed}
+// outcome is a decision, with what only the log is told.
+type outcome struct {
+	pdp.Decision
+	fault    decisionlog.Fault
+	approver string
 }
 
-// late marks a job that has passed its deadline, and returns the reason to give.
-func (j *job) late() string {
-	j.fault = decisionlog.Deadline
-	return fmt.Sprintf("The call could not be decided within the deadline of %s.", j.options.Deadline)
+// result is an outcome, and how it was reached.
+type result struct {
+	outcome
+	// facts is nil if the call was not read.
+	facts   *facts.Facts
+	layers  layers
+	shadows []decisionlog.Outcome
 }
 
-// shadow works out what a policy would have said. Its own counts are spent only
-// on a call that runs.
-func (e *Engine) shadow(ctx context.Context, job *job, p *Policy, runs bool) {
-	// A shadow's faults are not the call's.
-	defer func(fault decisionlog.Fault) { job.fault = fault }(job.fault)
-	would := e.safely(job, func() pdp.Decision {
-		decision, limits := e.judge(ctx, job, []*Policy{p})
-		if !decision.Allowed() || len(limits) == 0 {
-			return decision
-		}
-		return e.spend(ctx, job, decision, newBill(job, limits).asShadow(p, runs))
-	})
-	job.shadows = append(job.shadows, outcomeOf(would))
-	if !would.Allowed() && !job.DryRun {
-		e.options.Logger.Info("a shadow policy would refuse a call", "policy", p.name, "verdict", would.Verdict,
-			"rule", would.Rule, "tool", job.Tool, "grant", job.Grant, "server", job.Server, "decision", job.id)
+func (e *Engine) newRequest(ctx context.Context, c pdp.Call) *request {
+	c.Grant, c.Server = cmp.Or(c.Grant, pdp.DefaultName), cmp.Or(c.Server, pdp.DefaultName)
+	began := time.Now().Add(-budget.Spent(ctx))
+	deadline := began.Add(e.options.Deadline)
+	if theirs, ok := ctx.Deadline(); ok && theirs.Before(deadline) {
+		deadline = theirs
 	}
+	// NewV7 fails only if crypto/rand does, which it is documented not to.
+	return &request{Call: c, id: uuid.Must(uuid.NewV7()).String(), at: e.options.Now(), began: began, deadline: deadline}
+}
+
+// readCall is a variable so that a test can count its uses.
+var readCall = call.Read
+
+// read parses a request. Its other facts are worked out as policies need them.
+func (e *Engine) read(req *request) (*facts.Facts, error) {
+	c, err := readCall(req.Call, call.Limits{MaxBytes: e.options.MaxRequestBytes, Deadline: req.deadline})
+	if err != nil {
+		return nil, err
+	}
+	return facts.Of(c, e.options.MaxShellBytes), nil
+}
+
+const (
+	reasonUnbound = "No policy applies to this caller on this server."
+	reasonPanic   = "Regent failed while deciding this call. Its log has the details."
+)
+
+// denial is the outcome of a call that no rule has refused.
+func denial(fault decisionlog.Fault, reason string) outcome {
+	return outcome{Decision: pdp.Decision{Reason: reason}, fault: fault}
+}
+
+func (e *Engine) unreadable(err error) outcome {
+	if errors.Is(err, call.ErrDeadline) {
+		return e.tooLate()
+	}
+	return denial(decisionlog.Unreadable, "The call cannot be read: "+err.Error()+".")
+}
+
+func (e *Engine) tooLate() outcome {
+	return denial(decisionlog.Deadline, fmt.Sprintf("The call could not be decided within the deadline of %s.", e.options.Deadline))
 }
 
 // safely makes a panic deny one call and no more.
-func (e *Engine) safely(job *job, decide func() pdp.Decision) (decision pdp.Decision) {
+func (e *Engine) safely(stage func() result) (out result) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			// Only its type is logged, as a panic's value could quote the call.
 			e.options.Logger.Error("a decision panicked", "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
-			decision, job.fault = pdp.Decision{Reason: reasonPanic}, decisionlog.Panic
+			out = result{outcome: denial(decisionlog.Panic, reasonPanic)}
 		}
 	}()
-	return decide()
-}
-
-// FilterTools implements [pdp.Decider].
-func (v *view) FilterTools(ctx context.Context, caller pdp.Caller, tools []string) ([]string, error) {
-	job := v.newJob(ctx, pdp.Call{Caller: caller})
-	if err := job.readCaller(); err != nil {
-		return nil, fmt.Errorf("read the caller: %w", err)
-	}
-	layers := v.policies.layersFor(job.Caller, job.claims.Value)
-	if len(layers.enforced)+len(layers.shadow) == 0 {
-		return []string{}, nil
-	}
-	listed := slices.Clone(tools)
-	for _, p := range layers.enforced {
-		var late error
-		listed = slices.DeleteFunc(listed, func(tool string) bool {
-			if late != nil {
-				return true
-			}
-			hidden, err := p.evaluator.Hidden(ctx, job.listing(tool))
-			if errors.Is(err, evaluator.ErrDeadline) {
-				late = err
-			}
-			return hidden
-		})
-		if late != nil {
-			return nil, fmt.Errorf("filter tools: %w of %s", late, v.options.Deadline)
-		}
-	}
-	return listed, nil
+	return stage()
 }

@@ -1,7 +1,7 @@
 // Package engine decides tool calls in process.
 //
-// A call passes through three steps: Go reads it into facts, each policy's Rego
-// judges those, and the store spends its quota.
+// Go reads a call into facts, each policy's Rego judges those, the store commits
+// the quota and the approval, and the log records it. See decide.go.
 package engine
 
 import (
@@ -52,10 +52,10 @@ type Options struct {
 
 // Engine is a [pdp.Decider] that holds its policies and its counts.
 type Engine struct {
-	options Options
-	current atomic.Pointer[view]
-	store   store.Store
-	load    load
+	options  Options
+	current  atomic.Pointer[view]
+	store    store.Store
+	capacity capacity
 	// storeDown is set from a spend that fails until one that does not.
 	storeDown atomic.Bool
 }
@@ -82,7 +82,7 @@ func New(policies Policies, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{options: options, store: counts, load: newLoad()}
+	e := &Engine{options: options, store: counts, capacity: newCapacity()}
 	e.SetPolicy(policies)
 	return e, nil
 }

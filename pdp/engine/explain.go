@@ -66,37 +66,34 @@ func (p *Policy) newExplainer() (explainer, error) {
 	return explainer{e, facts.WantsOf(true, slices.Concat(program.Library, []rego.Module{program.Generated})...)}, err
 }
 
-func (e *Engine) trace(ctx context.Context, p *Policy, call pdp.Call) (evaluator.Trace, error) {
+func (e *Engine) trace(ctx context.Context, known *facts.Facts, p *Policy) (evaluator.Trace, error) {
 	x, err := p.explainer()
 	if err != nil {
 		return evaluator.Trace{}, err
 	}
-	job := e.newJob(ctx, call) // Only now, so that compiling uses none of its time.
-	if err := job.read(p); err != nil {
-		return evaluator.Trace{}, err
-	}
-	return x.Explain(ctx, job.request(p, x.wants))
+	req := e.newRequest(ctx, pdp.Call{}) // Only now, so that compiling uses none of its time.
+	return x.Explain(ctx, req.query(known, p.asks(known.Tool, x.wants)))
 }
 
 // Explain decides a tool call as a dry run, and says why in the policies' terms.
 func (e *Engine) Explain(ctx context.Context, call pdp.Call) Explanation {
-	v := e.current.Load()
 	call.DryRun = true
-	explanation := Explanation{Decision: v.Decide(ctx, call)}
-	job := e.newJob(ctx, call)
-	if job.read(v.policies) != nil || !job.isToolCall() {
+	out := e.current.Load().answer(ctx, e.newRequest(ctx, call))
+	explanation := Explanation{Decision: out.Decision}
+	if out.facts == nil || out.facts.Method != "" {
 		return explanation
 	}
-	for i, p := range slices.Concat(job.layers.enforced, job.layers.shadow) {
-		x := PolicyExplanation{Name: p.name, Shadow: i >= len(job.layers.enforced)}
-		trace, err := e.trace(ctx, p, call)
+	for i, p := range out.layers.all() {
+		x := PolicyExplanation{Name: p.name, Shadow: i >= len(out.layers.enforced)}
+		trace, err := e.trace(ctx, out.facts, p)
 		if failure, ok := errors.AsType[*evaluator.RuleError](err); ok {
 			err = failure.Cause
 		}
 		if err != nil {
 			x.Failure = err.Error()
 		} else {
-			x.Rules, x.Commands = p.ruleOutcomes(job, trace, e.quotaOutcomes(ctx, call, p, x.Shadow)), commandOutcomes(trace)
+			quotas := e.quotaOutcomes(ctx, e.newRequest(ctx, call), out.facts, p, x.Shadow)
+			x.Rules, x.Commands = p.ruleOutcomes(call.Tool, trace, quotas), commandOutcomes(trace)
 		}
 		explanation.Policies = append(explanation.Policies, x)
 	}
@@ -104,35 +101,31 @@ func (e *Engine) Explain(ctx context.Context, call pdp.Call) Explanation {
 }
 
 // quotaOutcomes says, by rule, what each of a policy's limits would have left.
-func (e *Engine) quotaOutcomes(ctx context.Context, call pdp.Call, p *Policy, shadow bool) map[string]RuleOutcome {
-	job := e.newJob(ctx, call)
-	if job.read(p) != nil {
+func (e *Engine) quotaOutcomes(ctx context.Context, req *request, known *facts.Facts, p *Policy, shadow bool) map[string]RuleOutcome {
+	judged := e.judge(ctx, req, known, []*Policy{p})
+	if len(judged.limits) == 0 {
 		return nil
 	}
-	decision, limits := e.judge(ctx, job, []*Policy{p})
-	if len(limits) == 0 {
-		return nil
-	}
-	bill := newBill(job, limits)
+	bill := newBill(req, judged.limits)
 	if shadow {
 		bill = bill.asShadow(p, false)
 	}
-	decision = e.spend(ctx, job, decision, bill)
+	decision := e.spend(ctx, req, judged.Decision, bill)
 	outcomes := map[string]RuleOutcome{}
 	for i, quota := range decision.Quotas {
 		outcomes[quota.Rule] = RuleOutcome{
 			Applies: decision.Verdict == pdp.RateLimited && decision.Rule == quota.Rule,
 			Verdict: pdp.RateLimited,
-			Detail:  fmt.Sprintf("%s left of %s %s", quota.Remaining, quota.Max, span(limits[i].Limit)),
+			Detail:  fmt.Sprintf("%s left of %s %s", quota.Remaining, quota.Max, span(judged.limits[i].Limit)),
 		}
 	}
 	return outcomes
 }
 
-func (p *Policy) ruleOutcomes(job *job, trace evaluator.Trace, quotas map[string]RuleOutcome) []RuleOutcome {
+func (p *Policy) ruleOutcomes(tool string, trace evaluator.Trace, quotas map[string]RuleOutcome) []RuleOutcome {
 	var outcomes []RuleOutcome
 	named := map[string]bool{}
-	for _, s := range p.sources(p.document.Matching(job.Tool)) {
+	for _, s := range p.sources(p.document.Matching(tool)) {
 		outcome, counted := quotas[s.Name]
 		if !counted {
 			outcome = s.outcome(trace, named)
@@ -144,7 +137,7 @@ func (p *Policy) ruleOutcomes(job *job, trace evaluator.Trace, quotas map[string
 	for _, finding := range trace.Findings {
 		if !named[finding.Rule] {
 			named[finding.Rule] = true
-			outcomes = append(outcomes, RuleOutcome{Rule{finding.Rule, p.positionOf(finding.Rule, job.Tool)}, true, finding.Verdict, finding.Reason})
+			outcomes = append(outcomes, RuleOutcome{Rule{finding.Rule, p.positionOf(finding.Rule, tool)}, true, finding.Verdict, finding.Reason})
 		}
 	}
 	return outcomes
@@ -237,17 +230,17 @@ func commandOutcomes(trace evaluator.Trace) []CommandOutcome {
 // Input returns the JSON that a policy's Rego is given for a call. Exactly one
 // policy must apply to the caller, since the shell facts depend on the policy.
 func (e *Engine) Input(ctx context.Context, call pdp.Call) (json.RawMessage, error) {
-	job := e.newJob(ctx, call)
-	if err := job.read(e.current.Load().policies); err != nil {
+	known, err := e.read(e.newRequest(ctx, call))
+	if err != nil {
 		return nil, fmt.Errorf("the call cannot be read: %w", err)
 	}
-	policies := slices.Concat(job.layers.enforced, job.layers.shadow)
+	policies := e.current.Load().policies.layersFor(known.Call).all()
 	if len(policies) != 1 {
 		return nil, fmt.Errorf("%d policies apply to this caller, and each has an input of its own", len(policies))
 	}
 	p := policies[0]
 	wants := facts.WantsOf(true, slices.Concat(p.program.Library, []rego.Module{p.program.Generated})...)
-	input, err := ast.JSON(job.request(p, wants).Input.Value)
+	input, err := ast.JSON(known.Input(p.asks(known.Tool, wants)).Value)
 	if err != nil {
 		return nil, fmt.Errorf("convert the input: %w", err)
 	}

@@ -2,90 +2,18 @@ package engine
 
 import (
 	"cmp"
-	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/regent/regent/pdp"
-	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/pdp/internal/store"
 )
-
-// spend charges a call's limits and uses up its approval, all or none.
-func (e *Engine) spend(ctx context.Context, job *job, decision pdp.Decision, bill bill) pdp.Decision {
-	ctx, cancel := context.WithDeadline(ctx, job.deadline)
-	defer cancel()
-
-	secret := rand.Text()
-	bill.SecretHash = sha256.Sum256([]byte(secret))
-	outcome, err := e.store.Spend(ctx, bill.Spend)
-	if err != nil {
-		if bill.Approval == nil {
-			decision = bill.limits[0].policy.decision(pdp.Deny, bill.limits[0].Rule, "")
-		}
-		decision.Verdict, decision.Reason, job.fault = pdp.Deny, e.storeFailed(err), decisionlog.Store
-		if errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrTooManyPending) {
-			job.fault = decisionlog.Full
-		}
-		return decision
-	}
-	if e.storeDown.CompareAndSwap(true, false) {
-		e.options.Logger.Info("the store works again")
-	}
-	if bill.Approval != nil {
-		if decision = job.withApproval(decision, bill.Approval, outcome); !decision.Allowed() {
-			return decision
-		}
-	}
-	if !outcome.Admitted {
-		refusal := bill.refusal(outcome)
-		refusal.ApprovalID = decision.ApprovalID
-		decision = refusal
-	} else if !bill.DryRun && len(bill.Charges) > 0 {
-		decision.RefundToken = bill.ID + "." + secret
-	}
-	decision.Quotas = bill.quotas(outcome)
-	return decision
-}
-
-func (e *Engine) storeFailed(err error) (reason string) {
-	switch {
-	case errors.Is(err, store.ErrFull):
-		return "The call cannot be counted: " + store.ErrFull.Error() + ". Try again when some have expired."
-	case errors.Is(err, store.ErrTooManyPending):
-		return "The call needs approval, but " + store.ErrTooManyPending.Error() + ". Wait for those to be answered."
-	}
-	e.storeDown.Store(true)
-	e.options.Logger.Error("the store has failed", "error", err)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Sprintf("The store of quotas and approvals did not answer within the deadline of %s. Try again shortly.", e.options.Deadline)
-	}
-	return "The store of quotas and approvals has failed. Try again shortly."
-}
-
-// Refund implements [pdp.Decider].
-func (e *Engine) Refund(ctx context.Context, token string) (bool, error) {
-	id, secret, wellFormed := strings.Cut(token, ".")
-	if !wellFormed {
-		return false, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, e.options.Deadline)
-	defer cancel()
-	refunded, err := e.store.Refund(ctx, store.Refund{ID: id, SecretHash: sha256.Sum256([]byte(secret)), At: e.options.Now()})
-	if err != nil {
-		return false, fmt.Errorf("refund quota: %w", err)
-	}
-	return refunded, nil
-}
 
 // limit is a limit and the policy that it is from.
 type limit struct {
@@ -102,14 +30,14 @@ type bill struct {
 	chargeOf []int
 }
 
-func newBill(job *job, limits []limit) bill {
+func newBill(req *request, limits []limit) bill {
 	b := bill{
-		Spend:    store.Spend{ID: job.id, Grant: job.Grant, At: job.at, DryRun: job.DryRun},
+		Spend:    store.Spend{ID: req.id, Grant: req.Grant, At: req.at, DryRun: req.DryRun},
 		limits:   limits,
 		chargeOf: make([]int, len(limits)),
 	}
 	for i, limit := range limits {
-		counter := counterOf(job.Caller, limit)
+		counter := counterOf(req.Caller, limit)
 		at := slices.IndexFunc(b.Charges, func(c store.Charge) bool { return c.Counter == counter })
 		if at < 0 {
 			at = len(b.Charges)
@@ -118,20 +46,6 @@ func newBill(job *job, limits []limit) bill {
 		charge := &b.Charges[at]
 		charge.Amount, charge.Max = max(charge.Amount, limit.Increment), min(charge.Max, limit.Max)
 		b.chargeOf[i] = at
-	}
-	return b
-}
-
-// shadowPrefix marks the scope of a shadow policy's counts, and who holds them.
-const shadowPrefix = "shadow "
-
-// asShadow moves a bill to counts that no other policy shares, and that cannot
-// fill up the grant's entries.
-func (b bill) asShadow(p *Policy, runs bool) bill {
-	b.ID, b.Grant, b.DryRun = b.ID+" "+p.absolutePath, shadowPrefix+b.Grant, b.DryRun || !runs
-	for i := range b.Charges {
-		counter := &b.Charges[i].Counter
-		counter.Scope, counter.Policy = shadowPrefix+counter.Scope, p.absolutePath
 	}
 	return b
 }
@@ -162,18 +76,18 @@ func counterOf(caller pdp.Caller, limit limit) store.Counter {
 
 // refusal names the first limit that the call would pass, and the time until it
 // would pass none.
-func (b bill) refusal(outcome store.Outcome) pdp.Decision {
+func (b bill) refusal(stored store.Outcome) pdp.Decision {
 	var wait time.Duration
 	hopeless := false
 	for i, charge := range b.Charges {
-		wait = max(wait, outcome.Counts[i].RetryAfter)
+		wait = max(wait, stored.Counts[i].RetryAfter)
 		hopeless = hopeless || charge.Amount > charge.Max
 	}
 	if hopeless {
 		wait = 0
 	}
 	for i, limit := range b.limits {
-		cost, used := b.Charges[b.chargeOf[i]].Amount, outcome.Counts[b.chargeOf[i]].Used
+		cost, used := b.Charges[b.chargeOf[i]].Amount, stored.Counts[b.chargeOf[i]].Used
 		if used+cost <= limit.Max {
 			continue
 		}
@@ -199,10 +113,10 @@ func span(limit evaluator.Limit) string {
 	return "per " + name
 }
 
-func (b bill) quotas(outcome store.Outcome) []pdp.Quota {
+func (b bill) quotas(stored store.Outcome) []pdp.Quota {
 	quotas := make([]pdp.Quota, len(b.limits))
 	for i, limit := range b.limits {
-		count := outcome.Counts[b.chargeOf[i]]
+		count := stored.Counts[b.chargeOf[i]]
 		quotas[i] = pdp.Quota{
 			Rule:       limit.Rule,
 			Counter:    limit.Counter,

@@ -7,8 +7,8 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
@@ -18,67 +18,71 @@ const (
 	maxLoggedKeyBytes = 128
 )
 
-// log records a decision, and returns it. If it cannot be recorded, the call is
-// denied and its quota given back.
-func (e *Engine) log(ctx context.Context, job *job, decision pdp.Decision) pdp.Decision {
-	record := job.record(decision)
-	if !job.isToolCall() && decision.Allowed() && !record.ShadowRefuses() {
-		return decision
+// record logs a result, and returns it. If it cannot be logged, the call is denied
+// and its quota given back.
+func (e *Engine) record(ctx context.Context, req *request, out result) result {
+	if e.options.Log == nil || req.DryRun {
+		return out
 	}
-	var err error
-	for _, p := range slices.Concat(job.layers.enforced, job.layers.shadow) {
-		if err == nil {
-			err = e.options.Log.Keep(p.revision, p.sourceFiles)
-		}
+	record := newRecord(req, out)
+	if record.Method != "" && out.Allowed() && !record.ShadowRefuses() {
+		return out
 	}
+	err := e.write(&record, out.layers)
 	if err == nil {
-		err = e.options.Log.Write(&record)
+		return out
 	}
-	if err == nil {
-		return decision
-	}
-	job.fault = decisionlog.Unlogged
 	e.options.Logger.Error("the decision log has failed", "error", err)
-	if _, err := e.Refund(context.WithoutCancel(ctx), decision.RefundToken); err != nil {
+	if _, err := e.Refund(context.WithoutCancel(ctx), out.RefundToken); err != nil {
 		e.options.Logger.Error("the store has failed", "error", err)
 	}
-	return pdp.Decision{ID: job.id, Reason: "The decision log cannot be written, so no call is allowed. Try again shortly."}
+	return result{outcome: denial(decisionlog.Unlogged, "The decision log cannot be written, so no call is allowed. Try again shortly.")}
 }
 
-func outcomeOf(d pdp.Decision) decisionlog.Outcome {
-	return decisionlog.Outcome{Verdict: d.Verdict, Policy: d.Policy, PolicyRevision: d.PolicyRevision, Rule: d.Rule}
+func (e *Engine) write(record *decisionlog.Record, policies layers) error {
+	for _, p := range policies.all() {
+		if err := e.options.Log.Keep(p.revision, p.sourceFiles); err != nil {
+			return err
+		}
+	}
+	return e.options.Log.Write(record)
 }
 
-func (j *job) record(decision pdp.Decision) decisionlog.Record {
-	clip := func(name string) string { return name[:min(len(name), maxNameBytes)] }
+func (o outcome) logged() decisionlog.Outcome {
+	return decisionlog.Outcome{Verdict: o.Verdict, Policy: o.Policy, PolicyRevision: o.PolicyRevision, Rule: o.Rule}
+}
+
+func newRecord(req *request, out result) decisionlog.Record {
+	clip := func(name string) string { return name[:min(len(name), call.MaxNameBytes)] }
 	r := decisionlog.Record{
-		Time: j.at.UTC(), ID: j.id, Grant: clip(j.Grant), Server: clip(j.Server), Session: clip(j.Session), Tool: clip(j.Tool),
-		Outcome: outcomeOf(decision), Fault: j.fault, ApprovalID: decision.ApprovalID, Approver: j.approver,
-		Shadow: j.shadows, Commands: j.commands,
-		HasClaims: j.claims != nil && j.claims.Value.(ast.Object).Len() > 0,
+		Time: req.at.UTC(), ID: req.id, Grant: clip(req.Grant), Server: clip(req.Server), Session: clip(req.Session), Tool: clip(req.Tool),
+		Outcome: out.logged(), Fault: out.fault, ApprovalID: out.ApprovalID, Approver: out.approver, Shadow: out.shadows,
 	}
-	if !j.isToolCall() {
-		r.Method = clip(j.Method)
+	if !call.IsToolCall(req.Method) {
+		r.Method = clip(req.Method)
 	}
-	if j.args == nil || j.claims == nil {
+	if out.facts == nil {
 		return r
 	}
-	for _, key := range j.args.Value.(ast.Object).Keys() {
+	r.Commands, r.HasClaims = out.facts.CommandNames(), out.facts.Claims.Value.(ast.Object).Len() > 0
+	for _, key := range out.facts.Args.Value.(ast.Object).Keys() {
 		if name := string(key.Value.(ast.String)); len(name) <= maxLoggedKeyBytes && len(r.ArgumentKeys) < maxLoggedKeys {
 			r.ArgumentKeys = append(r.ArgumentKeys, name)
 		} else {
 			r.KeysCut = true
 		}
 	}
-	j.addValues(&r)
+	if r.Method == "" {
+		addValues(&r, out.facts.Call, out.layers)
+	}
 	return r
 }
 
 // addValues adds what log_values names, in any policy that applies.
-func (j *job) addValues(r *decisionlog.Record) {
+func addValues(r *decisionlog.Record, c *call.Call, policies layers) {
 	var byRoot map[string][][]policy.Step
-	for _, p := range slices.Concat(j.layers.enforced, j.layers.shadow) {
-		for _, entry := range p.document.Matching(j.Tool) {
+	for _, p := range policies.all() {
+		for _, entry := range p.document.Matching(c.Tool) {
 			for _, path := range entry.LogValues {
 				if byRoot == nil {
 					byRoot = map[string][][]policy.Step{}
@@ -90,7 +94,7 @@ func (j *job) addValues(r *decisionlog.Record) {
 	}
 	slices.Sort(r.Logged)
 	r.Logged = slices.Compact(r.Logged)
-	r.Arguments, r.Claims = pruned(j.args, byRoot["args"]), pruned(j.claims, byRoot["claims"])
+	r.Arguments, r.Claims = pruned(c.Args, byRoot["args"]), pruned(c.Claims, byRoot["claims"])
 }
 
 func pruned(root *ast.Term, paths [][]policy.Step) json.RawMessage {

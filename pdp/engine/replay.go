@@ -36,30 +36,29 @@ func NewReplay(policies Policies) (*Replay, error) {
 func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.Decision, bool) {
 	r.at = record.Time
 	v := r.engine.current.Load()
-	job := v.newJob(ctx, loggedCall(record))
+	req := v.newRequest(ctx, loggedCall(record))
 	unread := record.Fault == decisionlog.Unreadable || record.Fault == decisionlog.Overload ||
-		record.Fault == decisionlog.Deadline && len(record.ArgumentKeys) == 0
-	if unread || job.read(v.policies) != nil || !allLogged(record, bindingPaths(v.policies)) {
+		(record.Fault == decisionlog.Deadline || record.Fault == decisionlog.Panic) && len(record.ArgumentKeys) == 0
+	known, err := v.read(req)
+	if unread || err != nil || !allLogged(record, bindingPaths(v.policies)) {
 		return pdp.Decision{}, false
 	}
-	if len(job.layers.enforced)+len(job.layers.shadow) == 0 {
+	layers := v.policies.layersFor(known.Call)
+	if layers.empty() {
 		return pdp.Decision{Reason: reasonUnbound}, true
 	}
-	decision, limits := v.judge(ctx, job, job.layers.enforced)
-	for _, p := range job.layers.enforced {
-		if job.isToolCall() && !isOutright(decision) && !allLogged(record, p.reads(record.Tool)) {
+	judged := v.judge(ctx, req, known, layers.enforced)
+	for _, p := range layers.enforced {
+		if known.Method == "" && !isOutright(judged.Decision) && !allLogged(record, p.reads(record.Tool)) {
 			return pdp.Decision{}, false
 		}
 	}
-	if decision.Verdict == pdp.ApprovalRequired && record.Approver != "" {
-		if decision.Verdict = pdp.Allow; record.Verdict == pdp.Deny {
-			decision.Verdict = pdp.Deny
+	if judged.Verdict == pdp.ApprovalRequired && record.Approver != "" {
+		if judged.Verdict = pdp.Allow; record.Verdict == pdp.Deny {
+			judged.Verdict = pdp.Deny
 		}
 	}
-	if decision.Allowed() && len(limits) > 0 {
-		decision = v.spend(ctx, job, decision, newBill(job, limits))
-	}
-	return decision, true
+	return v.commit(ctx, req, known, layers.enforced, judged).Decision, true
 }
 
 // Lacks returns the paths that the policies may read in a record's call, and whose
@@ -67,8 +66,8 @@ func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.De
 func (r *Replay) Lacks(ctx context.Context, record *decisionlog.Record) (lacking []string) {
 	v := r.engine.current.Load()
 	paths := bindingPaths(v.policies)
-	if job := v.newJob(ctx, loggedCall(record)); job.read(v.policies) == nil {
-		for _, p := range job.layers.enforced {
+	if known, err := v.read(v.newRequest(ctx, loggedCall(record))); err == nil {
+		for _, p := range v.policies.layersFor(known.Call).enforced {
 			paths = append(paths, p.reads(record.Tool)...)
 		}
 	}
@@ -87,6 +86,8 @@ func loggedCall(record *decisionlog.Record) pdp.Call {
 		Tool:      record.Tool,
 		Method:    record.Method,
 		Arguments: record.Arguments,
+
+		NoApprovalRequest: true,
 	}
 }
 

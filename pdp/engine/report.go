@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 )
 
@@ -21,11 +20,11 @@ type Report struct {
 	Began time.Time
 }
 
-func (e *Engine) report(ctx context.Context, j *job, decision pdp.Decision) {
+func (e *Engine) report(ctx context.Context, req *request, out outcome) {
 	if e.options.OnDecision != nil {
 		e.options.OnDecision(ctx, Report{
-			ID: j.id, Grant: j.Grant, Server: j.Server, Tool: j.Tool, Method: j.Method, DryRun: j.DryRun,
-			Outcome: outcomeOf(decision), Fault: j.fault, Began: j.began,
+			ID: req.id, Grant: req.Grant, Server: req.Server, Tool: req.Tool, Method: req.Method, DryRun: req.DryRun,
+			Outcome: out.logged(), Fault: out.fault, Began: req.began,
 		})
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
@@ -73,30 +72,30 @@ func TestPolicy(ctx context.Context, path string) (TestReport, error) {
 // runTest starts from empty counts. If touched is not nil, the rules that apply
 // to the test's call are added to it.
 func (p *Policy) runTest(ctx context.Context, test policy.Test, touched map[string]bool) TestResult {
-	result := TestResult{Name: cmp.Or(test.Name, test.Pointer), Position: test.Position}
+	report := TestResult{Name: cmp.Or(test.Name, test.Pointer), Position: test.Position}
 	e, err := New(p, Options{
 		Now:      func() time.Time { return cmp.Or(test.At, testTime) },
 		Deadline: testDeadline,
 		Logger:   slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
-		result.Failure = err.Error()
-		return result
+		report.Failure = err.Error()
+		return report
 	}
 	defer e.Close()
 
 	test.Call.NoApprovalRequest = true
-	var got pdp.Decision
+	var got result
 	for range test.Repeat {
 		// A call that spends nothing changes nothing, so its repeats are alike.
-		if got = e.Decide(ctx, test.Call); got.RefundToken == "" {
+		if got = e.current.Load().answer(ctx, e.newRequest(ctx, test.Call)); got.RefundToken == "" {
 			break
 		}
 	}
-	if touched != nil {
+	if touched != nil && got.facts != nil {
 		touched[got.Rule] = true
 		// If this fails then so did the decision, which names the rule.
-		trace, _ := e.trace(ctx, p, test.Call)
+		trace, _ := e.trace(ctx, got.facts, p)
 		for _, finding := range trace.Findings {
 			touched[finding.Rule] = true
 		}
@@ -107,13 +106,13 @@ func (p *Policy) runTest(ctx context.Context, test policy.Test, touched map[stri
 		}
 	}
 	if got.Verdict != test.Expect {
-		result.Failure = fmt.Sprintf("expected %s, got %s", test.Expect, got.Verdict)
+		report.Failure = fmt.Sprintf("expected %s, got %s", test.Expect, got.Verdict)
 		if got.Rule != "" {
-			result.Failure += " by " + got.Rule
+			report.Failure += " by " + got.Rule
 		}
 		if got.Reason != "" {
-			result.Failure += ": " + got.Reason
+			report.Failure += ": " + got.Reason
 		}
 	}
-	return result
+	return report
 }

@@ -1,6 +1,44 @@
 package engine
 
-import "github.com/regent/regent/internal/toolspec"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/regent/regent/internal/toolspec"
+	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/call"
+	"github.com/regent/regent/pdp/internal/evaluator"
+	"github.com/regent/regent/pdp/internal/facts"
+)
+
+// FilterTools implements [pdp.Decider].
+func (v *view) FilterTools(ctx context.Context, caller pdp.Caller, tools []string) ([]string, error) {
+	req := v.newRequest(ctx, pdp.Call{Caller: caller})
+	who, err := call.ReadCaller(req.Caller, call.Limits{MaxBytes: v.options.MaxRequestBytes, Deadline: req.deadline})
+	if err != nil {
+		return nil, fmt.Errorf("read the caller: %w", err)
+	}
+	layers := v.policies.layersFor(who)
+	if layers.empty() {
+		return []string{}, nil
+	}
+	listed := slices.Clone(tools)
+	for _, p := range layers.enforced {
+		listed = slices.DeleteFunc(listed, func(tool string) (hidden bool) {
+			listing := *who
+			listing.Tool = tool
+			hidden, err = p.evaluator.Hidden(ctx, req.query(facts.Of(&listing, 0), facts.Request{}))
+			return hidden
+		})
+		// Once the deadline has passed, the last tool fails too.
+		if errors.Is(err, evaluator.ErrDeadline) {
+			return nil, fmt.Errorf("filter tools: %w of %s", err, v.options.Deadline)
+		}
+	}
+	return listed, nil
+}
 
 // CheckTools warns of what in the policy does not fit a server's tools: misspelt
 // names, paths that their arguments lack, and commands that no rule judges. The

@@ -12,27 +12,27 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
-// command is a command that the analyser found. What follows from it is worked
-// out when it is first needed.
-type command struct {
+// sharedCommand is a command that the analyser found. What follows from it is
+// worked out when it is first needed, for all policies.
+type sharedCommand struct {
 	*bash.Command
-	id *ast.Term
 	// name is the program's [programs.Name].
-	name string
-
+	name     string
 	readings []programs.Reading
 	shown    *ast.Term
+}
+
+// command is a command in one policy's facts.
+type command struct {
+	*sharedCommand
+	id *ast.Term
 	// touched has the files that it reads and writes, for following downloads.
 	touched []touch
 }
 
-func (c *command) init(found *bash.Command, id *ast.Term) {
-	*c = command{Command: found, id: id, name: programs.Name(found.Program.String())}
-}
-
 // read sorts the command's own arguments. Those of a command that it wraps are
 // all taken for operands.
-func (c *command) read() []programs.Reading {
+func (c *sharedCommand) read() []programs.Reading {
 	if c.readings != nil {
 		return c.readings
 	}
@@ -60,7 +60,7 @@ func masked(w word.Word) word.Word {
 	return word.Word{}
 }
 
-func (c *command) wraps(index int) bool {
+func (c *sharedCommand) wraps(index int) bool {
 	return slices.ContainsFunc(c.Wrapped, func(r bash.Range) bool { return r.Start <= index && index < r.End })
 }
 
@@ -73,7 +73,7 @@ var subcommandName = regexp.MustCompile(`^[a-z][a-zA-Z0-9-]{0,23}$`)
 
 // show names the command in a reason: its program, subcommand and flags, but no
 // word that could be a value.
-func (c *command) show() *ast.Term {
+func (c *sharedCommand) show() *ast.Term {
 	if c.shown != nil {
 		return c.shown
 	}
@@ -94,7 +94,7 @@ func (c *command) show() *ast.Term {
 }
 
 // title is the program and, where that cannot be a value, its subcommand.
-func (c *command) title() string {
+func (c *sharedCommand) title() string {
 	if name, _, assigns := strings.Cut(c.name, "="); assigns {
 		return clip(name) + "=…" // It was meant as an assignment.
 	}

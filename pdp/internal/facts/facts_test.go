@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/open-policy-agent/opa/v1/ast"
 	opa "github.com/open-policy-agent/opa/v1/rego"
 
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
@@ -29,9 +31,11 @@ func build(t testing.TB, block, arguments string, wants *facts.Wants) *ast.Term 
 	if problems.HasErrors() {
 		t.Fatal(problems)
 	}
-	return facts.Shell(facts.Request{
-		Entries: doc.Matching("run"), Arguments: []byte(arguments), MaxBytes: pdp.DefaultMaxShellBytes, Wants: wants,
-	})
+	c, err := call.Read(pdp.Call{Tool: "run", Arguments: []byte(arguments)}, call.Limits{MaxBytes: len(arguments), Deadline: time.Now().Add(time.Hour)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return facts.Of(c, pdp.DefaultMaxShellBytes).Input(facts.Request{Entries: doc.Matching("run"), Wants: wants}).Get(ast.StringTerm("shell"))
 }
 
 // throughJSON encodes term and decodes it as a T.

@@ -60,7 +60,7 @@ func (b *builder) addRedirectedFiles(analysis *bash.Analysis, commands []command
 		if redirect.Writes {
 			use.Access = programs.Write
 		}
-		owner := &command{id: b.nextID(), shown: shownRedirect}
+		owner := &command{id: b.nextID(), sharedCommand: &sharedCommand{shown: shownRedirect}}
 		if redirect.Command >= 0 {
 			owner = &commands[redirect.Command]
 		}

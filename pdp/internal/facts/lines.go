@@ -8,17 +8,17 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
-var (
-	keyLines    = ast.StringTerm("lines")
-	keyLineText = ast.StringTerm("text")
-)
+var keyLines = ast.StringTerm("lines")
 
-// addLine writes a command out in full, for a person. Unlike what reasons show,
-// it holds argument values.
 func (b *builder) addLine(c *command) {
-	if !b.Wants.whole["lines"] {
-		return
+	if b.Wants.whole["lines"] {
+		b.lines = append(b.lines, object(keyID, c.id, keyText, text(c.line())))
 	}
+}
+
+// line writes a command out in full, for a person. Unlike what reasons show, it
+// holds argument values.
+func (c *sharedCommand) line() string {
 	words := []string{quoted(c.Program)}
 	for _, arg := range c.Args {
 		words = append(words, quoted(arg))
@@ -26,7 +26,7 @@ func (b *builder) addLine(c *command) {
 	if c.Guess {
 		words = append(words, "# a guess")
 	}
-	b.lines = append(b.lines, object(keyID, c.id, keyLineText, text(strings.Join(words, " "))))
+	return strings.ToValidUTF8(strings.Join(words, " "), "\ufffd")
 }
 
 // quoted keeps a word one word, and a literal apart from an expansion.
@@ -43,16 +43,4 @@ func quoted(w word.Word) string {
 		}
 	}
 	return b.String()
-}
-
-// Lines writes out each command that a call would run, for a person to approve.
-func Lines(request Request) []string {
-	request.Wants = &Wants{whole: map[string]bool{"lines": true}}
-	var lines []string
-	if shell := Shell(request); shell != nil {
-		if found := shell.Get(keyInternal).Get(keyLines); found != nil {
-			found.Value.(*ast.Array).Foreach(func(line *ast.Term) { lines = append(lines, string(line.Get(keyLineText).Value.(ast.String))) })
-		}
-	}
-	return lines
 }

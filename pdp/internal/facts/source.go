@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/policy"
-	"github.com/regent/regent/pdp/internal/shell/bash"
-	"github.com/regent/regent/pdp/internal/shell/place"
 	"github.com/regent/regent/pdp/internal/shell/terminal"
 )
 
@@ -21,41 +22,46 @@ type source struct {
 	enter terminal.Enter
 }
 
-// analyse finds a block's values and reads them in its form.
-func (b *builder) analyse(block *policy.Shell) (*bash.Analysis, error) {
-	sources, err := b.sources(block)
+// findSources returns the values at a block's paths.
+func findSources(c *call.Call, block *policy.Shell) ([]source, error) {
+	values, err := c.Find(block.Paths...)
 	if err != nil {
 		return nil, err
 	}
-	analyser := bash.NewAnalyser(b.MaxBytes)
-	if block.Form == policy.Keys {
-		sources = joinKeys(sources)
+	dirs, err := findCompanions(c, block.Cwd)
+	if err != nil {
+		return nil, err
 	}
-	for _, s := range sources {
-		for _, text := range s.texts {
-			b.textBytes += len(text)
+	enters, err := findCompanions(c, block.EnterFrom)
+	if err != nil {
+		return nil, err
+	}
+	sources, elements := make([]source, 0, len(values)), 0
+	for _, value := range values {
+		var s source
+		if s.texts, err = readForm(value, block.Form); err != nil {
+			return nil, err
+		}
+		if s.dir, err = dirs.dir(value); err != nil {
+			return nil, err
+		}
+		if s.enter, err = enters.enter(value, block); err != nil {
+			return nil, err
+		}
+		if len(s.texts) > 0 {
+			sources = append(sources, s)
+		}
+		if elements += len(s.texts); block.Form == policy.Keys && elements > call.MaxElements {
+			return nil, call.TooManyElements(value.Path)
 		}
 	}
-	if b.textBytes > b.MaxBytes {
-		analyser.Refuse(bash.Limit, fmt.Sprintf("The shell text is longer than the limit of %d bytes. Send less at a time.", b.MaxBytes))
-		return analyser.Result(), nil
+	switch {
+	case len(sources) == 0 && !block.Optional:
+		return nil, call.Problem("The call holds no command at " + pathList(block.Paths))
+	case block.Form == policy.Keys:
+		return joinKeys(sources), nil
 	}
-	if len(sources) > 0 && !b.hasStart {
-		b.start, b.hasStart = place.Written(sources[0].dir), true
-	}
-	for _, s := range sources {
-		switch block.Form {
-		case policy.Argv:
-			analyser.Argv(s.texts, s.dir)
-		case policy.Terminal:
-			terminal.Texts(analyser, s.texts, terminal.Settings{Enter: s.enter, Replies: b.replies(), Dir: s.dir})
-		case policy.Keys:
-			terminal.Keys(analyser, s.texts, terminal.Settings{Replies: b.replies(), Dir: s.dir})
-		default:
-			analyser.Script(bash.Text{Source: strings.Join(s.texts, " "), Dir: s.dir})
-		}
-	}
-	return analyser.Result(), nil
+	return sources, nil
 }
 
 // joinKeys makes one write of all the keys that go to one working directory.
@@ -73,53 +79,6 @@ func joinKeys(sources []source) (writes []source) {
 	return writes
 }
 
-func (b *builder) replies() (replies []string) {
-	for _, entry := range b.Entries {
-		for _, block := range entry.Shell {
-			replies = append(replies, block.Replies...)
-		}
-	}
-	return replies
-}
-
-func (b *builder) sources(block *policy.Shell) ([]source, error) {
-	values, err := find(b.Arguments, block.Paths...)
-	if err != nil {
-		return nil, err
-	}
-	dirs, err := b.companions(block.Cwd)
-	if err != nil {
-		return nil, err
-	}
-	enters, err := b.companions(block.EnterFrom)
-	if err != nil {
-		return nil, err
-	}
-	sources, elements := make([]source, 0, len(values)), 0
-	for _, value := range values {
-		var s source
-		if s.texts, err = value.read(block.Form); err != nil {
-			return nil, err
-		}
-		if s.dir, err = dirs.dir(value); err != nil {
-			return nil, err
-		}
-		if s.enter, err = enters.enter(value, block); err != nil {
-			return nil, err
-		}
-		if len(s.texts) > 0 {
-			sources = append(sources, s)
-		}
-		if elements += len(s.texts); block.Form == policy.Keys && elements > bash.MaxCommands {
-			return nil, tooManyElements(value.path)
-		}
-	}
-	if len(sources) == 0 && !block.Optional {
-		return nil, problemf("The call holds no command at %s", pathList(block.Paths))
-	}
-	return sources, nil
-}
-
 func pathList(paths []policy.Path) string {
 	names := make([]string, len(paths))
 	for i, path := range paths {
@@ -128,25 +87,25 @@ func pathList(paths []policy.Path) string {
 	return strings.Join(names, " or ")
 }
 
-func (v found) read(form policy.Form) ([]string, error) {
-	if form == policy.Argv || form == policy.Joined || form == policy.Keys && v.raw.Kind() == '[' {
-		return v.texts()
+func readForm(value call.Found, form policy.Form) ([]string, error) {
+	if _, isArray := value.Value.(*ast.Array); form == policy.Argv || form == policy.Joined || form == policy.Keys && isArray {
+		return value.Texts()
 	}
-	text, err := v.text()
+	text, err := value.Text()
 	return []string{text}, err
 }
 
 // companions are the values of an argument that goes with the commands, by the
 // array elements that they share with them.
 type companions struct {
-	byElements map[string]found
+	byIndexes map[string]call.Found
 	// shared counts the arrays on the way to the path's last [*].
 	shared int
 }
 
-func (b *builder) companions(path *policy.Path) (c companions, err error) {
+func findCompanions(c *call.Call, path *policy.Path) (found companions, err error) {
 	if path == nil {
-		return c, nil
+		return found, nil
 	}
 	arrays := 0
 	for _, step := range path.Steps {
@@ -154,46 +113,46 @@ func (b *builder) companions(path *policy.Path) (c companions, err error) {
 			arrays++
 		}
 		if step.Kind == policy.EveryStep {
-			c.shared = arrays
+			found.shared = arrays
 		}
 	}
-	values, err := find(b.Arguments, *path)
-	c.byElements = make(map[string]found, len(values))
+	values, err := c.Find(*path)
+	found.byIndexes = make(map[string]call.Found, len(values))
 	for _, value := range values {
-		c.byElements[c.key(value)] = value
+		found.byIndexes[found.key(value)] = value
 	}
-	return c, err
+	return found, err
 }
 
-func (c companions) key(value found) string {
-	end := 0
-	for range c.shared {
-		end += strings.IndexByte(value.elements[end:], ',') + 1
+func (c companions) key(value call.Found) string {
+	if c.shared == 0 {
+		return ""
 	}
-	return value.elements[:end]
+	return fmt.Sprint(value.Indexes[:min(c.shared, len(value.Indexes))])
 }
 
-func (c companions) dir(command found) (string, error) {
-	value, given := c.byElements[c.key(command)]
+func (c companions) dir(command call.Found) (string, error) {
+	value, given := c.byIndexes[c.key(command)]
 	if !given {
 		return "", nil
 	}
-	dir, err := value.text()
+	dir, err := value.Text()
 	if err == nil && (len(dir) > maxDirBytes || strings.ContainsRune(dir, 0)) {
-		return "", problemf("Cannot check %s: it must be a folder's path, of at most %d bytes and without a NUL", value.path, maxDirBytes)
+		return "", call.CannotCheck(value.Path, "it must be a folder's path, of at most %d bytes and without a NUL", maxDirBytes)
 	}
 	return dir, err
 }
 
-func (c companions) enter(command found, block *policy.Shell) (terminal.Enter, error) {
-	value, given := c.byElements[c.key(command)]
+func (c companions) enter(command call.Found, block *policy.Shell) (terminal.Enter, error) {
+	value, given := c.byIndexes[c.key(command)]
+	presses, isBoolean := value.Value.(ast.Boolean)
 	switch {
-	case block.EnterFrom != nil && !given:
+	case given && !isBoolean:
+		return terminal.NoEnter, call.CannotCheck(value.Path, "it must be true or false")
+	case !given && block.EnterFrom != nil:
 		return terminal.DefaultEnter, nil
-	case !given && block.Enter, value.raw.Kind() == 't':
+	case bool(presses), !given && block.Enter:
 		return terminal.PressEnter, nil
-	case !given, value.raw.Kind() == 'f':
-		return terminal.NoEnter, nil
 	}
-	return terminal.NoEnter, problemf("Cannot check %s: it must be true or false", value.path)
+	return terminal.NoEnter, nil
 }

@@ -1,6 +1,4 @@
-// Package jsonvalue reads untrusted JSON straight into OPA's values, refusing
-// whatever two readers could take differently.
-package jsonvalue
+package call
 
 import (
 	"bytes"
@@ -33,12 +31,12 @@ type reader struct {
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
 
-// Object reads a JSON object. No text at all, or null, is an empty one.
+// readObject reads a JSON object. No text at all, or null, is an empty one.
 //
-// It refuses repeated keys, invalid UTF-8, unpaired surrogates, anything after
-// the object, and input past the limits on depth and on a number's size. Its
-// errors quote no value, so they may be shown and logged.
-func Object(text []byte, deadline time.Time) (*ast.Term, error) {
+// It refuses whatever two readers could take differently (repeated keys, invalid
+// UTF-8, unpaired surrogates, anything after the object), and input past the limits
+// on depth and on a number's size. Its errors quote no value.
+func readObject(text []byte, deadline time.Time) (*ast.Term, error) {
 	if len(text) == 0 {
 		return ast.InternedEmptyObject, nil
 	}
@@ -98,6 +96,7 @@ func (r *reader) object() (*ast.Term, error) {
 		if err != nil {
 			return nil, err
 		}
+		key.Location = place(len(members))
 		value, err := r.value()
 		if err != nil {
 			return nil, err
@@ -107,6 +106,21 @@ func (r *reader) object() (*ast.Term, error) {
 	_, err := r.decoder.ReadToken()
 	return ast.ObjectTerm(members...), err
 }
+
+// place marks a key as the nth of its object, since OPA's objects keep no order.
+func place(n int) *ast.Location {
+	if n < len(firstPlaces) {
+		return &firstPlaces[n]
+	}
+	return &ast.Location{Offset: n}
+}
+
+var firstPlaces = func() (places [32]ast.Location) {
+	for n := range places {
+		places[n].Offset = n
+	}
+	return places
+}()
 
 func (r *reader) array() (*ast.Term, error) {
 	var elements []*ast.Term

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/evaluator"
+	"github.com/regent/regent/pdp/internal/facts"
+)
+
+const reasonRuleFailed = "A rule of the policy failed on this call. Check that each argument has the type and range that the tool expects."
+
+// verdict is what Rego makes of a call, before any state is looked at.
+type verdict struct {
+	outcome
+	limits []limit
+}
+
+// judge returns the strictest verdict of the policies, the first among equals,
+// and the limits of them all.
+func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, policies []*Policy) verdict {
+	strictest := verdict{outcome: outcome{Decision: pdp.Decision{Verdict: pdp.Allow}}}
+	for i, p := range policies {
+		finding, fault := e.evaluate(ctx, req, known, p)
+		if i == 0 || finding.Verdict < strictest.Verdict {
+			strictest.outcome = outcome{Decision: p.decision(finding.Verdict, finding.Rule, finding.Reason), fault: fault}
+		}
+		if finding.Verdict == pdp.Deny {
+			return verdict{outcome: strictest.outcome}
+		}
+		for _, l := range finding.Limits {
+			strictest.limits = append(strictest.limits, limit{l, p})
+		}
+	}
+	return strictest
+}
+
+func (p *Policy) decision(verdict pdp.Verdict, rule, reason string) pdp.Decision {
+	return pdp.Decision{Verdict: verdict, Rule: rule, Reason: reason, Policy: p.name, PolicyRevision: p.revision}
+}
+
+// evaluate turns a failure into a finding that denies.
+func (e *Engine) evaluate(ctx context.Context, req *request, known *facts.Facts, p *Policy) (evaluator.Finding, decisionlog.Fault) {
+	evaluate := p.evaluator.Decide
+	if known.Method != "" {
+		evaluate = p.evaluator.DecideMethod
+	}
+	finding, err := evaluate(ctx, req.query(known, p.asks(known.Tool, p.wants)))
+	switch failure, isRuleError := errors.AsType[*evaluator.RuleError](err); {
+	case err == nil:
+		return finding, ""
+	case errors.Is(err, evaluator.ErrDeadline):
+		return evaluator.Finding{Reason: e.tooLate().Reason}, decisionlog.Deadline
+	case isRuleError:
+		return evaluator.Finding{Rule: failure.Rule, Reason: cmp.Or(failure.Reason, reasonRuleFailed)}, decisionlog.RuleError
+	}
+	return evaluator.Finding{Reason: reasonRuleFailed}, decisionlog.RuleError
+}
+
+// asks returns what a policy needs to know of a call of a tool.
+func (p *Policy) asks(tool string, wants *facts.Wants) facts.Request {
+	return facts.Request{Entries: p.document.Matching(tool), Wants: wants}
+}
+
+func (r *request) query(known *facts.Facts, asked facts.Request) evaluator.Request {
+	return evaluator.Request{Input: known.Input(asked), At: r.at, Deadline: r.deadline}
+}

@@ -1,0 +1,138 @@
+package facts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/regent/regent/pdp/internal/policy"
+	"github.com/regent/regent/pdp/internal/shell/bash"
+	"github.com/regent/regent/pdp/internal/shell/programs"
+	"github.com/regent/regent/pdp/internal/shell/terminal"
+)
+
+// block is a policy's shell block, with what the call holds at its paths.
+type block struct {
+	*policy.Shell
+	// analysis is nil if there is a problem.
+	*analysis
+	problem error
+}
+
+// shellText is all that an analysis depends on.
+type shellText struct {
+	form    policy.Form
+	sources []source
+	replies []string
+}
+
+func (t shellText) equal(other shellText) bool {
+	return t.form == other.form && slices.Equal(t.replies, other.replies) &&
+		slices.EqualFunc(t.sources, other.sources, func(a, b source) bool {
+			return a.dir == b.dir && a.enter == b.enter && slices.Equal(a.texts, b.texts)
+		})
+}
+
+// analysis is what bash would make of some text.
+type analysis struct {
+	shellText
+	*bash.Analysis
+	commands []sharedCommand
+}
+
+// blocks analyses the text that each of the entries' shell blocks locates. The
+// limit on its size holds for all of them together.
+func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
+	var replies []string
+	for _, entry := range entries {
+		for _, shell := range entry.Shell {
+			if replies = append(replies, shell.Replies...); len(shell.Paths) > 0 {
+				blocks = append(blocks, block{Shell: shell})
+			}
+		}
+	}
+	bytes := 0
+	for i := range blocks {
+		b := &blocks[i]
+		text := shellText{form: b.Form, replies: replies}
+		if text.sources, b.problem = findSources(f.Call, b.Shell); b.problem != nil {
+			continue
+		}
+		for _, s := range text.sources {
+			for _, part := range s.texts {
+				bytes += len(part)
+			}
+		}
+		if bytes > f.maxShellBytes {
+			reason := fmt.Sprintf("The shell text is longer than the limit of %d bytes. Send less at a time.", f.maxShellBytes)
+			b.analysis = &analysis{Analysis: &bash.Analysis{Unresolved: []bash.Unresolved{{Cause: bash.Limit, Reason: reason}}}}
+		} else if b.analysis = f.analyse(text); f.logged == nil && len(b.commands) > 0 {
+			f.logged = blocks
+		}
+	}
+	return blocks
+}
+
+// analyse reads each text once, however many policies locate it.
+func (f *Facts) analyse(text shellText) *analysis {
+	if text.form != policy.Terminal && text.form != policy.Keys {
+		text.replies = nil
+	}
+	if i := slices.IndexFunc(f.analyses, func(a *analysis) bool { return a.equal(text) }); i >= 0 {
+		return f.analyses[i]
+	}
+	analyser := bash.NewAnalyser(f.maxShellBytes)
+	for _, s := range text.sources {
+		switch settings := (terminal.Settings{Enter: s.enter, Replies: text.replies, Dir: s.dir}); text.form {
+		case policy.Argv:
+			analyser.Argv(s.texts, s.dir)
+		case policy.Terminal:
+			terminal.Texts(analyser, s.texts, settings)
+		case policy.Keys:
+			terminal.Keys(analyser, s.texts, settings)
+		default:
+			analyser.Script(bash.Text{Source: strings.Join(s.texts, " "), Dir: s.dir})
+		}
+	}
+	a := &analysis{shellText: text, Analysis: analyser.Result()}
+	a.commands = make([]sharedCommand, len(a.Commands))
+	for i := range a.Commands {
+		a.commands[i] = sharedCommand{Command: &a.Commands[i], name: programs.Name(a.Commands[i].Program.String())}
+	}
+	f.analyses = append(f.analyses, a)
+	return a
+}
+
+// eachCommand yields the commands of some blocks, up to the limit for one call.
+func eachCommand(blocks []block, yield func(*sharedCommand)) {
+	count := 0
+	for _, b := range blocks {
+		if b.problem != nil {
+			continue
+		}
+		if count += len(b.commands); count > bash.MaxCommands {
+			return
+		}
+		for i := range b.commands {
+			yield(&b.commands[i])
+		}
+	}
+}
+
+// CommandNames returns the program and subcommand of each command that a policy
+// has been shown, for the log. It analyses nothing.
+func (f *Facts) CommandNames() (names []string) {
+	eachCommand(f.logged, func(c *sharedCommand) {
+		if !c.Guess {
+			names = append(names, c.title())
+		}
+	})
+	return names
+}
+
+// CommandLines writes out each command that the entries locate, for a person to
+// approve.
+func (f *Facts) CommandLines(entries []*policy.Entry) (lines []string) {
+	eachCommand(f.blocks(entries), func(c *sharedCommand) { lines = append(lines, c.line()) })
+	return lines
+}
