@@ -17,7 +17,6 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -116,36 +115,14 @@ func setHeader(name, value string) *corev3.HeaderValueOption {
 
 // logFields is what access logs may show. The refund token is a secret, and the
 // reason may quote arguments, so both stay out.
-//
-// It encodes the fields itself, as protobuf takes longer over a Struct's map than
-// over the rest of the response.
 func logFields(d pdp.Decision) *structpb.Struct {
-	encoded := make([]byte, 0, 128+len(d.Rule))
-	for _, field := range [...][2]string{{"verdict", d.Verdict.String()}, {"rule", wellFormed(d.Rule)}, {"decision_id", d.ID}} {
-		if field[1] != "" {
-			encoded = appendStringField(encoded, field[0], field[1])
+	fields := map[string]*structpb.Value{}
+	for name, text := range map[string]string{"verdict": d.Verdict.String(), "rule": wellFormed(d.Rule), "decision_id": d.ID} {
+		if text != "" {
+			fields[name] = structpb.NewStringValue(text)
 		}
 	}
-	fields := &structpb.Struct{}
-	fields.ProtoReflect().SetUnknown(encoded)
-	return fields
-}
-
-// appendStringField appends an entry of google.protobuf.Struct's map.
-func appendStringField(to []byte, key, value string) []byte {
-	const structFields, entryKey, entryValue, stringValue = 1, 1, 2, 3
-	const tagSize = 1
-	valueSize := tagSize + protowire.SizeBytes(len(value))
-	entrySize := tagSize + protowire.SizeBytes(len(key)) + tagSize + protowire.SizeBytes(valueSize)
-	open := func(field protowire.Number, size int) {
-		to = protowire.AppendVarint(protowire.AppendTag(to, field, protowire.BytesType), uint64(size))
-	}
-	open(structFields, entrySize)
-	open(entryKey, len(key))
-	to = append(to, key...)
-	open(entryValue, valueSize)
-	open(stringValue, len(value))
-	return append(to, value...)
+	return &structpb.Struct{Fields: fields}
 }
 
 // wellFormed keeps invalid UTF-8 from turning the answer into an RPC error.

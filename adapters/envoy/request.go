@@ -9,12 +9,11 @@ import (
 	"strings"
 
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
+	"github.com/go-json-experiment/json"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/adapters/internal/mcp"
-	"github.com/regent/regent/internal/structjson"
-	"github.com/regent/regent/pdp"
 )
 
 const (
@@ -105,7 +104,7 @@ func verifiedClaims(namespace *structpb.Struct) ([]byte, error) {
 		return nil, fmt.Errorf("the metadata %s has no clear entry for the caller's claims; set payload_in_metadata to %s",
 			jwtNamespace, jwtPayloadKey)
 	}
-	claims, err := structjson.Marshal(payload.GetStructValue(), pdp.DefaultMaxRequestBytes)
+	claims, err := json.Marshal(payload.AsInterface(), json.Deterministic(true))
 	if err != nil {
 		return nil, fmt.Errorf("the caller's claims cannot be read: %w", err)
 	}

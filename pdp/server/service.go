@@ -1,11 +1,15 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
+	"math"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -13,7 +17,6 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/regent/regent/internal/observe"
-	"github.com/regent/regent/internal/structjson"
 	"github.com/regent/regent/pdp"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
 )
@@ -98,24 +101,40 @@ func (s *service) caller(req callerFields) (pdp.Caller, error) {
 }
 
 // object returns the JSON of a field that may come as a Struct or as text.
-func (s *service) object(field string, value *structpb.Struct, text string) (json.RawMessage, error) {
+func (s *service) object(field string, value *structpb.Struct, text string) (object []byte, err error) {
 	switch {
 	case value != nil && text != "":
 		return nil, fmt.Errorf("both %s and %[1]s_json are given", field)
 	case value != nil:
-		object, err := structjson.Marshal(value, s.maxBytes)
-		if err != nil {
-			return nil, fmt.Errorf("in the %s, %w", field, err)
-		}
-		return object, nil
-	case len(text) > s.maxBytes:
-		return nil, fmt.Errorf("the %s are larger than the limit of %d bytes", field, s.maxBytes)
-	case text == "":
-		return nil, nil
-	default:
-		return json.RawMessage(text), nil
+		object, err = json.Marshal(value.GetFields(), json.Deterministic(true), structValues)
+	case text != "":
+		object = []byte(text)
 	}
+	if err != nil {
+		return nil, fmt.Errorf("in the %s, %w", field, cmp.Or(errors.Unwrap(err), err))
+	}
+	if len(object) > s.maxBytes {
+		return nil, fmt.Errorf("the %s are larger than the limit of %d bytes", field, s.maxBytes)
+	}
+	return object, nil
 }
+
+// structValues refuses what JSON cannot hold, which AsMap would turn into a string or null.
+var structValues = json.WithMarshalers(json.MarshalToFunc(func(out *jsontext.Encoder, v *structpb.Value) error {
+	switch n := v.GetNumberValue(); {
+	case v.GetKind() == nil:
+		return errors.New("a value has no kind")
+	case math.IsNaN(n) || math.IsInf(n, 0):
+		return fmt.Errorf("%v is not a finite number", n)
+	case v.GetStructValue() == nil && v.GetListValue() == nil:
+		return json.MarshalEncode(out, v.AsInterface())
+	case out.StackDepth() >= pdp.MaxJSONDepth:
+		return fmt.Errorf("nesting is deeper than the limit of %d levels", pdp.MaxJSONDepth)
+	case v.GetListValue() != nil:
+		return json.MarshalEncode(out, v.GetListValue().GetValues())
+	}
+	return json.MarshalEncode(out, v.GetStructValue().GetFields())
+}))
 
 func denial(reason string) *regentv1.DecideResponse {
 	return response(pdp.Decision{Reason: reason})
