@@ -16,7 +16,7 @@ import (
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
 	"google.golang.org/grpc"
 
-	"github.com/regent/regent/internal/headroom"
+	"github.com/regent/regent/internal/gc"
 )
 
 // floors do the least that a subject's job takes.
@@ -32,7 +32,7 @@ func (noOp) Check(context.Context, *authv3.CheckRequest) (*authv3.CheckResponse,
 
 // serveNoOp allows everything, with gRPC and the collector tuned as Regent's are.
 func serveNoOp(args []string) error {
-	headroom.Reserve()
+	gc.Tune()
 	listener, err := net.Listen("tcp", args[0])
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/internal/headroom"
+	"github.com/regent/regent/internal/gc"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -29,7 +29,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // status. The release is the version that the linker set, if any.
 func Run(release string) int {
 	version = release
-	headroom.Reserve()
+	gc.Tune()
 	err := newRootCommand().ExecuteContext(context.Background())
 	if err == nil {
 		return 0

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/regent/regent/internal/headroom"
+	"github.com/regent/regent/internal/gc"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/engine"
 )
@@ -50,8 +50,8 @@ func BenchmarkDecideWithQuota(b *testing.B) {
 }
 
 func benchmarkAllowed(b *testing.B, e *engine.Engine, calls []pdp.Call) {
-	headroom.Reserve() // As the regent program does.
-	runtime.GC()       // What loading left behind is not the decisions' to collect.
+	gc.Tune()    // As the regent program does.
+	runtime.GC() // What loading left behind is not the decisions' to collect.
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
 		if got := e.Decide(b.Context(), calls[i%len(calls)]); !got.Allowed() {
