@@ -24,9 +24,9 @@ type clock struct{ passed atomic.Int64 }
 func (c *clock) now() time.Time          { return time.Unix(1_000_000, c.passed.Load()) }
 func (c *clock) advance(d time.Duration) { c.passed.Add(int64(d)) }
 
-func remote(location issuer.Location, patience time.Duration) (*issuer.Issuer, *clock) {
+func remote(location issuer.Location, maxWait time.Duration) (*issuer.Issuer, *clock) {
 	c := &clock{}
-	keys := issuer.NewRemote(location, patience, c.now, slog.New(slog.DiscardHandler))
+	keys := issuer.NewRemote(location, maxWait, c.now, slog.New(slog.DiscardHandler))
 	return &issuer.Issuer{Name: location.Issuer, Audiences: []string{"mcp"}, Keys: keys, Now: c.now}, c
 }
 
@@ -188,12 +188,12 @@ func TestIssuersThatGiveNoKeys(t *testing.T) {
 	}))
 	defer server.Close()
 	defer close(release)
-	for location, patience := range map[issuer.Location]time.Duration{
+	for location, maxWait := range map[issuer.Location]time.Duration{
 		{Issuer: server.URL + "/silent"}:                 time.Millisecond,
 		{Issuer: server.URL + "/impostor"}:               time.Minute,
 		{Issuer: "id", KeysURL: server.URL + "/endless"}: time.Minute,
 	} {
-		i, _ := remote(location, patience)
+		i, _ := remote(location, maxWait)
 		if _, err := i.Verify(t.Context(), key.Sign(provider.Claims(`"sub":"ann"`))); !errors.Is(err, issuer.ErrUnavailable) {
 			t.Errorf("%v: got %v", location, err)
 		}

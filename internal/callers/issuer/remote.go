@@ -11,9 +11,10 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 )
 
@@ -40,28 +41,31 @@ type Location struct {
 	KeysURL string
 }
 
-// Remote is a [KeySource] that follows an issuer's published keys.
+// Remote is a [KeySource] that follows an issuer's published keys. It does without
+// jwk.Cache, which has no discovery, no limit on refreshes and no greatest age.
 type Remote struct {
 	location Location
-	patience time.Duration
+	maxWait  time.Duration
 	now      func() time.Time
 	logger   *slog.Logger
 
-	mu        sync.Mutex
-	keys      Keys
-	fetchedAt time.Time
-	failed    bool
-	budget    *rate.Limiter
-	// fetching is closed when the fetch under way ends, and is nil if there is none.
-	fetching chan struct{}
+	limiter *rate.Limiter
+	fetches singleflight.Group
+	latest  atomic.Pointer[fetched]
 }
 
-// NewRemote fetches nothing yet. No token waits for keys longer than patience.
-func NewRemote(location Location, patience time.Duration, now func() time.Time, logger *slog.Logger) *Remote {
-	return &Remote{
-		location: location, patience: patience, now: now, logger: logger,
-		budget: rate.NewLimiter(rate.Every(fetchInterval), fetchBurst),
-	}
+// fetched is the last good set of keys, and whether a fetch has failed since.
+type fetched struct {
+	keys   Keys
+	at     time.Time
+	failed bool
+}
+
+// NewRemote fetches nothing yet. No token waits for keys longer than maxWait.
+func NewRemote(location Location, maxWait time.Duration, now func() time.Time, logger *slog.Logger) *Remote {
+	r := &Remote{location: location, maxWait: maxWait, now: now, logger: logger, limiter: rate.NewLimiter(rate.Every(fetchInterval), fetchBurst)}
+	r.latest.Store(&fetched{})
+	return r
 }
 
 // Location returns where the keys come from.
@@ -69,75 +73,53 @@ func (r *Remote) Location() Location { return r.location }
 
 // Prefetch starts a fetch if there are no keys, so that the first token need not wait.
 func (r *Remote) Prefetch() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.keys == nil {
-		r.startFetch()
+	if r.latest.Load().keys == nil {
+		r.fetches.DoChan("", r.refresh)
 	}
 }
 
-// Find implements [KeySource].
+// Find implements [KeySource]. It fetches if the keys are old or lack id.
 func (r *Remote) Find(ctx context.Context, id string) (Keys, error) {
-	if done := r.refresh(id); done != nil {
-		select {
-		case <-done:
-		case <-ctx.Done():
-		case <-time.After(r.patience):
-		}
+	last := r.latest.Load()
+	keys, age := last.keys.withID(id), r.now().Sub(last.at)
+	if len(keys) > 0 && age < refreshAge {
+		return keys, nil
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	keys := r.usable(id)
-	if len(keys) == 0 && (r.failed || r.fetching != nil) {
+	done, finished := r.fetches.DoChan("", r.refresh), false
+	if len(keys) > 0 && age <= maxAge && last.failed {
+		return keys, nil // an issuer that is down must not slow every call
+	}
+	select {
+	case _, finished = <-done:
+	case <-ctx.Done():
+	case <-time.After(r.maxWait):
+	}
+	last = r.latest.Load()
+	if keys = last.keys.withID(id); len(keys) > 0 && r.now().Sub(last.at) <= maxAge {
+		return keys, nil
+	}
+	if last.failed || !finished {
 		return nil, ErrUnavailable
 	}
-	return keys, nil
+	return nil, nil
 }
 
-// refresh starts a fetch if the keys are old or lack id, and returns what to
-// wait for, if anything.
-func (r *Remote) refresh(id string) <-chan struct{} {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	known := len(r.usable(id)) > 0
-	if known && r.now().Sub(r.fetchedAt) < refreshAge {
-		return nil
+// refresh serves later tokens too, so no request's context bounds it.
+func (r *Remote) refresh() (any, error) {
+	if !r.limiter.AllowN(r.now(), 1) {
+		return nil, nil
 	}
-	r.startFetch()
-	if known && r.failed {
-		return nil // an issuer that is down must not slow every call
+	ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
+	defer cancel()
+	keys, err := r.location.fetch(ctx)
+	next := fetched{keys: keys, at: r.now()}
+	if err != nil {
+		r.logger.Error("the issuer's keys cannot be fetched", "issuer", r.location.Issuer, "error", err)
+		next = *r.latest.Load()
+		next.failed = true
 	}
-	return r.fetching
-}
-
-func (r *Remote) usable(id string) Keys {
-	if r.now().Sub(r.fetchedAt) > maxAge {
-		return nil
-	}
-	return r.keys.withID(id)
-}
-
-func (r *Remote) startFetch() {
-	if r.fetching != nil || !r.budget.AllowN(r.now(), 1) {
-		return
-	}
-	r.fetching = make(chan struct{})
-	go func() {
-		// The fetch serves later tokens too, so no request's context bounds it.
-		ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
-		defer cancel()
-		keys, err := r.location.fetch(ctx)
-		if err != nil {
-			r.logger.Error("the issuer's keys cannot be fetched", "issuer", r.location.Issuer, "error", err)
-		}
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if r.failed = err != nil; !r.failed {
-			r.keys, r.fetchedAt = keys, r.now()
-		}
-		close(r.fetching)
-		r.fetching = nil
-	}()
+	r.latest.Store(&next)
+	return nil, nil
 }
 
 func (l Location) fetch(ctx context.Context) (Keys, error) {
