@@ -28,7 +28,7 @@ var (
 func pastLimits() []suiteCall {
 	return []suiteCall{
 		{name: "request body", tool: "read", arguments: objectWithText(pdp.DefaultMaxRequestBytes), says: "limit of 4194304 bytes"},
-		{name: "request body, far", tool: "read", arguments: objectWithText(17 << 20), says: "limit of 4194304 bytes"},
+		{name: "request body, far", tool: "read", arguments: objectWithText(4*pdp.DefaultMaxRequestBytes - 4096), says: "limit of 4194304 bytes"},
 		{name: "shell text", tool: "run", arguments: commandOf(strings.Repeat("x", pdp.DefaultMaxShellBytes+1)), says: "limit of 262144 bytes"},
 		{name: "JSON depth", tool: "read", arguments: nestedObjects(pdp.MaxJSONDepth + 1), says: "limit of 128 levels"},
 		{name: "JSON depth, far", tool: "read", arguments: nestedObjects(500_000), says: "limit of 128 levels"},

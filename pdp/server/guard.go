@@ -10,8 +10,8 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+	"google.golang.org/grpc/tap"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/regent/regent/internal/observe"
@@ -20,12 +20,14 @@ import (
 
 const healthMethods = "/grpc.health.v1.Health/"
 
-// guard stands before every handler: it checks the token and confines a panic
-// to its call.
+// guard stands before every handler: it checks the token, bounds what is read and
+// confines a panic to its call.
 type guard struct {
-	token    *listen.Token // nil when none is needed
-	logger   *slog.Logger
-	receiver receiver
+	token  *listen.Token // nil when none is needed
+	logger *slog.Logger
+	// calls reads what asks for a decision. The rest is small, and may come from
+	// strangers, so it has a receiver of its own.
+	calls, others receiver
 }
 
 // A denier is a service whose callers may take an RPC error for an outage, and
@@ -34,28 +36,25 @@ type denier interface {
 	Deny(ctx context.Context, method string, cause observe.Cause, reason error) proto.Message
 }
 
-// unary guards a method. The token is checked before the request is read.
+// unary guards a method. An interceptor would run only after the request is decoded.
 func (g guard) unary(method string, handler grpc.MethodHandler) grpc.MethodHandler {
-	return func(srv any, ctx context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (resp any, err error) {
-		if err := g.authenticate(ctx, method); err != nil {
-			return nil, err
-		}
-		var held receipt
+	receiver := g.calls
+	if needsNoToken(method) {
+		receiver = g.others
+	}
+	return func(srv any, ctx context.Context, recv func(any) error, _ grpc.UnaryServerInterceptor) (resp any, err error) {
+		var held reservation
 		defer func() {
 			held.release()
 			if cause := recover(); cause != nil {
 				g.panicked(method, cause)
-				err = refuse(observe.Panic, "the request met an internal error")
+				err = refusal{observe.Panic, errors.New("the request met an internal error")}
 			}
 			if refused, ok := errors.AsType[refusal](err); ok {
 				resp, err = deny(ctx, srv, method, refused)
 			}
 		}()
-		// Strangers can reach an admin's method, so they must not take up the room.
-		if !strings.HasPrefix(method, adminMethods) {
-			decode = g.receiver.decoder(ctx, decode, &held)
-		}
-		return handler(srv, ctx, decode, nil)
+		return handler(srv, ctx, func(into any) error { return receiver.receive(ctx, recv, into.(proto.Message), &held) }, nil)
 	}
 }
 
@@ -77,29 +76,43 @@ func deny(ctx context.Context, srv any, method string, refused refusal) (any, er
 }
 
 func (g guard) stream(srv any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
-	if err := g.authenticate(stream.Context(), info.FullMethod); err != nil {
-		return err
-	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			g.panicked(info.FullMethod, cause)
 			err = status.Error(codes.Internal, "internal error")
 		}
 	}()
-	return handler(srv, stream)
+	return handler(srv, guardedStream{stream, g.others})
 }
 
-// authenticate leaves health checks open, since probes carry no credentials.
-// AdminService checks its own.
-func (g guard) authenticate(ctx context.Context, method string) error {
-	if g.token == nil || strings.HasPrefix(method, healthMethods) || strings.HasPrefix(method, adminMethods) {
-		return nil
+type guardedStream struct {
+	grpc.ServerStream
+	receiver receiver
+}
+
+func (s guardedStream) RecvMsg(into any) error {
+	var held reservation
+	defer held.release()
+	err := s.receiver.receive(s.Context(), s.ServerStream.RecvMsg, into.(proto.Message), &held)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return status.Error(refusalCodes[refused.cause], refused.Error())
 	}
-	if !g.token.IsBearer(metadata.ValueFromIncomingContext(ctx, "authorization")...) {
+	return err
+}
+
+// needsNoToken holds for health checks, since probes carry no credentials, and
+// for AdminService, which checks its own.
+func needsNoToken(method string) bool {
+	return strings.HasPrefix(method, healthMethods) || strings.HasPrefix(method, adminMethods)
+}
+
+// authenticate is a tap handle, so it runs before anything is read.
+func (g guard) authenticate(ctx context.Context, call *tap.Info) (context.Context, error) {
+	if g.token != nil && !needsNoToken(call.FullMethodName) && !g.token.IsBearer(call.Header["authorization"]...) {
 		observe.Refused(ctx, observe.Credential)
-		return status.Error(codes.Unauthenticated, "the bearer token is missing or wrong")
+		return ctx, status.Error(codes.Unauthenticated, "the bearer token is missing or wrong")
 	}
-	return nil
+	return ctx, nil
 }
 
 // panicked logs only the type of a panic, as its value could quote the call.

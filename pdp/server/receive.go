@@ -2,14 +2,14 @@ package server
 
 import (
 	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"time"
 
-	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
@@ -19,20 +19,10 @@ import (
 )
 
 const (
-	// bodyTimeout is how long a large message may hold room while it arrives.
-	bodyTimeout = 30 * time.Second
-	// A Struct takes up to structWeight bytes, once decoded, for each that was sent.
-	structWeight = 40
-	structRoom   = 192 << 20
+	// A decoded Struct takes up to structWeight bytes for each that was sent.
+	structWeight   = 40
+	structCapacity = 192 << 20
 )
-
-// wire is gRPC's own stream. Left to itself gRPC reads a whole message before any
-// handler can weigh it, and answers one that it dislikes with an RPC error, on
-// which a gateway may let the call through.
-type wire interface {
-	ReadMessageHeader(header []byte) error
-	Read(n int) (mem.BufferSlice, error)
-}
 
 // refusal is why a request does not reach its handler. It starts with "the".
 type refusal struct {
@@ -40,91 +30,83 @@ type refusal struct {
 	error
 }
 
-func (r refusal) Unwrap() error { return r.error }
+// rawCodec hands over a request undecoded. If gRPC decoded it, one that is
+// malformed would get an RPC error, on which a gateway may let the call through.
+type rawCodec struct{ encoding.CodecV2 }
 
-func refuse(cause observe.Cause, format string, args ...any) error {
-	return refusal{cause, fmt.Errorf(format, args...)}
+func (c rawCodec) Unmarshal(data mem.BufferSlice, into any) error {
+	data.Ref()
+	*into.(*mem.BufferSlice) = data
+	return nil
 }
 
-// receiver reads the requests of unary methods.
+// noGzip reads a compressed request as malformed, as a small one could fill memory.
+type noGzip struct{}
+
+func (noGzip) Type() string                 { return "gzip" }
+func (noGzip) Do(io.Reader) ([]byte, error) { return []byte{0}, nil }
+
+// receiver reads and decodes requests within bounds on memory.
 type receiver struct {
 	maxBytes int
-	structs  *budget.Budget
+	// slots bounds the requests that may take their time to arrive.
+	slots   chan struct{}
+	structs *budget.Budget
 }
 
-// receipt is the room that one request holds until it is answered.
-type receipt struct{ sent, decoded budget.Share }
+// reservation is the memory that one request holds until it is answered.
+type reservation struct{ sent, decoded budget.Share }
 
-func (r *receipt) release() {
+func (r *reservation) release() {
 	r.sent.Release()
 	r.decoded.Release()
 }
 
-func (r receiver) receive(ctx context.Context, from wire, into proto.Message, held *receipt) (err error) {
-	var header [5]byte // a flag for compression, and a length
-	if err := from.ReadMessageHeader(header[:]); err != nil {
-		return refuse(observe.Unreadable, "the request is empty or cut short")
+// read waits for a request. gRPC tells its size only once it is all there, so a
+// slot stands for the largest. With none free, a request must arrive at once, as
+// a small one does.
+func (r receiver) read(recv func(any) error) (mem.BufferSlice, error) {
+	var data mem.BufferSlice
+	select {
+	case r.slots <- struct{}{}:
+		defer func() { <-r.slots }()
+		err := recv(&data)
+		return data, err
+	default:
 	}
-	size := int64(binary.BigEndian.Uint32(header[1:]))
+	done := make(chan error, 1)
+	go func() { done <- recv(&data) }() // It ends with the call.
+	select {
+	case err := <-done:
+		return data, err
+	case <-time.After(budget.Patience):
+		return nil, refusal{observe.Overload, budget.ErrOverloaded}
+	}
+}
+
+func (r receiver) receive(ctx context.Context, recv func(any) error, into proto.Message, held *reservation) error {
+	parts, err := r.read(recv)
+	defer parts.Free()
+	size := parts.Len()
 	switch {
-	case header[0] != 0:
-		return refuse(observe.Unreadable, "the request is compressed")
-	case size > int64(receiveLimit(r.maxBytes)):
-		return refuse(observe.TooLarge, "the request is larger than the limit of %d bytes", r.maxBytes)
-	}
-	if held.sent, err = budget.Admit(ctx, size); err != nil {
-		return refusal{observe.Overload, err}
-	}
-	parts, err := readBody(from, int(size))
-	if err != nil {
+	case size > r.maxBytes, status.Code(err) == codes.ResourceExhausted:
+		return refusal{observe.TooLarge, fmt.Errorf("the request is larger than the limit of %d bytes", r.maxBytes)}
+	case err != nil:
 		return err
+	}
+	if held.sent, err = budget.Admit(ctx, int64(size)); err != nil {
+		return refusal{observe.Overload, err}
 	}
 	data := parts.MaterializeToBuffer(mem.DefaultBufferPool())
 	defer data.Free()
-	parts.Free()
-	return r.decode(ctx, data.ReadOnlyData(), into, held)
-}
-
-// readBody gives up on a large message that is slow to come. The reader that it
-// leaves behind ends with the call.
-func readBody(from wire, size int) (mem.BufferSlice, error) {
-	if size <= budget.SmallBytes {
-		return readToEnd(from, size)
-	}
-	var parts mem.BufferSlice
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		parts, err = readToEnd(from, size)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return parts, err
-	case <-time.After(bodyTimeout):
-		return nil, refuse(observe.Unreadable, "the request did not arrive within the limit of %v", bodyTimeout)
-	}
-}
-
-func readToEnd(from wire, size int) (mem.BufferSlice, error) {
-	parts, err := from.Read(size)
-	if err != nil || !errors.Is(from.ReadMessageHeader(make([]byte, 1)), io.EOF) {
-		parts.Free()
-		return nil, refuse(observe.Unreadable, "the request is not one whole message")
-	}
-	return parts, nil
-}
-
-func (r receiver) decode(ctx context.Context, data []byte, into proto.Message, held *receipt) (err error) {
-	if len(data) > budget.SmallBytes {
-		if size := structBytes(data, into); size > 0 {
-			if held.decoded, err = r.structs.Take(ctx, structWeight*size, budget.Patience); err != nil {
-				return refusal{observe.Overload, err}
-			}
+	if size > budget.SmallBytes {
+		if held.decoded, err = r.structs.Take(ctx, structWeight*structBytes(data.ReadOnlyData(), into), budget.Patience); err != nil {
+			return refusal{observe.Overload, err}
 		}
 	}
-	if proto.Unmarshal(data, into) != nil {
-		return refuse(observe.Unreadable, "the request is not valid protobuf in UTF-8, or is nested far deeper than the limit of %d levels", pdp.MaxJSONDepth)
+	if proto.Unmarshal(data.ReadOnlyData(), into) != nil {
+		return refusal{observe.Unreadable, fmt.Errorf(
+			"the request is compressed, is not valid protobuf in UTF-8, or is nested far deeper than the limit of %d levels", pdp.MaxJSONDepth)}
 	}
 	return nil
 }
@@ -143,16 +125,4 @@ func structBytes(data []byte, message proto.Message) (size int64) {
 		data = data[n:]
 	}
 	return size
-}
-
-// decoder returns what a method's handler calls for its request. If gRPC's stream
-// is not a wire, that is gRPC's own.
-func (r receiver) decoder(ctx context.Context, own func(any) error, held *receipt) func(any) error {
-	return func(into any) error {
-		from, isWire := grpc.ServerTransportStreamFromContext(ctx).(wire)
-		if message, isMessage := into.(proto.Message); isWire && isMessage {
-			return r.receive(ctx, from, message, held)
-		}
-		return own(into)
-	}
 }

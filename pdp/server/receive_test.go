@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/encoding/gzip"
+	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -30,7 +31,7 @@ func TestWhatGRPCWouldFailIsDenied(t *testing.T) {
 		req     proto.Message
 		options []grpc.CallOption
 	}{
-		"limit of 4194304 bytes": {req: &regentv1.DecideRequest{ArgumentsJson: huge}},
+		"limit of 4194304 bytes": {req: &regentv1.DecideRequest{ArgumentsJson: huge[100:]}},
 		"limit of 128 levels":    {req: &regentv1.DecideRequest{Arguments: deep}},
 		"UTF-8":                  {req: wrapperspb.Bytes([]byte("\xff"))},
 		"compressed":             {&regentv1.DecideRequest{Tool: "a"}, []grpc.CallOption{grpc.UseCompressor(gzip.Name)}},
@@ -44,6 +45,40 @@ func TestWhatGRPCWouldFailIsDenied(t *testing.T) {
 	}
 	if _, err := server.FilterTools(t.Context(), &regentv1.FilterToolsRequest{Tools: []string{huge}}); status.Code(err) != codes.ResourceExhausted {
 		t.Errorf("FilterTools: got %v", err)
+	}
+}
+
+func TestStalledRequestsHoldUpNoOthers(t *testing.T) {
+	server := start(t, anyPort, &pdptest.Decider{}, Options{})
+	slots := arrivingBytes / receiveLimit(0)
+	answers := make(chan *regentv1.DecideResponse, slots+1)
+	for range slots + 1 {
+		stream, err := server.conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, regentv1.DecisionService_Decide_FullMethodName)
+		if err != nil {
+			t.Fatal(err)
+		}
+		go func() {
+			var resp regentv1.DecideResponse
+			_ = stream.RecvMsg(&resp) // A failure leaves it empty.
+			answers <- &resp
+		}()
+	}
+	if got := <-answers; got.GetVerdict() != regentv1.Verdict_VERDICT_DENY || !strings.Contains(got.GetReason(), "overloaded") {
+		t.Errorf("with no slot: got %v", got)
+	}
+	server.mustAllow(t.Context(), t, &regentv1.DecideRequest{Tool: "small"})
+}
+
+func TestHealthChecksAreSmall(t *testing.T) {
+	health := healthv1.NewHealthClient(start(t, anyPort, &pdptest.Decider{}, Options{}).conn)
+	large := &healthv1.HealthCheckRequest{Service: strings.Repeat("x", 65<<10)}
+	_, checkErr := health.Check(t.Context(), large)
+	stream, watchErr := health.Watch(t.Context(), large)
+	if watchErr == nil {
+		_, watchErr = stream.Recv()
+	}
+	if status.Code(checkErr) != codes.ResourceExhausted || status.Code(watchErr) != codes.ResourceExhausted {
+		t.Errorf("got %v and %v", checkErr, watchErr)
 	}
 }
 

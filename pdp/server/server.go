@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/health"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
@@ -39,9 +40,10 @@ const (
 	pingTimeout    = 20 * time.Second
 	maxStreams     = 1024
 	maxHeaderBytes = 128 << 10
+	// arrivingBytes bounds the calls that are slow to arrive.
+	arrivingBytes = 256 << 20
 
-	// Fixed windows spare the pings with which gRPC estimates bandwidth. A stream's
-	// is all that a request can send before there is room for it.
+	// Fixed windows spare the pings with which gRPC estimates bandwidth.
 	streamWindow = budget.SmallBytes
 	connWindow   = 16 << 20
 	// workersPerCPU allows for handlers that wait on the store. When all are
@@ -112,14 +114,21 @@ func Listen(addr string, decider pdp.Decider, opts Options) (*Server, error) {
 	}
 
 	maxBytes := cmp.Or(opts.MaxRequestBytes, pdp.DefaultMaxRequestBytes)
-	guard := guard{token: port.Token, logger: cmp.Or(opts.Logger, slog.Default()), receiver: receiver{maxBytes, budget.New(structRoom)}}
+	limit, structs := receiveLimit(maxBytes), budget.New(structCapacity)
+	guard := guard{
+		token: port.Token, logger: cmp.Or(opts.Logger, slog.Default()),
+		calls:  receiver{limit, make(chan struct{}, max(1, arrivingBytes/limit)), structs},
+		others: receiver{budget.SmallBytes, make(chan struct{}, max(1, arrivingBytes/limit/4)), structs},
+	}
 	s := &Server{
 		guard: guard,
 		grpc: grpc.NewServer(
 			grpc.Creds(creds),
 			grpc.StreamInterceptor(guard.stream),
-			// This is for the requests that the receiver does not read.
-			grpc.MaxRecvMsgSize(budget.SmallBytes),
+			grpc.InTapHandle(guard.authenticate),
+			grpc.MaxRecvMsgSize(limit),
+			grpc.ForceServerCodecV2(rawCodec{encoding.GetCodecV2("proto")}),
+			grpc.RPCDecompressor(noGzip{}), //nolint:staticcheck // Its successor would change every server in the process.
 			grpc.MaxHeaderListSize(maxHeaderBytes),
 			grpc.MaxConcurrentStreams(maxStreams),
 			grpc.ConnectionTimeout(handshakeTimeout),
@@ -136,17 +145,17 @@ func Listen(addr string, decider pdp.Decider, opts Options) (*Server, error) {
 		shutdownTimeout: cmp.Or(opts.ShutdownTimeout, defaultShutdownTimeout),
 	}
 	s.running, s.stop = context.WithCancel(context.Background())
-	healthv1.RegisterHealthServer(s.grpc, s.health)
+	healthv1.RegisterHealthServer(s, s.health)
 	reflection.Register(s.grpc)
 	regentv1.RegisterDecisionServiceServer(s, &service{decider: decider, maxBytes: maxBytes})
 	return s, nil
 }
 
-// receiveLimit leaves room above the request limit, so that an oversized call
-// is read far enough for its denial to carry its id.
+// receiveLimit is the size past which gRPC answers with an error of its own. It is
+// well above the request limit, so that a call that a gateway forwards gets a denial.
 func receiveLimit(maxRequestBytes int) int {
-	const room = 4
-	return room * min(max(maxRequestBytes, pdp.DefaultMaxRequestBytes), math.MaxInt32/room)
+	const factor = 4
+	return factor * min(max(maxRequestBytes, pdp.DefaultMaxRequestBytes), math.MaxInt32/factor)
 }
 
 // RegisterService adds a service, which health checks then know by name. It

@@ -27,7 +27,7 @@ func New(size int64) *Budget { return &Budget{size, semaphore.NewWeighted(size)}
 // out. A request for more than there is gets all of it, and so runs alone.
 func (b *Budget) Take(ctx context.Context, bytes int64, patience time.Duration) (Share, error) {
 	bytes = min(bytes, b.size)
-	if !b.free.TryAcquire(bytes) {
+	if bytes > 0 && !b.free.TryAcquire(bytes) {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		if b.free.Acquire(ctx, bytes) != nil {
