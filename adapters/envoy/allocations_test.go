@@ -14,7 +14,7 @@ import (
 
 // This pins what the adapter and the MCP reader add to the engine's own count.
 func TestAllocations(t *testing.T) {
-	const most = 24
+	const most = 31
 	s := &service{callers: identity.Anyone(pdptest.Always(pdp.Decision{Verdict: pdp.Allow, Rule: "/tools/pay", ID: "d1"}))}
 	check := &authv3.CheckRequest{Attributes: &authv3.AttributeContext{Request: &authv3.AttributeContext_Request{Http: &httpRequest{
 		Method: "POST", Path: "/mcp", Headers: map[string]string{"content-type": "application/json", "mcp-protocol-version": "2025-11-25"},

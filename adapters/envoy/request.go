@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
-	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/regent/regent/adapters/identity"
@@ -104,9 +105,9 @@ func verifiedClaims(namespace *structpb.Struct) ([]byte, error) {
 		return nil, fmt.Errorf("the metadata %s has no clear entry for the caller's claims; set payload_in_metadata to %s",
 			jwtNamespace, jwtPayloadKey)
 	}
-	claims, err := json.Marshal(payload.AsInterface(), json.Deterministic(true))
+	claims, err := protojson.Marshal(payload)
 	if err != nil {
 		return nil, fmt.Errorf("the caller's claims cannot be read: %w", err)
 	}
-	return claims, nil
+	return jsontext.AppendFormat(nil, claims) // protojson varies its spacing
 }

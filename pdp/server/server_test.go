@@ -62,7 +62,7 @@ func TestStructsReachTheDeciderAsJSON(t *testing.T) {
 	})
 	want := []pdp.Call{{
 		Caller: pdp.Caller{Server: "s", Grant: "g", Session: "x", Claims: []byte(`{"n":"a"}`)},
-		Tool:   "pay", Arguments: []byte(`{"n":1000000000000000000000}`), DryRun: true,
+		Tool:   "pay", Arguments: []byte(`{"n":1e+21}`), DryRun: true,
 	}}
 	if got := decider.Calls(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -73,13 +73,19 @@ func TestUnreadableRequestsAreDenied(t *testing.T) {
 	decider := &pdptest.Decider{}
 	server := start(t, anyPort, decider, Options{})
 	oversized := strings.Repeat("x", 3*pdp.DefaultMaxRequestBytes)
+	deep := &structpb.Struct{}
+	for range pdp.MaxJSONDepth {
+		deep = field(structpb.NewStructValue(deep))
+	}
 	tests := map[string]*regentv1.DecideRequest{
-		"both arguments and arguments_json":      {Arguments: &structpb.Struct{}, ArgumentsJson: "{}"},
-		"both claims and claims_json":            {Claims: &structpb.Struct{}, ClaimsJson: "{}"},
-		"in the arguments, NaN":                  {Arguments: field(structpb.NewNumberValue(math.NaN()))},
-		"in the claims, -Inf":                    {Claims: field(structpb.NewNumberValue(math.Inf(-1)))},
-		"are larger than the limit of 4194304":   {ArgumentsJson: oversized},
-		"text is larger than the limit of 41943": {Arguments: field(structpb.NewStringValue(oversized))},
+		"limit of 128 levels":                  {Arguments: deep},
+		"a value has no kind":                  {Arguments: field(&structpb.Value{})},
+		"both arguments and arguments_json":    {Arguments: &structpb.Struct{}, ArgumentsJson: "{}"},
+		"both claims and claims_json":          {Claims: &structpb.Struct{}, ClaimsJson: "{}"},
+		"in the arguments, NaN":                {Arguments: field(structpb.NewNumberValue(math.NaN()))},
+		"in the claims, -Inf":                  {Claims: field(structpb.NewNumberValue(math.Inf(-1)))},
+		"are larger than the limit of 4194304": {ArgumentsJson: oversized},
+		"arguments are larger than the limit":  {Arguments: field(structpb.NewStringValue(oversized))},
 	}
 	for reason, req := range tests {
 		resp, err := server.Decide(t.Context(), req)
