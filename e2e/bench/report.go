@@ -26,7 +26,6 @@ func show(d time.Duration) string {
 
 func printReport(out io.Writer, servers []*server, relays, commands []*timing) {
 	figures := map[string]time.Duration{}
-	var peak int64
 	fmt.Fprint(out, "| Server | Clients | CPU per decision | Decisions a second | p50 | p99 | Peak memory |\n|---|--:|--:|--:|--:|--:|--:|\n")
 	for _, s := range servers {
 		for _, clients := range clientCounts {
@@ -35,9 +34,7 @@ func printReport(out io.Writer, servers []*server, relays, commands []*timing) {
 				show(s.median(clients, func(t turn) time.Duration { return t.p50 })),
 				show(s.median(clients, func(t turn) time.Duration { return t.p99 })), s.peakRSS/1e6)
 		}
-		if figures[s.name] = s.cpu(busy); strings.HasPrefix(s.name, "Regent") && s.name != manyName {
-			peak = max(peak, s.peakRSS)
-		}
+		figures[s.name] = s.cpu(busy)
 	}
 
 	fmt.Fprint(out, "\n| Program | p50 | p99 |\n|---|--:|--:|\n")
@@ -46,25 +43,21 @@ func printReport(out io.Writer, servers []*server, relays, commands []*timing) {
 		fmt.Fprintf(out, "| %s | %s | %s |\n", t.name, show(figures[t.name]), show(quantile(t.samples, 0.99)))
 	}
 
-	fmt.Fprint(out, "\n| Comparison | Measured | Target |\n|---|--:|--:|\n")
-	for _, c := range []struct {
-		title, of, to, less string
-		target              float64
-	}{
-		{"Two conditions, against the no-op server", conditionsName, floorName, "", 2},
-		{"With a quota, against the no-op server", quotaName, floorName, "", 2.75},
-		{"Three commands, against the no-op server", shellName, floorName, "", 3},
-		{"Two conditions, against OPA with its defaults", conditionsName, opaName, "", 0.4},
-		{"Two conditions, against tuned OPA", conditionsName, tunedName, "", 1},
-		{"10,000 tools, against 10", manyName, conditionsName, "", 1.2},
-		{"What the proxy adds, against the byte relay", proxyName, relayName, directName, 3},
-		{"The hook, against `regent version`", hookName, versionName, "", 2.5},
+	fmt.Fprint(out, "\n| Comparison | Ratio |\n|---|--:|\n")
+	for _, c := range []struct{ title, of, to, less string }{
+		{"Two conditions, against the no-op server", conditionsName, floorName, ""},
+		{"With a quota, against the no-op server", quotaName, floorName, ""},
+		{"Three commands, against the no-op server", shellName, floorName, ""},
+		{"Two conditions, against OPA with its defaults", conditionsName, opaName, ""},
+		{"Two conditions, against tuned OPA", conditionsName, tunedName, ""},
+		{"10,000 tools, against 10", manyName, conditionsName, ""},
+		{"What the proxy adds, against the byte relay", proxyName, relayName, directName},
+		{"The hook, against `regent version`", hookName, versionName, ""},
 	} {
 		if of, to := figures[c.of], figures[c.to]; of > 0 && to > 0 {
-			fmt.Fprintf(out, "| %s | %.2f× | %g× |\n", c.title, float64(of-figures[c.less])/float64(to-figures[c.less]), c.target)
+			fmt.Fprintf(out, "| %s | %.2f× |\n", c.title, float64(of-figures[c.less])/float64(to-figures[c.less]))
 		}
 	}
-	fmt.Fprintf(out, "| Loading 10,000 tools | %s | 2 s |\n| Peak memory of `serve`, 10 tools | %d MB | 150 MB |\n", show(figures[loadName]), peak/1e6)
 }
 
 // drawChart draws each server's CPU per decision as a bar.

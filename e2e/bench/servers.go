@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// The subjects that the targets compare.
+// The subjects that the report compares.
 const (
 	floorName      = "No-op ext_authz server"
 	conditionsName = "Regent, two conditions"
