@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/regent/regent/internal/testutil/pdptest"
 )
@@ -52,7 +52,7 @@ func (c centralExample) command(t *testing.T, manifest, program string, more ...
 		Args []string
 		Env  []struct {
 			Name, Value string
-			ValueFrom   any
+			ValueFrom   any `yaml:"valueFrom"`
 		}
 	}
 	var workload struct {

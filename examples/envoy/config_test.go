@@ -2,6 +2,7 @@ package envoy_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"regexp"
 	"strconv"
@@ -16,11 +17,11 @@ import (
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/network/http_connection_manager/v3"
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/transport_sockets/tls/v3"
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/upstreams/http/v3"
+	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"sigs.k8s.io/yaml"
 
 	"github.com/regent/regent/pdp"
 )
@@ -38,7 +39,11 @@ func read(t *testing.T, path string) string {
 // ext_authz filter. ValidateAll stops at each typed_config, so the walk, which
 // unpacks them, applies it to every message.
 func validate(config string) (filter *extauthzv3.ExtAuthz, err error) {
-	text, err := yaml.YAMLToJSONStrict([]byte(config))
+	var value any
+	if err := yaml.Unmarshal([]byte(config), &value); err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +108,7 @@ func TestSnippets(t *testing.T) {
 	for _, path := range []string{"istio.yaml", "envoy-gateway.yaml"} {
 		text := read(t, path)
 		for document := range strings.SplitSeq(text, "\n---") {
-			if _, err := yaml.YAMLToJSONStrict([]byte(document)); err != nil {
+			if err := yaml.Unmarshal([]byte(document), new(any)); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
 		}

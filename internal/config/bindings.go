@@ -31,7 +31,7 @@ func (l *loader) bindings(section entry) {
 		servers = append(servers, server.Name)
 	}
 	for _, item := range section.value.Content {
-		f := l.fields(resolve(item), "a binding", []string{"policies"}, "server", "grant", "claims", "shadow")
+		f := l.fields(source.Resolve(item), "a binding", []string{"policies"}, "server", "grant", "claims", "shadow")
 		binding := engine.Binding{Server: l.serverName(f["server"], servers), Grant: l.grantName(f["grant"], grants), Claims: l.claims(f["claims"])}
 		binding.Policies, binding.Shadow = l.layers(l.someTexts(f["policies"]), l.texts(f["shadow"]))
 		l.config.Bindings = append(l.config.Bindings, binding)

@@ -3,13 +3,14 @@ package config
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/regent/regent/internal/source"
 )
 
 // edit lets change alter one named entry of a section, which is empty if it is
@@ -50,7 +51,7 @@ func edit(path, initial, section, name string, change func(settings *yaml.Node, 
 		// The smallest part that has lines to itself is written again.
 		for _, part := range []*region{inner, outer, {node: document, end: len(lines)}} {
 			if edited := part.rewrite(lines); edited != nil && means(edited, root) {
-				return encodeLike(data, edited)
+				return encodeLike(path, data, edited)
 			}
 		}
 		return nil, errors.New(path + " is written in a way that cannot be edited safely")
@@ -78,7 +79,7 @@ func (r *reader) descend(mapping *yaml.Node, key string, lines []string) (*regio
 		last := mapping.Content[len(mapping.Content)-2]
 		part.start, part.end, part.indent = endOfEntry(last, lines), endOfEntry(last, lines), last.Column-1
 	}
-	if e.key == nil || isNull(e.value) {
+	if e.key == nil || source.IsNull(e.value) {
 		set(mapping, key, &yaml.Node{Kind: yaml.MappingNode})
 		e = lookup(mapping, key)
 		// Beside a mapping in block style, a comment belongs to the key.
@@ -184,7 +185,7 @@ func same(a, b *yaml.Node) bool {
 }
 
 // encodeLike gives text the encoding and the byte-order mark of the original.
-func encodeLike(original, text []byte) ([]byte, error) {
+func encodeLike(path string, original, text []byte) ([]byte, error) {
 	form := encoding.Nop
 	switch start := string(original[:min(len(original), 2)]); {
 	case start == "\xef\xbb":
@@ -193,14 +194,11 @@ func encodeLike(original, text []byte) ([]byte, error) {
 		form = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 	case start == "\xfe\xff":
 		form = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case strings.HasSuffix(start, "\x00"):
-		form = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case strings.HasPrefix(start, "\x00"):
-		form = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
-	data, err := form.NewEncoder().Bytes(text)
-	if err != nil {
-		return nil, fmt.Errorf("encode the file: %w", err)
+	// Decoding replaces what is not valid UTF-16, and writing that back would lose it.
+	decoded, _ := form.NewDecoder().Bytes(original)
+	if again, err := form.NewEncoder().Bytes(decoded); err != nil || !bytes.Equal(again, original) {
+		return nil, errors.New(path + " is not valid UTF-16; save the file as UTF-8")
 	}
-	return data, nil
+	return form.NewEncoder().Bytes(text)
 }

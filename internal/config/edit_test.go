@@ -38,11 +38,11 @@ func read(path string) string { return string(must(os.ReadFile(path))) }
 
 // savedAs are ways in which editors and shells save a file.
 var savedAs = map[string]func(string) string{
-	"plain":        func(s string) string { return s },
-	"CRLF":         crlf,
-	"BOM":          encoded(unicode.UTF8BOM),
-	"UTF-16":       encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
-	"UTF-16, bare": encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
+	"plain":    func(s string) string { return s },
+	"CRLF":     crlf,
+	"BOM":      encoded(unicode.UTF8BOM),
+	"UTF-16":   encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
+	"UTF-16BE": encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
 }
 
 func crlf(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }
@@ -88,6 +88,10 @@ func TestEditsKeepTheRest(t *testing.T) {
 
 func TestRefusedEditsChangeNothing(t *testing.T) {
 	for before, want := range map[string]string{
+		encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM))("version: 1\n"): "no byte-order mark",
+		savedAs["UTF-16"]("version: 1\n# ") + "\x00\xd8\n\x00":                       "not valid UTF-16",
+		"version: 1\n# caf\xe9\n": "not valid UTF-8",
+
 		"version: 2\n":                                           "newer",
 		"version: 1\ngrants: [":                                  "not valid YAML",
 		"version: 1\ngrants: [a]":                                "only a mapping",

@@ -113,7 +113,7 @@ func (r *reader) readable(root *yaml.Node) bool {
 	if version.key == nil {
 		return true
 	}
-	switch n, _ := strconv.ParseFloat(resolve(version.value).Value, 64); {
+	switch n, _ := strconv.ParseFloat(source.Resolve(version.value).Value, 64); {
 	case n > formatVersion:
 		r.errorf(version.value, "version %v is newer than this Regent, which reads version %d; upgrade Regent", n, formatVersion)
 		return false

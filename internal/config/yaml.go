@@ -1,13 +1,8 @@
 package config
 
 import (
-	"bytes"
-	"errors"
-	"io"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -41,59 +36,16 @@ func (r *reader) warnf(n *yaml.Node, format string, args ...any) {
 // decode returns the file's text and its document, which is nil if there is a
 // problem or nothing but comments.
 func (r *reader) decode(data []byte) (text []byte, document *yaml.Node) {
-	text, err := source.Decode(data)
-	if err != nil {
-		at := source.Position{File: r.path}
-		if bad, ok := errors.AsType[*source.EncodingError](err); ok {
-			at.Line, at.Column = bad.Line, bad.Column
-		}
-		r.problems.Errorf(at, "%v", err)
-		return nil, nil
+	text, problems := source.DecodeFile(r.path, data)
+	if problems == nil {
+		document, problems = source.ParseYAML(r.path, text)
 	}
-	// The parser misplaces comments whose lines end in CRLF.
-	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))))
-	for {
-		next := new(yaml.Node)
-		switch err := decoder.Decode(next); {
-		case errors.Is(err, io.EOF):
-			return text, document
-		case err != nil:
-			r.syntaxError(text, err)
-			return text, nil
-		case isNull(next.Content[0]):
-		case document != nil:
-			r.errorf(next, `a second YAML document starts here; remove the "---" and join the two`)
-			return text, nil
-		default:
-			document = next
-		}
+	r.problems = append(r.problems, problems...)
+	if document == nil || source.IsNull(document.Content[0]) {
+		return text, nil
 	}
+	return text, document
 }
-
-var syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-
-// syntaxError points at the start of a line, as the parser gives no column.
-func (r *reader) syntaxError(text []byte, err error) {
-	parts := syntaxMessage.FindStringSubmatch(err.Error())
-	at, hint := source.Position{File: r.path, Column: 1}, ""
-	at.Line, _ = strconv.Atoi(parts[1]) // 0 stands for the whole file
-	lines := strings.Split(string(text), "\n")
-	if i := slices.IndexFunc(lines, indentedByTab); i >= 0 && i+1 >= at.Line && i <= at.Line {
-		at.Line, hint = i+1, "; indent with spaces, not tabs"
-	}
-	r.problems.Errorf(at, "this is not valid YAML: %s%s", source.Tame(parts[2]), hint)
-}
-
-func indentedByTab(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " "), "\t") }
-
-func resolve(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.AliasNode {
-		return n.Alias
-	}
-	return n
-}
-
-func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 
 // entries returns the members of a mapping, without any repeats.
 func (r *reader) entries(n *yaml.Node, what string) []entry {
@@ -104,7 +56,7 @@ func (r *reader) entries(n *yaml.Node, what string) []entry {
 	var entries []entry
 	lines := map[string]int{}
 	for pair := range slices.Chunk(n.Content, 2) {
-		e := entry{resolve(pair[0]), resolve(pair[1])}
+		e := entry{source.Resolve(pair[0]), source.Resolve(pair[1])}
 		switch first, repeated := lines[e.name()]; {
 		case e.key.Kind != yaml.ScalarNode:
 			r.errorf(e.key, "a key in %s must be text", what)
@@ -165,7 +117,7 @@ func (r *reader) text(e entry) string {
 	case e.key == nil:
 	case e.value.Kind != yaml.ScalarNode:
 		r.errorf(e.value, "%s must be one piece of text", source.Quote(e.name()))
-	case isNull(e.value) || e.value.Value == "":
+	case source.IsNull(e.value) || e.value.Value == "":
 		r.errorf(e.key, "%s has no value", source.Quote(e.name()))
 	default:
 		return e.value.Value
@@ -184,7 +136,7 @@ func (r *reader) texts(e entry) []*yaml.Node {
 	}
 	var texts []*yaml.Node
 	for _, item := range items {
-		if item = resolve(item); item.Kind != yaml.ScalarNode {
+		if item = source.Resolve(item); item.Kind != yaml.ScalarNode {
 			r.errorf(item, "%s must be a list of text", source.Quote(e.name()))
 		} else if r.text(entry{e.key, item}) != "" {
 			texts = append(texts, item)
@@ -202,7 +154,7 @@ func (r *reader) someTexts(e entry) []*yaml.Node {
 }
 
 func (r *reader) boolean(e entry) (value bool) {
-	if e.key != nil && (isNull(e.value) || e.value.Decode(&value) != nil) {
+	if e.key != nil && (source.IsNull(e.value) || e.value.Decode(&value) != nil) {
 		r.errorf(e.value, "%s must be true or false", source.Quote(e.name()))
 	}
 	return value
@@ -211,7 +163,7 @@ func (r *reader) boolean(e entry) (value bool) {
 // named returns the entries of a section that maps names to settings. An entry
 // with no value has none set.
 func (r *reader) named(section entry, noun string) []entry {
-	if section.key == nil || isNull(section.value) {
+	if section.key == nil || source.IsNull(section.value) {
 		return nil
 	}
 	entries := r.entries(section.value, source.Quote(section.name()))
@@ -219,7 +171,7 @@ func (r *reader) named(section entry, noun string) []entry {
 		if err := CheckName(e.name()); err != nil {
 			r.errorf(e.key, "the %s's name %s %v", noun, source.Quote(e.name()), err)
 		}
-		if isNull(e.value) {
+		if source.IsNull(e.value) {
 			entries[i].value = &yaml.Node{Kind: yaml.MappingNode}
 		}
 	}

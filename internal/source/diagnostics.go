@@ -1,10 +1,12 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Position is a place in a file. Lines and columns start at 1, and a column
@@ -16,10 +18,38 @@ type Position struct {
 }
 
 func (p Position) String() string {
-	if p.Line == 0 {
+	switch {
+	case p.Line == 0:
 		return p.File
+	case p.File == "":
+		return fmt.Sprintf("line %d, column %d", p.Line, p.Column)
 	}
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// A Locator turns offsets in a text into positions.
+type Locator struct {
+	text   []byte
+	offset int
+	at     Position
+}
+
+// NewLocator returns a locator for a file's UTF-8 text.
+func NewLocator(file string, text []byte) *Locator {
+	return &Locator{text: text, at: Position{file, 1, 1}}
+}
+
+// At counts on from the last offset, so offsets must come in rising order.
+func (l *Locator) At(offset int) Position {
+	for ; l.offset < min(offset, len(l.text)); l.offset++ {
+		switch c := l.text[l.offset]; {
+		case c == '\n', c == '\r' && !bytes.HasPrefix(l.text[l.offset:], []byte("\r\n")):
+			l.at.Line, l.at.Column = l.at.Line+1, 1
+		case utf8.RuneStart(c):
+			l.at.Column++
+		}
+	}
+	return l.at
 }
 
 // Severity says whether a problem stops a file from loading.
@@ -51,6 +81,11 @@ type List []Diagnostic
 // Errorf adds an error.
 func (l *List) Errorf(at Position, format string, args ...any) {
 	*l = append(*l, Diagnostic{at, Error, fmt.Sprintf(format, args...)})
+}
+
+func errorAt(at Position, format string, args ...any) (l List) {
+	l.Errorf(at, format, args...)
+	return l
 }
 
 // Warnf adds a warning.

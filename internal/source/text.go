@@ -1,8 +1,9 @@
-// Package source reads the files that people write: their text however it was
-// saved, the position of a problem in it, and the word that was probably meant.
+// Package source reads the files that people write: their text, JSON and YAML,
+// the position of a problem in them, and the word that was probably meant.
 package source
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -10,6 +11,10 @@ import (
 	"io/fs"
 	"os"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Read returns the bytes of a file of at most limit bytes. Its errors start
@@ -57,52 +62,56 @@ func CheckSize(data []byte, limit int) error {
 	}
 }
 
-// EncodingError is the first place where a file is not valid text. Its message
-// leaves the place out, so that the caller can print it after the file's name.
-type EncodingError struct {
-	// Line and Column start at 1, and a column counts characters.
-	Line, Column int
-	encoding     encoding
+const byteOrderMark = "\uFEFF"
+
+var (
+	errNoMark  = errors.New("the text is UTF-16 with no byte-order mark, UTF-32 or not text at all; save the file as UTF-8")
+	errNotUTF8 = errors.New("the text is not valid UTF-8; save the file as UTF-8")
+)
+
+// NewReader returns a reader of r's text as UTF-8 with no byte-order mark. It
+// hands on each line as it arrives, so it suits a pipe. Invalid UTF-8 passes
+// through, so that the caller can refuse that line and read the next.
+func NewReader(r io.Reader) io.Reader {
+	return &reader{text: bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))}
 }
 
-func (e *EncodingError) Error() string {
-	return fmt.Sprintf("the text is not valid %s; save the file as UTF-8", e.encoding)
+type reader struct {
+	text    *bufio.Reader
+	started bool
 }
 
-// Decode returns data as valid UTF-8 with no byte-order mark. The result may
-// share memory with data. Nothing is replaced or dropped: text that is not
-// valid gives an [*EncodingError].
-func Decode(data []byte) ([]byte, error) {
-	found := detect(data)
-	if found == utf32Text {
-		return nil, errUTF32
-	}
-	text := data
-	if found != utf8Text {
-		var err error
-		if text, err = io.ReadAll(NewReader(bytes.NewReader(data))); err != nil {
-			return nil, err
+func (r *reader) Read(p []byte) (int, error) {
+	for !r.started {
+		switch start, _ := r.text.Peek(len(byteOrderMark)); {
+		case bytes.Contains(start, []byte{0}):
+			return 0, errNoMark
+		case string(start) == byteOrderMark:
+			// A tool that adds a mark does not always look for one first.
+			_, _ = r.text.Discard(len(start))
+		default:
+			r.started = true
 		}
 	}
-	// A tool that adds a mark does not always look for one first.
-	text = bytes.TrimLeft(text, byteOrderMark)
-	if !utf8.Valid(text) {
-		return nil, firstInvalid(text, found)
+	return r.text.Read(p)
+}
+
+// Decode returns data as valid UTF-8 with no byte-order mark. After an error the
+// text is the part that came before it.
+func Decode(data []byte) ([]byte, error) {
+	text, err := io.ReadAll(NewReader(bytes.NewReader(data)))
+	if err != nil || utf8.Valid(text) {
+		return text, err
+	}
+	_, valid, _ := encoding.UTF8Validator.Transform(text, text, true)
+	return text[:valid], errNotUTF8
+}
+
+// DecodeFile is [Decode] with the position of the error.
+func DecodeFile(file string, data []byte) ([]byte, List) {
+	text, err := Decode(data)
+	if err != nil {
+		return nil, errorAt(NewLocator(file, text).At(len(text)), "%v", err)
 	}
 	return text, nil
-}
-
-func firstInvalid(text []byte, found encoding) *EncodingError {
-	at := &EncodingError{Line: 1, Column: 1, encoding: found}
-	for {
-		r, size := utf8.DecodeRune(text)
-		if r == utf8.RuneError && size <= 1 {
-			return at
-		}
-		text = text[size:]
-		at.Column++
-		if r == '\n' || r == '\r' && !bytes.HasPrefix(text, []byte("\n")) {
-			at.Line, at.Column = at.Line+1, 1
-		}
-	}
 }

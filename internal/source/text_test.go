@@ -14,18 +14,21 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// savedForms returns text in every encoding, written by another implementation.
+func inUTF16(t *testing.T, order unicode.Endianness, text string) string {
+	t.Helper()
+	saved, err := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return saved
+}
+
+// savedForms returns text in every encoding that is read.
 func savedForms(t *testing.T, text string) map[string]string {
 	t.Helper()
 	forms := map[string]string{"UTF-8": text, "UTF-8 with a mark": byteOrderMark + text, "two marks": byteOrderMark + byteOrderMark + text}
 	for name, order := range map[string]unicode.Endianness{"UTF-16LE": unicode.LittleEndian, "UTF-16BE": unicode.BigEndian} {
-		for suffix, mark := range map[string]string{"": "", ", marked": byteOrderMark} {
-			saved, err := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(mark + text)
-			if err != nil {
-				t.Fatal(err)
-			}
-			forms[name+suffix] = saved
-		}
+		forms[name] = inUTF16(t, order, byteOrderMark+text)
 	}
 	return forms
 }
@@ -43,31 +46,29 @@ func TestEveryFormGivesTheText(t *testing.T) {
 	}
 }
 
-func TestDamagedTextIsRefused(t *testing.T) {
-	for data, want := range map[string]EncodingError{
-		"a\r\né\xe9":                   {2, 2, utf8Text},
-		"a\rb\n\xed\xa0\x80":           {3, 1, utf8Text},
-		"\xff\xfea\x00\x00\xd8b\x00":   {1, 2, utf16LEText},
-		"\xff\xfea\x00\x00\xd8":        {1, 2, utf16LEText},
-		"\xfe\xff\x00a\xdc\x00\x00b":   {1, 2, utf16BEText},
-		"\xfe\xff\x00a\x00\n\x00b\x00": {2, 2, utf16BEText},
-	} {
-		_, err := Decode([]byte(data))
-		if got, ok := errors.AsType[*EncodingError](err); !ok || *got != want {
-			t.Errorf("%q gives %#v, want %#v", data, err, want)
+func TestInvalidUTF8IsRefused(t *testing.T) {
+	for data, at := range map[string]string{"a\r\né\xe9": "f:2:2", "\uFEFFa\rb\n\xed\xa0\x80": "f:3:1", "\uFFFD\xc3": "f:1:2"} {
+		if text, problems := DecodeFile("f", []byte(data)); text != nil || problems.Error() != at+": "+errNotUTF8.Error() {
+			t.Errorf("%q gives %q, %v; want an error at %s", data, text, problems, at)
 		}
 	}
-	for _, data := range []string{"\xff\xfe\x00\x00{\x00\x00\x00", "\x00\x00\xfe\xff", "{\x00\x00\x00"} {
-		if _, err := Decode([]byte(data)); !errors.Is(err, errUTF32) {
-			t.Errorf("%q gives %v, want %v", data, err, errUTF32)
+}
+
+func TestOtherEncodingsAreRefused(t *testing.T) {
+	for _, data := range []string{
+		inUTF16(t, unicode.LittleEndian, "{}"), inUTF16(t, unicode.BigEndian, "{}"),
+		"\xff\xfe\x00\x00{\x00\x00\x00", "\x00\x00\xfe\xff", "{\x00\x00\x00",
+	} {
+		if _, err := Decode([]byte(data)); !errors.Is(err, errNoMark) {
+			t.Errorf("%q gives %v, want %v", data, err, errNoMark)
 		}
 	}
 }
 
 func TestStreamGoesOnAfterDamage(t *testing.T) {
-	got, err := io.ReadAll(NewReader(strings.NewReader("a\x00\x00\xd8\n\x00b\x00")))
-	if want := "a\xff\nb"; string(got) != want || err != nil {
-		t.Errorf("got %q, %v; want %q", got, err, want)
+	const damaged = "\uFEFFa\xff\nb"
+	if got, err := io.ReadAll(NewReader(strings.NewReader(damaged))); string(got) != "a\xff\nb" || err != nil {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 
@@ -80,9 +81,9 @@ func (w waiting) Read([]byte) (int, error) {
 }
 
 func TestLineArrivesWithoutWaitingForMore(t *testing.T) {
-	for name, saved := range savedForms(t, "1\n") {
+	for name, saved := range savedForms(t, "{}\n") {
 		line, err := bufio.NewReader(NewReader(io.MultiReader(strings.NewReader(saved), waiting{t}))).ReadString('\n')
-		if line != "1\n" || err != nil {
+		if line != "{}\n" || err != nil {
 			t.Errorf("%s gives %q, %v", name, line, err)
 		}
 	}

@@ -156,7 +156,7 @@ func TestCustomRegoErrors(t *testing.T) {
 		wantLoadError(t, map[string]string{"rules/a.rego": rulesHeader + rules}, want)
 	}
 	wantLoadError(t, map[string]string{"rules/a.rego": "package regent.rules\ndeny contains \"x\" if lib.arg(\"a\", \"boolean\")"}, "add `import data.regent.lib`")
-	wantLoadError(t, map[string]string{"rules/a.yaml": "a: 1\n---\nb: 2\n"}, "rules/a.yaml:2:1: a data file holds one YAML document")
+	wantLoadError(t, map[string]string{"rules/a.yaml": "a: 1\n---\nb: 2\n"}, "rules/a.yaml:2:1: a second YAML document")
 	wantLoadError(t, map[string]string{"rules/a.yaml": "a: 1\na: 2\n"}, "rules/a.yaml:2:1: ")
 	wantLoadError(t, map[string]string{}, `policy.json:1:47: "rules" does not exist`)
 	wantLoadError(t, map[string]string{"rules/a.yaml": "a: 1\nb: [\n"}, "rules/a.yaml:2:1: ")

@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,13 +11,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tailscale/hujson"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/draft"
+	"github.com/regent/regent/pdp"
 )
-
-// maxBrackets bounds nesting, which hujson does not.
-const maxBrackets = 50_000
 
 var (
 	readTools = []string{"Read", "Grep", "Glob"}
@@ -113,14 +110,14 @@ type claudePermissions struct {
 
 // readPermissions reads a settings file, or just its "permissions".
 func readPermissions(text []byte, notes *notes) (permissions claudePermissions, err error) {
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
-		return permissions, fmt.Errorf("the settings hold more than %d lists and objects", maxBrackets)
+	value, problems := source.ParseJSON("", text, pdp.MaxJSONDepth)
+	if problems != nil {
+		return permissions, problems
 	}
+	value.Standardize()
+	text = value.Pack()
 	var fields map[string]jsontext.Value
-	if text, err = hujson.Standardize(append(slices.Clone(text), '\n')); err == nil {
-		err = json.Unmarshal(text, &fields)
-	}
-	if err != nil {
+	if err := json.Unmarshal(text, &fields); err != nil {
 		return permissions, fmt.Errorf("read the settings: %w", err)
 	}
 	if inner, ok := fields["permissions"]; ok {

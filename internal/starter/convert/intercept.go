@@ -1,11 +1,9 @@
 package convert
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"regexp"
@@ -15,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/draft"
 	"github.com/regent/regent/internal/toolspec"
 )
@@ -95,17 +94,14 @@ func fromIntercept(text []byte, notes *notes) (draft.Object, error) {
 }
 
 func readIntercept(text []byte) (file interceptFile, err error) {
-	// Decoding it whole finds repeated keys, and aliases that loop or explode.
-	var whole any
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	if err := decoder.Decode(&whole); err != nil && !errors.Is(err, io.EOF) {
-		return file, err
+	document, problems := source.ParseYAMLData("", text)
+	if problems != nil {
+		return file, problems
 	}
-	if err := decoder.Decode(&whole); !errors.Is(err, io.EOF) && whole != nil {
-		return file, errors.New("the file holds more than one YAML document")
-	}
-	if err := yaml.Unmarshal(text, &file); err != nil {
-		return file, err
+	if document != nil {
+		if err := document.Decode(&file); err != nil {
+			return file, err
+		}
 	}
 	file.Default = cmp.Or(strings.ToLower(file.Default), allow)
 	switch _, isRegent := file.Unknown["all_tools"]; {

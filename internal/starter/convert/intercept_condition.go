@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/draft"
 )
 
@@ -47,55 +49,40 @@ func (c interceptCondition) convert() (draft.Item, error) {
 	case wanted.tags != nil && !slices.Contains(wanted.tags, c.Value.ShortTag()):
 		return draft.Item{}, fmt.Errorf("the value of %s must be %s", c.Op, wanted.noun)
 	case c.Op == "regex":
-		if _, err := regexp.Compile(resolve(&c.Value).Value); err != nil {
+		if _, err := regexp.Compile(source.Resolve(&c.Value).Value); err != nil {
 			return draft.Item{}, err
 		}
 	}
-	value, err := jsonValue(&c.Value)
-	return draft.Condition(argumentPath(c.Path), c.Op, value), err
+	var failure error
+	value := source.YAMLValue(&c.Value, func(n *yaml.Node) any {
+		number, err := jsonLiteral(n)
+		failure = cmp.Or(failure, err)
+		return number
+	})
+	return draft.Condition(argumentPath(c.Path), c.Op, draftValue(value)), failure
 }
 
-func resolve(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
-func jsonValue(node *yaml.Node) (draft.Value, error) {
-	switch node = resolve(node); node.ShortTag() {
-	case "!!seq":
-		list := make(draft.List, len(node.Content))
-		for i, element := range node.Content {
-			var err error
-			if list[i].Value, err = jsonValue(element); err != nil {
-				return nil, err
-			}
+func draftValue(value any) draft.Value {
+	switch value := value.(type) {
+	case []any:
+		list := make(draft.List, len(value))
+		for i, element := range value {
+			list[i].Value = draftValue(element)
 		}
-		return list, nil
-	case "!!map":
-		return jsonObject(node)
-	case "!!null", "!!bool", "!!int", "!!float":
-		return jsonLiteral(node)
+		return list
+	case map[string]any:
+		object := draft.Object{}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			object = append(object, draft.Item{Key: key, Value: draftValue(value[key])})
+		}
+		return object
+	case string:
+		return draft.String(value)
+	case nil:
+		return draft.Literal("null")
 	default:
-		return draft.String(node.Value), nil
+		return draft.Literal(fmt.Sprint(value))
 	}
-}
-
-func jsonObject(node *yaml.Node) (draft.Value, error) {
-	var members map[string]yaml.Node
-	if err := node.Decode(&members); err != nil {
-		return nil, err
-	}
-	object := draft.Object{}
-	for _, key := range slices.Sorted(maps.Keys(members)) {
-		value, err := jsonValue(new(members[key]))
-		if err != nil {
-			return nil, err
-		}
-		object = append(object, draft.Item{Key: key, Value: value})
-	}
-	return object, nil
 }
 
 var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)

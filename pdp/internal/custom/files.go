@@ -1,7 +1,6 @@
 package custom
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,9 +13,11 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/amount"
 	"github.com/regent/regent/pdp/internal/jsonc"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
@@ -103,12 +104,9 @@ func (l *loader) loadFile(name string, at []string) {
 	}
 	fmt.Fprintf(l.digest, "%q %d %s", name, len(raw), raw)
 
-	text, err := source.Decode(raw)
-	if bad, ok := errors.AsType[*source.EncodingError](err); ok {
-		file.Line, file.Column = bad.Line, bad.Column
-	}
-	if err != nil {
-		l.problems.Errorf(file, "%v", err)
+	text, problems := source.DecodeFile(file.File, raw)
+	if problems != nil {
+		l.problems = append(l.problems, problems...)
 		return
 	}
 	// OPA ends a comment only at a line feed, and keeps a raw string's line ends.
@@ -116,7 +114,9 @@ func (l *loader) loadFile(name string, at []string) {
 	l.Files = append(l.Files, decisionlog.File{Name: name, Text: string(text)})
 	if extension(name) == ".rego" {
 		l.parseModule(name, string(text), file)
-	} else if value, ok := l.parseData(name, text, file); ok {
+	} else if value, problems := parseData(file.File, text); problems != nil {
+		l.problems = append(l.problems, problems...)
+	} else {
 		l.placeData(value, at, file)
 	}
 }
@@ -139,18 +139,28 @@ func (l *loader) parseModule(name, text string, file source.Position) {
 	}
 }
 
-func (l *loader) parseData(name string, text []byte, file source.Position) (value any, ok bool) {
-	if extension(name) != ".json" {
-		return l.parseYAML(text, file)
+func parseData(file string, text []byte) (any, source.List) {
+	if extension(file) == ".json" {
+		root, problems := jsonc.Parse(file, text)
+		if problems != nil {
+			return nil, problems
+		}
+		return root.Value(), nil
 	}
-	root, problems := jsonc.Parse(file.File, text)
-	l.problems = append(l.problems, problems...)
-	if root == nil || problems.HasErrors() {
-		return nil, false
+	document, problems := source.ParseYAMLData(file, text)
+	if document == nil {
+		return map[string]any{}, problems
 	}
-	decoder := json.NewDecoder(bytes.NewReader(root.JSON()))
-	decoder.UseNumber()
-	return value, decoder.Decode(&value) == nil
+	return source.YAMLValue(document.Content[0], numberOrText), nil
+}
+
+// numberOrText keeps a number's digits, and leaves as text what JSON would not
+// take for one, such as 007.
+func numberOrText(n *yaml.Node) any {
+	if amount.IsNumber(n.Value) {
+		return json.Number(n.Value)
+	}
+	return n.Value
 }
 
 func (l *loader) placeData(value any, at []string, file source.Position) {

@@ -140,8 +140,6 @@ var savedForms = map[string]func(string) string{
 	"byte-order mark":  func(text string) string { return "\uFEFF" + text },
 	"UTF-16LE":         inUTF16(binary.LittleEndian, "\uFEFF"),
 	"UTF-16BE":         inUTF16(binary.BigEndian, "\uFEFF"),
-	"bare UTF-16LE":    inUTF16(binary.LittleEndian, ""),
-	"bare UTF-16BE":    inUTF16(binary.BigEndian, ""),
 	"CRLF":             replacing(`\n`, "\r\n"),
 	"comments with CR": replacing(`\n`, " // it's \"fine\"\r"),
 	"block comments":   replacing(`(?m)^`, "/* a\n * b */"),
@@ -254,7 +252,7 @@ func BenchmarkParse(b *testing.B) {
 		"rules":  `"tool_%[1]d": ` + rules,
 		"globs":  `"mcp__*_%[1]d_*": ` + rules,
 		"shell":  `"tool_%d": {"shell": {"path": "args.command", "deny": ["rm -r -f", "git push --force"], "allow": ["ls *"]}}`,
-		"errors": `"tool_%d": {"deny_iff": [{"conditions": [{"path": "n", "op": "gtt", "value": 'é'}]}]}`,
+		"errors": `"tool_%d": {"deny_iff": [{"conditions": [{"path": "n", "op": "gtt", "value": "é"}]}]}`,
 	} {
 		data := manyTools(format)
 		b.Run(name, func(b *testing.B) {
