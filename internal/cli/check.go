@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regent/regent/internal/callfile"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/engine"
@@ -27,7 +28,7 @@ type checkCommand struct {
 	remote  remoteFlags
 	limits  limitFlags
 	// defaults holds what the flags say of a call.
-	defaults callLine
+	defaults callfile.Line
 	claims   string
 
 	decider pdp.Decider
@@ -84,7 +85,7 @@ func (c *checkCommand) checkUsage(cmd *cobra.Command, args []string) error {
 	case len(args) > 2:
 		return usageError(cmd, "too many arguments; put the JSON in single quotes")
 	}
-	if _, err := c.defaults.time(); err != nil {
+	if _, err := c.defaults.Time(); err != nil {
 		return usageError(cmd, "--at: %w", err)
 	}
 	return nil
@@ -149,22 +150,22 @@ func (c *checkCommand) decideLines(cmd *cobra.Command) error {
 		defer file.Close()
 		in = file
 	}
-	lines := newCallReader(bufio.NewReader(source.NewReader(in)), c.defaults, c.limits.maxRequestBytes)
-	for line, err := range lines.all {
+	lines := callfile.NewReader(bufio.NewReader(source.NewReader(in)), c.defaults, c.limits.maxRequestBytes)
+	for line, err := range lines.All {
 		if _, err := c.report(cmd, line, err); err != nil {
 			return err
 		}
 	}
-	return lines.err
+	return lines.Err
 }
 
 // report decides a line, unless fault says that it is not a call, and prints
 // what the flags ask for.
-func (c *checkCommand) report(cmd *cobra.Command, line callLine, fault error) (allowed bool, err error) {
+func (c *checkCommand) report(cmd *cobra.Command, line callfile.Line, fault error) (allowed bool, err error) {
 	if fault == nil {
 		fault = c.setClock(line)
 	}
-	ctx, out, call := cmd.Context(), cmd.OutOrStdout(), line.call()
+	ctx, out, call := cmd.Context(), cmd.OutOrStdout(), line.Call()
 	local, _ := c.decider.(*embedded)
 	var seen pdp.Call
 	var unknown error
@@ -201,8 +202,8 @@ func (c *checkCommand) report(cmd *cobra.Command, line callLine, fault error) (a
 	return explanation.Decision.Allowed(), printResult(out, c.asJSON, result)
 }
 
-func (c *checkCommand) setClock(line callLine) (err error) {
-	if c.at, err = line.time(); err != nil {
+func (c *checkCommand) setClock(line callfile.Line) (err error) {
+	if c.at, err = line.Time(); err != nil {
 		return fmt.Errorf(`"at": %w`, err)
 	}
 	if !c.at.IsZero() && c.remote.addr != "" {

@@ -2,31 +2,15 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/regent/regent/internal/starter"
 	"github.com/regent/regent/internal/starter/policies"
 	"github.com/regent/regent/internal/starter/settings"
-	"github.com/regent/regent/internal/toolspec"
 )
-
-// starter is an example policy that init can write.
-type starter struct {
-	// name is that of the ready-made policy.
-	name    string
-	summary string
-	aliases []string
-}
-
-var starters = []starter{
-	{"ai-mcp-terminal", "Ai Mcp Terminal (kanniganfan/ai-mcp-terminal)", []string{"ai-terminal"}},
-	{"headless-terminal", "HT (memextech/headless-terminal-mcp)", []string{"ht", "ht-mcp", "headless-terminal-mcp"}},
-	{"persistent-terminal", "Persistent Terminal (masx200/persistent-terminal-mcp)", []string{"persistent-terminal-mcp"}},
-	{"vnc", "VNC MCP Server (volkan-m/vnc-mcp-server)", []string{"vnc-mcp", "vnc-mcp-server"}},
-}
 
 func newInitCommand() *cobra.Command {
 	var output policyOutput
@@ -41,7 +25,7 @@ func newInitCommand() *cobra.Command {
 			if len(args) != 1 {
 				return fmt.Errorf("name one policy to write\n\n%s", listStarters())
 			}
-			text, ok := policies.Read(starterName(args[0]))
+			text, ok := policies.Read(starter.PolicyName(args[0]))
 			if !ok {
 				return fmt.Errorf("there is no policy named %q\n\n%s", args[0], listStarters())
 			}
@@ -54,23 +38,11 @@ func newInitCommand() *cobra.Command {
 	return cmd
 }
 
-// starterName resolves an alias, in any spelling and with or without the owner
-// of its repository or package.
-func starterName(given string) string {
-	name := strings.Join(toolspec.Words(given[strings.LastIndex(given, "/")+1:]), "-")
-	for _, s := range starters {
-		if slices.Contains(s.aliases, name) {
-			return s.name
-		}
-	}
-	return name
-}
-
 func listStarters() string {
 	var b strings.Builder
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, s := range starters {
-		fmt.Fprintf(table, "  %s\t%s\n", s.name, s.summary)
+	for _, s := range starter.Servers {
+		fmt.Fprintf(table, "  %s\t%s\n", s.Name, s.Summary)
 	}
 	for _, host := range settings.Hosts {
 		fmt.Fprintf(table, "  %s\t%s, with its hook\n", host.Name, host.Title)

@@ -1,24 +1,18 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"iter"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/regent/regent/internal/audit"
 	"github.com/regent/regent/pdp"
-	"github.com/regent/regent/pdp/decisionlog"
 )
 
 // queryFlags select records of the log.
-type queryFlags struct {
-	decisionlog.Query
-	last uint
-}
+type queryFlags struct{ audit.Selection }
 
 func (f *queryFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -30,46 +24,7 @@ func (f *queryFlags) add(cmd *cobra.Command) {
 	flags.Var((*verdictList)(&f.Verdicts), "verdict", "only calls with one of these `verdicts`, between commas")
 	flags.StringVar(&f.ID, "id", "", "only calls with this decision's or approval's `id`")
 	flags.BoolVar(&f.ShadowRefuses, "shadow", false, "only calls that a shadow policy would have refused")
-	flags.UintVarP(&f.last, "last", "n", 0, "only the last `number` of the calls that match")
-}
-
-// first returns the oldest record that -n keeps, or nil if it keeps all. Finding
-// that first spares holding the others.
-func (f *queryFlags) first(ctx context.Context, log decisionlog.Reader) (*decisionlog.Record, error) {
-	if f.last == 0 {
-		return nil, nil
-	}
-	left := f.last
-	for record, err := range log.Records(ctx, f.Query, decisionlog.NewestFirst) {
-		if left--; left == 0 || err != nil {
-			return &record, err
-		}
-	}
-	return nil, nil
-}
-
-// records yields those of query, less any from before the ones that -n keeps.
-func (f *queryFlags) records(ctx context.Context, log decisionlog.Reader, query decisionlog.Query, order decisionlog.Order) iter.Seq2[decisionlog.Record, error] {
-	return func(yield func(decisionlog.Record, error) bool) {
-		first, err := f.first(ctx, log)
-		if err != nil {
-			yield(decisionlog.Record{}, err)
-			return
-		}
-		if first != nil {
-			query.Since = first.Time
-		}
-		for record, err := range log.Records(ctx, query, order) {
-			if (err != nil || !isBefore(&record, first)) && !yield(record, err) {
-				return
-			}
-		}
-	}
-}
-
-// isBefore reports whether a record comes before first, which may be nil.
-func isBefore(record, first *decisionlog.Record) bool {
-	return first != nil && cmp.Or(record.Time.Compare(first.Time), cmp.Compare(record.ID, first.ID)) < 0
+	flags.UintVarP(&f.Last, "last", "n", 0, "only the last `number` of the calls that match")
 }
 
 // moment is a flag that takes a time, which is local unless it says, or an age.

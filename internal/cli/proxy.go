@@ -16,6 +16,7 @@ import (
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/adapters/proxy"
 	"github.com/regent/regent/internal/outage"
+	"github.com/regent/regent/internal/service"
 	"github.com/regent/regent/pdp"
 )
 
@@ -113,13 +114,13 @@ func (c *proxyCommand) run(cmd *cobra.Command, command []string) error {
 		return err
 	}
 	defer stopWebhook()
-	decider, err := c.open(ctx, cmd, serverName(command, upstream.URL))
+	decider, err := c.open(ctx, cmd, service.ServerName(command, upstream.URL))
 	if err != nil {
 		return err
 	}
 	defer decider.Close()
 	if c.listener.addr == "" {
-		in, restore := pollable(cmd.InOrStdin())
+		in, restore := service.Pollable(cmd.InOrStdin())
 		defer restore()
 		cmd.SetIn(in)
 	}
@@ -181,8 +182,8 @@ func (c *proxyCommand) stdio(cmd *cobra.Command) proxy.Stdio {
 }
 
 func (c *proxyCommand) runChild(ctx context.Context, cmd *cobra.Command, command []string) error {
-	signals := make(chan os.Signal, len(forwardedSignals))
-	signal.Notify(signals, forwardedSignals...)
+	signals := make(chan os.Signal, len(service.ForwardedSignals))
+	signal.Notify(signals, service.ForwardedSignals...)
 	defer signal.Stop(signals)
 	child := exec.Command(command[0], command[1:]...)
 	child.Env, child.Stderr = environmentForChild(), cmd.ErrOrStderr()

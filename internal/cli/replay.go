@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regent/regent/internal/audit"
 	"github.com/regent/regent/internal/callers"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"
@@ -90,7 +91,7 @@ func (c *replayCommand) replay(ctx context.Context, log decisionlog.Reader, repl
 	defer stop()
 	defer progress.clear()
 	span := decisionlog.Query{Since: c.query.Since, Until: c.query.Until}
-	first, err := c.query.first(ctx, log)
+	first, err := c.query.First(ctx, log)
 	if err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func (c *replayCommand) replay(ctx context.Context, log decisionlog.Reader, repl
 			return err
 		}
 		progress.step(record.Time, time.Now())
-		reported := c.query.Matches(&record) && !isBefore(&record, first)
+		reported := c.query.Matches(&record) && !audit.IsBefore(&record, first)
 		if c.faultStands(&record) {
 			if reported {
 				report.summary.Faults++

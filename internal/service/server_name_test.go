@@ -1,4 +1,4 @@
-package cli
+package service
 
 import (
 	"net/url"
@@ -9,13 +9,13 @@ import (
 
 func nameOf(t *testing.T, target string) string {
 	if !strings.HasPrefix(target, "https:") {
-		return serverName(strings.Fields(target), nil)
+		return ServerName(strings.Fields(target), nil)
 	}
 	u, err := url.Parse(target)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return serverName(nil, u)
+	return ServerName(nil, u)
 }
 
 func TestServerNames(t *testing.T) {

@@ -1,4 +1,4 @@
-package cli
+package starter
 
 import (
 	"slices"
@@ -9,11 +9,11 @@ import (
 
 func TestEveryExampleIsAStarter(t *testing.T) {
 	var names []string
-	for _, s := range starters {
-		names = append(names, s.name)
-		for _, given := range append([]string{s.name}, s.aliases...) {
-			if got := starterName(given); got != s.name {
-				t.Errorf("%s names %s, want %s", given, got, s.name)
+	for _, s := range Servers {
+		names = append(names, s.Name)
+		for _, given := range append([]string{s.Name}, s.aliases...) {
+			if got := PolicyName(given); got != s.Name {
+				t.Errorf("%s names %s, want %s", given, got, s.Name)
 			}
 		}
 	}

@@ -1,4 +1,5 @@
-package cli
+// Package callfile reads a file of calls, one JSON object to a line.
+package callfile
 
 import (
 	"bufio"
@@ -16,8 +17,8 @@ import (
 	"github.com/regent/regent/pdp"
 )
 
-// callLine is one line of a file of calls.
-type callLine struct {
+// Line is one line of a file of calls.
+type Line struct {
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
 	Grant     string          `json:"grant"`
@@ -27,7 +28,8 @@ type callLine struct {
 	At        string          `json:"at"`
 }
 
-func (l callLine) call() pdp.Call {
+// Call returns the call that the line describes.
+func (l Line) Call() pdp.Call {
 	return pdp.Call{
 		Caller:    pdp.Caller{Server: l.Server, Grant: l.Grant, Session: l.Session, Claims: l.Claims},
 		Tool:      l.Tool,
@@ -35,8 +37,8 @@ func (l callLine) call() pdp.Call {
 	}
 }
 
-// time returns the call's time, which is zero if it has none.
-func (l callLine) time() (time.Time, error) {
+// Time returns the call's time, which is zero if it has none.
+func (l Line) Time() (time.Time, error) {
 	if l.At == "" {
 		return time.Time{}, nil
 	}
@@ -47,25 +49,26 @@ func (l callLine) time() (time.Time, error) {
 	return at, nil
 }
 
-// callReader reads a file of calls.
-type callReader struct {
+// Reader reads a file of calls.
+type Reader struct {
 	in       *bufio.Reader
-	defaults callLine
+	defaults Line
 	maxBytes int
-	// err is what stopped the reading, if not the file's end.
-	err error
+	// Err is what stopped the reading, if not the file's end.
+	Err error
 }
 
-func newCallReader(in *bufio.Reader, defaults callLine, maxBytes int) *callReader {
-	return &callReader{in: in, defaults: defaults, maxBytes: maxBytes}
+// NewReader takes what a line leaves out from defaults. maxBytes bounds a line.
+func NewReader(in *bufio.Reader, defaults Line, maxBytes int) *Reader {
+	return &Reader{in: in, defaults: defaults, maxBytes: maxBytes}
 }
 
-// all yields each line that is not blank, or why it is not a call.
-func (r *callReader) all(yield func(callLine, error) bool) {
+// All yields each line that is not blank, or why it is not a call.
+func (r *Reader) All(yield func(Line, error) bool) {
 	for number := 1; ; number++ {
 		text, err := r.readLine()
 		if err != nil && !errors.Is(err, io.EOF) {
-			r.err = fmt.Errorf("read the calls: %w", err)
+			r.Err = fmt.Errorf("read the calls: %w", err)
 			return
 		}
 		if len(text) > r.maxBytes || len(bytes.TrimSpace(text)) > 0 {
@@ -80,7 +83,7 @@ func (r *callReader) all(yield func(callLine, error) bool) {
 }
 
 // readLine keeps no more of a long line than shows that it is past the limit.
-func (r *callReader) readLine() ([]byte, error) {
+func (r *Reader) readLine() ([]byte, error) {
 	var line []byte
 	for {
 		piece, err := r.in.ReadSlice('\n')
@@ -93,14 +96,14 @@ func (r *callReader) readLine() ([]byte, error) {
 	}
 }
 
-func (r *callReader) parse(number int, text []byte) (callLine, error) {
+func (r *Reader) parse(number int, text []byte) (Line, error) {
 	if len(text) > r.maxBytes {
-		return callLine{}, fmt.Errorf("line %d is longer than the limit of %d bytes", number, r.maxBytes)
+		return Line{}, fmt.Errorf("line %d is longer than the limit of %d bytes", number, r.maxBytes)
 	}
 	line := r.defaults
 	line.Claims = bytes.Clone(line.Claims) // Unmarshalling would write over the default.
 	if err := jsonv2.Unmarshal(text, &line, jsonv2.RejectUnknownMembers(true)); err != nil {
-		return callLine{}, fmt.Errorf("line %d %s", number, describeLineError(err))
+		return Line{}, fmt.Errorf("line %d %s", number, describeLineError(err))
 	}
 	return line, nil
 }

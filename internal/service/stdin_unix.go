@@ -1,6 +1,6 @@
 //go:build unix
 
-package cli
+package service
 
 import (
 	"io"
@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// pollable lets Go's poller wait on a pipe or socket, until restore. A read that
+// Pollable lets Go's poller wait on a pipe or socket, until restore. A read that
 // blocks a thread adds some 50 µs to each message.
-func pollable(in io.Reader) (polled io.Reader, restore func()) {
+func Pollable(in io.Reader) (polled io.Reader, restore func()) {
 	file, isFile := in.(*os.File)
 	if !isFile || !isOwnStream(file) {
 		return in, func() {}

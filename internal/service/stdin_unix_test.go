@@ -1,6 +1,6 @@
 //go:build unix
 
-package cli
+package service
 
 import (
 	"io"
@@ -22,7 +22,7 @@ func TestPollableInputIsReadWholeAndLeftBlocking(t *testing.T) {
 		return flags&unix.O_NONBLOCK == 0
 	}
 
-	in, restore := pollable(r)
+	in, restore := Pollable(r)
 	go func() {
 		defer w.Close()
 		_, _ = w.Write(make([]byte, 1<<20))
