@@ -13,25 +13,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/regent/regent/internal/callfile"
+	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/engine"
 )
 
 type checkCommand struct {
-	source  sourceFlags
+	source  rules.Source
 	calls   string
 	asJSON  bool
 	dryRun  bool
 	explain bool
 	input   bool
 	remote  remoteFlags
-	limits  limitFlags
+	options engine.Options
 	// defaults holds what the flags say of a call.
 	defaults callfile.Line
 	claims   string
 
 	decider pdp.Decider
+	// local is nil with --pdp.
+	local *rules.Engine
 	// at is the local engine's clock, or zero for the real one.
 	at time.Time
 }
@@ -57,7 +60,7 @@ for each line. A line is an object with "tool" and any of "arguments", "grant",
 		Args: c.checkUsage,
 		RunE: c.run,
 	}
-	c.source.add(cmd)
+	addSourceFlags(cmd, &c.source)
 	addJSONFlag(cmd, &c.asJSON)
 	flags := cmd.Flags()
 	flags.StringVar(&c.calls, "calls", "", "decide each line of this `file`; - is standard input")
@@ -70,7 +73,7 @@ for each line. A line is an object with "tool" and any of "arguments", "grant",
 	flags.BoolVar(&c.explain, "explain", false, "show what each rule and shell command came to, and the quota left")
 	flags.BoolVar(&c.input, "input", false, "print the Rego input, for opa eval, in place of a decision")
 	c.remote.add(cmd)
-	c.limits.add(cmd)
+	addLimitFlags(cmd, &c.options)
 	cmd.MarkFlagsMutuallyExclusive("pdp", "at")
 	cmd.MarkFlagsMutuallyExclusive("pdp", "explain", "input")
 	return cmd
@@ -98,25 +101,27 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer decider.Close()
-	c.decider = decider
 	if c.calls != "" {
 		return c.decideLines(cmd)
 	}
 	return c.decideOne(cmd, args)
 }
 
-func (c *checkCommand) open() (closingDecider, error) {
-	if c.remote.addr != "" {
-		return c.remote.connect(slog.Default())
+func (c *checkCommand) open() (_ io.Closer, err error) {
+	if c.remote.Addr != "" {
+		remote, err := c.remote.resolve().Connect(slog.Default())
+		c.decider = remote
+		return remote, err
 	}
-	options := c.limits.options()
-	options.Now = func() time.Time {
+	c.options.Now = func() time.Time {
 		if c.at.IsZero() {
 			return time.Now()
 		}
 		return c.at
 	}
-	return embed(c.source, options)
+	c.local, err = rules.Open(c.source, c.options)
+	c.decider = c.local
+	return c.local, err
 }
 
 func (c *checkCommand) decideOne(cmd *cobra.Command, args []string) error {
@@ -127,7 +132,7 @@ func (c *checkCommand) decideOne(cmd *cobra.Command, args []string) error {
 	}
 	if string(line.Arguments) == "-" {
 		// One byte past the limit is enough for the engine to refuse it.
-		text, err := io.ReadAll(io.LimitReader(source.NewReader(cmd.InOrStdin()), int64(c.limits.maxRequestBytes)+1))
+		text, err := io.ReadAll(io.LimitReader(source.NewReader(cmd.InOrStdin()), int64(c.options.MaxRequestBytes)+1))
 		if err != nil {
 			return fmt.Errorf("read the arguments: %w", err)
 		}
@@ -150,7 +155,7 @@ func (c *checkCommand) decideLines(cmd *cobra.Command) error {
 		defer file.Close()
 		in = file
 	}
-	lines := callfile.NewReader(bufio.NewReader(source.NewReader(in)), c.defaults, c.limits.maxRequestBytes)
+	lines := callfile.NewReader(bufio.NewReader(source.NewReader(in)), c.defaults, c.options.MaxRequestBytes)
 	for line, err := range lines.All {
 		if _, err := c.report(cmd, line, err); err != nil {
 			return err
@@ -166,21 +171,13 @@ func (c *checkCommand) report(cmd *cobra.Command, line callfile.Line, fault erro
 		fault = c.setClock(line)
 	}
 	ctx, out, call := cmd.Context(), cmd.OutOrStdout(), line.Call()
-	local, _ := c.decider.(*embedded)
-	var seen pdp.Call
-	var unknown error
-	if local != nil {
-		seen, unknown = local.translate(call)
-	}
 	switch {
 	case fault != nil && c.input:
 		return false, fault
 	case fault != nil:
 		return false, printResult(out, c.asJSON, newDecisionResult(pdp.Decision{Reason: fmt.Sprintf("The call cannot be read: %v.", fault)}))
-	case c.input && unknown != nil:
-		return false, unknown
 	case c.input:
-		input, err := local.engine.Input(ctx, seen)
+		input, err := c.local.Input(ctx, call)
 		if err != nil {
 			return false, err
 		}
@@ -189,11 +186,11 @@ func (c *checkCommand) report(cmd *cobra.Command, line callfile.Line, fault erro
 
 	// Explaining spends nothing, so it goes first and sees the counts as the call does.
 	var explanation engine.Explanation
-	if c.explain && unknown == nil {
-		explanation = local.engine.Explain(ctx, seen)
+	if c.explain {
+		explanation = c.local.Explain(ctx, call)
 	}
 	// Nobody could approve a request in state that ends with this run.
-	call.DryRun, call.NoApprovalRequest = c.dryRun, c.remote.addr == ""
+	call.DryRun, call.NoApprovalRequest = c.dryRun, c.remote.Addr == ""
 	explanation.Decision = c.decider.Decide(ctx, call)
 	var result fmt.Stringer = newDecisionResult(explanation.Decision)
 	if c.explain {
@@ -206,7 +203,7 @@ func (c *checkCommand) setClock(line callfile.Line) (err error) {
 	if c.at, err = line.Time(); err != nil {
 		return fmt.Errorf(`"at": %w`, err)
 	}
-	if !c.at.IsZero() && c.remote.addr != "" {
+	if !c.at.IsZero() && c.remote.Addr != "" {
 		return errors.New(`a running server keeps its own clock, so "at" cannot be used with --pdp`)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -55,6 +56,11 @@ func newExplainedResult(x engine.Explanation) explainedResult {
 		result.Policies = append(result.Policies, policy)
 	}
 	return result
+}
+
+// explanationJSON is what the console's playground shows.
+func explanationJSON(x engine.Explanation) (json.RawMessage, error) {
+	return json.Marshal(newExplainedResult(x))
 }
 
 func (r explainedResult) String() string {

@@ -71,3 +71,17 @@ func (s *byteSize) Set(text string) error {
 	}
 	return errors.New("want a size above zero: bytes, or a whole number of KiB, MiB or GiB")
 }
+
+// configPath refuses to be empty, lest an unset variable in -c "$FILE" select
+// policy.json, which asks for no credentials.
+type configPath string
+
+func (p *configPath) String() string { return string(*p) }
+func (p *configPath) Type() string   { return "string" }
+
+func (p *configPath) Set(path string) error {
+	if *p = configPath(path); path == "" {
+		return errors.New("name a file")
+	}
+	return nil
+}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/regent/regent/internal/audit"
 	"github.com/regent/regent/internal/callers"
+	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"
 )
@@ -23,7 +24,7 @@ type replayCommand struct {
 	refuses func(*decisionlog.Record) bool
 
 	target targetFlags
-	source sourceFlags
+	source rules.Source
 	query  queryFlags
 	asJSON bool
 }
@@ -48,23 +49,23 @@ lacks, and the summary says which log_values would supply it.`,
 		},
 	}
 	c.target.addWithLog(cmd)
-	c.source.add(cmd)
+	addSourceFlags(cmd, &c.source)
 	c.query.add(cmd)
 	addJSONFlag(cmd, &c.asJSON)
 	return cmd
 }
 
 func (c *replayCommand) run(cmd *cobra.Command, log decisionlog.Reader) error {
-	loaded, err := c.source.load()
+	loaded, err := c.source.Load()
 	if err != nil {
 		return err
 	}
-	replay, err := engine.NewReplay(loaded.policies)
+	replay, err := engine.NewReplay(loaded.Policies)
 	if err != nil {
 		return err
 	}
-	if loaded.config != nil {
-		c.refuses = callers.Refuses(loaded.config)
+	if loaded.Config != nil {
+		c.refuses = callers.Refuses(loaded.Config)
 	}
 	report := &replayReport{asJSON: c.asJSON}
 	defer report.discard()

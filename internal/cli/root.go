@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -98,10 +100,9 @@ func noArgs(cmd *cobra.Command, args []string) error {
 	return usageError(cmd, "unexpected argument %q", args[0])
 }
 
-func addPolicyFlag(cmd *cobra.Command, path *string) {
-	cmd.Flags().StringVarP(path, "policy", "p", "policy.json", "the policy `file`")
-}
-
-func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
-	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON, one object a line")
+// untilInterrupted ends with SIGINT or SIGTERM. A second signal ends the process at once.
+func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }

@@ -5,27 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"net/url"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/net/http/httpguts"
 
+	"github.com/regent/regent/internal/service"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/scan"
 	"github.com/regent/regent/internal/toolspec"
 )
 
 type scanCommand struct {
-	upstream, tools     string
-	headers, envHeaders []string
-	timeout             time.Duration
-	output              policyOutput
+	tools    string
+	upstream upstreamFlags
+	timeout  time.Duration
+	output   policyOutput
 }
 
 func newScanCommand() *cobra.Command {
@@ -45,9 +42,9 @@ Arguments that carry shell commands get the recommended shell rules.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.tools, "tools", "", "read a saved tools/list result from this `file` (- is standard input)")
-	flags.StringVar(&c.upstream, "upstream", "", "ask the Streamable HTTP server at this `URL`")
-	flags.StringArrayVar(&c.headers, "header", nil, "send this header to --upstream, as `'NAME: VALUE'`; may be repeated")
-	flags.StringArrayVar(&c.envHeaders, "header-env", nil, "send a header whose value is in the environment, as `NAME=VARIABLE`")
+	flags.StringVar(&c.upstream.url, "upstream", "", "ask the Streamable HTTP server at this `URL`")
+	flags.StringArrayVar(&c.upstream.headers, "header", nil, "send this header to --upstream, as `'NAME: VALUE'`; may be repeated")
+	flags.StringArrayVar(&c.upstream.envHeaders, "header-env", nil, "send a header whose value is in the environment, as `NAME=VARIABLE`")
 	flags.DurationVar(&c.timeout, "timeout", time.Minute, "give up on a server that takes longer")
 	c.output.add(cmd)
 	return cmd
@@ -69,13 +66,13 @@ func (c *scanCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *scanCommand) checkUsage(cmd *cobra.Command, args []string) error {
-	hasFile, hasURL, hasCommand := c.tools != "", c.upstream != "", len(args) > 0
+	hasFile, hasURL, hasCommand := c.tools != "", c.upstream.url != "", len(args) > 0
 	switch {
 	case hasCommand && cmd.ArgsLenAtDash() != 0:
 		return fmt.Errorf("unexpected argument %q; a server's command follows --, and a file is named with --tools", args[0])
 	case hasFile && hasURL, hasCommand == (hasFile || hasURL):
 		return errors.New("give one of --tools FILE, --upstream URL and -- COMMAND")
-	case !hasURL && len(c.headers)+len(c.envHeaders) > 0:
+	case !hasURL && len(c.upstream.headers)+len(c.upstream.envHeaders) > 0:
 		return errors.New("headers are only for --upstream")
 	case c.timeout <= 0:
 		return errors.New("--timeout must be above zero")
@@ -92,38 +89,13 @@ func (c *scanCommand) list(cmd *cobra.Command, argv []string) (toolspec.List, er
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("no answer within %s; --timeout sets that", c.timeout))
 	defer cancel()
 	if len(argv) > 0 {
-		return scan.FromCommand(ctx, currentVersion().Version, argv, environmentForChild())
+		return scan.FromCommand(ctx, currentVersion().Version, argv, service.ChildEnvironment())
 	}
-	endpoint, err := url.Parse(c.upstream)
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
-		return toolspec.List{}, usageError(cmd, "--upstream must be an http or https URL")
-	}
-	header, err := c.header()
+	upstream, err := c.upstream.resolve()
 	if err != nil {
 		return toolspec.List{}, usageError(cmd, "%w", err)
 	}
-	return scan.FromURL(ctx, currentVersion().Version, endpoint, header)
-}
-
-// header's errors repeat nothing that may be a secret.
-func (c *scanCommand) header() (http.Header, error) {
-	lines := c.headers
-	for _, setting := range c.envHeaders {
-		name, variable, _ := strings.Cut(setting, "=")
-		if os.Getenv(variable) == "" {
-			return nil, errors.New("--header-env takes NAME=VARIABLE, with the name of a variable that is set and not empty")
-		}
-		lines = append(lines, name+":"+os.Getenv(variable))
-	}
-	header := http.Header{}
-	for _, line := range lines {
-		name, value, ok := strings.Cut(line, ":")
-		if value = strings.TrimSpace(value); !ok || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return nil, errors.New("a header must be 'NAME: VALUE', on one line")
-		}
-		header.Add(name, value)
-	}
-	return header, nil
+	return scan.FromURL(ctx, currentVersion().Version, upstream.URL, upstream.Header)
 }
 
 // useToolList hands use the content of a file, or for "-" of standard input.

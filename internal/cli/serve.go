@@ -1,29 +1,14 @@
 package cli
 
 import (
-	"context"
-	"errors"
-	"os"
-	"os/signal"
-	"syscall"
-
 	"github.com/spf13/cobra"
 
-	"github.com/regent/regent/adapters/envoy"
-	"github.com/regent/regent/pdp/server"
+	"github.com/regent/regent/internal/service"
 )
 
-type serveCommand struct {
-	embed   embedFlags
-	grpc    string
-	http    httpFlags
-	server  server.Options
-	monitor monitor
-	stderr  stderrFlags
-}
-
 func newServeCommand() *cobra.Command {
-	var c serveCommand
+	var s service.Server
+	var stderr stderrFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the decision service",
@@ -46,68 +31,27 @@ Each flag can be set by the variable named beside it. The flag wins.`,
   regent serve --grpc unix:/run/regent/grpc.sock --http off --state /var/lib/regent
   regent serve --grpc :9191 --tls-cert cert.pem --tls-key key.pem --tls-client-ca ca.pem`,
 		Args: noArgs,
-		RunE: c.run,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, stop := untilInterrupted(cmd.Context())
+			defer stop()
+			v := currentVersion()
+			s.Versions = map[string]string{"version": v.Version, "opa": v.OPA, "go": v.Go}
+			s.Engine.Logger, s.Stdout, s.Format = stderr.logger(cmd.ErrOrStderr()), cmd.OutOrStdout(), explanationJSON
+			return s.Run(ctx)
+		},
 	}
-	c.embed.add(cmd)
-	c.embed.source.addAdmins(cmd)
-	c.embed.approvals.add(cmd)
-	c.http.add(cmd)
-	c.monitor.add(cmd)
-	c.stderr.add(cmd)
+	addEngineFlags(cmd, &s.Options)
+	addAdminsFlag(cmd, &s.Source)
+	addTLSFlags(cmd, &s.Protection)
+	stderr.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&c.grpc, "grpc", "127.0.0.1:9191", "listen for gRPC at this `address`, HOST:PORT or unix:PATH")
-	flags.StringVar(&c.server.CertFile, "tls-cert", "", "use TLS, with the certificate in this PEM `file`")
-	flags.StringVar(&c.server.KeyFile, "tls-key", "", "the PEM `file` with the key of --tls-cert")
-	flags.StringVar(&c.server.ClientCAFile, "tls-client-ca", "", "demand a client certificate from an authority in this PEM `file`")
-	flags.StringVar(&c.server.TokenFile, "token-file", "", "demand the bearer token in this `file`")
-	flags.BoolVar(&c.server.Insecure, "insecure", false, "listen beyond loopback unprotected, for a mesh that brings its own protection")
+	flags.StringVar(&s.GRPC, "grpc", "127.0.0.1:9191", "listen for gRPC at this `address`, HOST:PORT or unix:PATH")
+	flags.StringVar(&s.HTTP, "http", "127.0.0.1:9192", "listen for HTTP at this `address`, HOST:PORT, unix:PATH or off")
+	flags.StringSliceVar(&s.HTTPHosts, "http-host", nil, "also answer HTTP requests for this `host`; may be repeated")
+	flags.BoolVar(&s.ConsoleLink, "console-link", true, "log a link that signs in to the console; if false, only admins' tokens do")
+	flags.StringVar(&s.Protection.TokenFile, "token-file", "", "demand the bearer token in this `file`")
+	flags.BoolVar(&s.Protection.Insecure, "insecure", false, "listen beyond loopback unprotected, for a mesh that brings its own protection")
+	flags.StringVar(&s.Monitor, "monitor", service.Off, "also serve /healthz, /readyz and /metrics, and nothing else, to anyone at this `address`")
+	flags.DurationVar(&s.ShutdownDelay, "shutdown-delay", 0, "when told to stop, fail /readyz but go on deciding for this long")
 	return cmd
-}
-
-func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	// A second signal then ends the process at once.
-	context.AfterFunc(ctx, stop)
-
-	logger := c.stderr.logger(cmd.ErrOrStderr())
-	if err := c.monitor.start(ctx, logger); err != nil {
-		return err
-	}
-	defer c.monitor.close()
-	c.embed.onDecision = c.monitor.decided
-	c.embed.log.stdout = cmd.OutOrStdout()
-	stopWebhook, err := c.embed.approvals.announce(logger)
-	if err != nil {
-		return err
-	}
-	defer stopWebhook()
-	decider, err := c.embed.open(logger)
-	if err != nil {
-		return err
-	}
-	defer decider.Close()
-	c.monitor.follow(decider)
-	options := decider.options
-
-	c.server.Logger, c.server.MaxRequestBytes = logger, options.MaxRequestBytes
-	service, err := server.Listen(c.grpc, decider, c.server)
-	if err != nil {
-		return err
-	}
-	c.embed.offerAdmin(service, decider)
-	envoy.Register(service, decider, envoy.Options{Logger: logger, MaxRequestBytes: options.MaxRequestBytes})
-	web, err := c.http.listen(decider, &c.monitor, c.server)
-	if err != nil {
-		return errors.Join(err, release(service))
-	}
-	probes, err := c.monitor.listen()
-	if err != nil {
-		return errors.Join(err, release(service), release(web))
-	}
-
-	decider.watch(ctx)
-	logger.Info("serving", "grpc", service.Addr(), "http", web.Addr(), "monitor", probes.Addr(), "state", shownState(options.State))
-	defer logger.Info("stopped")
-	return serveAll(c.monitor.linger(ctx), service, web, probes)
 }

@@ -6,11 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/pdp/engine"
 )
 
 type validateCommand struct {
-	source sourceFlags
+	source rules.Source
 	tools  string
 	asJSON bool
 }
@@ -33,7 +34,7 @@ fit their arguments, and of allowed tools whose commands no rule judges.`,
 		Args: noArgs,
 		RunE: c.run,
 	}
-	c.source.add(cmd)
+	addSourceFlags(cmd, &c.source)
 	cmd.Flags().StringVar(&c.tools, "tools", "", "also check against the tools/list result in this `file` (- is standard input)")
 	addJSONFlag(cmd, &c.asJSON)
 	cmd.MarkFlagsMutuallyExclusive("config", "tools")
@@ -59,20 +60,20 @@ func (c *validateCommand) run(cmd *cobra.Command, _ []string) error {
 		return exitFault
 	}
 	if !c.asJSON {
-		fmt.Fprintf(cmd.OutOrStdout(), "%s is valid%s.\n", c.source.path(), withWarnings(len(problems)))
+		fmt.Fprintf(cmd.OutOrStdout(), "%s is valid%s.\n", c.source.Path(), withWarnings(len(problems)))
 	}
 	return nil
 }
 
 func (c *validateCommand) problems(cmd *cobra.Command) (engine.Diagnostics, error) {
-	loaded, err := c.source.load()
+	loaded, err := c.source.Load()
 	if problems, ok := errors.AsType[engine.Diagnostics](err); ok {
 		return problems, nil
 	} else if err != nil {
 		return nil, err
 	}
-	problems := loaded.warnings
-	policy, isLone := loaded.policies.(*engine.Policy)
+	problems := loaded.Warnings
+	policy, isLone := loaded.Policies.(*engine.Policy)
 	if c.tools == "" || !isLone {
 		return problems, nil
 	}

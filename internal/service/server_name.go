@@ -19,10 +19,10 @@ var launcherSwitches = []string{"-y", "--yes", "-q", "--quiet", "-m", "-u"}
 
 var notInName = regexp.MustCompile(`[^a-z0-9.]+`)
 
-// ServerName makes a name that is the same for the same command or URL, and
+// serverName makes a name that is the same for the same command or URL, and
 // differs for any other. Its readable part is from the program or the host;
 // arguments, paths and queries may hold secrets, and go only into a short hash.
-func ServerName(command []string, u *url.URL) string {
+func serverName(command []string, u *url.URL) string {
 	var readable, whole string
 	if u != nil {
 		anonymous := *u

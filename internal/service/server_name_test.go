@@ -9,13 +9,13 @@ import (
 
 func nameOf(t *testing.T, target string) string {
 	if !strings.HasPrefix(target, "https:") {
-		return ServerName(strings.Fields(target), nil)
+		return serverName(strings.Fields(target), nil)
 	}
 	u, err := url.Parse(target)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return ServerName(nil, u)
+	return serverName(nil, u)
 }
 
 func TestServerNames(t *testing.T) {

@@ -4,4 +4,4 @@ package service
 
 import "io"
 
-func Pollable(in io.Reader) (polled io.Reader, restore func()) { return in, func() {} }
+func pollable(in io.Reader) (polled io.Reader, restore func()) { return in, func() {} }

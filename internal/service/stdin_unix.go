@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Pollable lets Go's poller wait on a pipe or socket, until restore. A read that
+// pollable lets Go's poller wait on a pipe or socket, until restore. A read that
 // blocks a thread adds some 50 µs to each message.
-func Pollable(in io.Reader) (polled io.Reader, restore func()) {
+func pollable(in io.Reader) (polled io.Reader, restore func()) {
 	file, isFile := in.(*os.File)
 	if !isFile || !isOwnStream(file) {
 		return in, func() {}

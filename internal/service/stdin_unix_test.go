@@ -22,7 +22,7 @@ func TestPollableInputIsReadWholeAndLeftBlocking(t *testing.T) {
 		return flags&unix.O_NONBLOCK == 0
 	}
 
-	in, restore := Pollable(r)
+	in, restore := pollable(r)
 	go func() {
 		defer w.Close()
 		_, _ = w.Write(make([]byte, 1<<20))

@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/regent/regent/adapters/proxy"
@@ -17,16 +16,9 @@ import (
 // upstreamFlags say how to reach a remote MCP server. No error repeats a flag's
 // value or a variable's name, as a slip can put the secret itself there.
 type upstreamFlags struct {
-	url     string
-	headers []string
-	bearer  string
-}
-
-func (f *upstreamFlags) add(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.url, "upstream", "", "the `URL` of a Streamable HTTP server")
-	flags.StringArrayVar(&f.headers, "header-env", nil, "send the upstream a header from the environment, as `HEADER=VARIABLE`; may be repeated")
-	flags.StringVar(&f.bearer, "bearer-env", "", "send the upstream the bearer token in this environment `variable`")
+	url                 string
+	headers, envHeaders []string
+	bearer              string
 }
 
 func (f *upstreamFlags) resolve() (proxy.Upstream, error) {
@@ -39,7 +31,14 @@ func (f *upstreamFlags) resolve() (proxy.Upstream, error) {
 		return upstream, errors.New("--upstream must be an http or https URL, such as https://mcp.example.com/mcp")
 	}
 	upstream.URL = u
-	for _, pair := range f.headers {
+	for _, line := range f.headers {
+		name, value, found := strings.Cut(line, ":")
+		if value = strings.TrimSpace(value); !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return upstream, errors.New("a header must be 'NAME: VALUE', on one line")
+		}
+		upstream.Header.Add(name, value)
+	}
+	for _, pair := range f.envHeaders {
 		name, variable, found := strings.Cut(pair, "=")
 		if !found || !httpguts.ValidHeaderFieldName(name) {
 			return upstream, errors.New("--header-env takes HEADER=VARIABLE, such as X-Api-Key=API_KEY")

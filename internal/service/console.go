@@ -1,20 +1,71 @@
-package cli
+package service
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net"
 	"os"
+	"os/signal"
 	"os/user"
 	"strconv"
 	"strings"
 
 	"github.com/regent/regent/internal/console"
+	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/internal/transport/httpport"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/engine"
 )
+
+// An ExplanationFormat writes an explanation as the console's playground reads it.
+type ExplanationFormat func(engine.Explanation) (json.RawMessage, error)
+
+// Console is the web console on this machine's state, with no server beside it.
+type Console struct {
+	// Source is nil for a console that shows no policy.
+	Source *rules.Source
+	// Engine and Log are as in [Options].
+	Engine engine.Options
+	Log    string
+	Addr   string
+	Format ExplanationFormat
+	// Announce is given each link that signs in, and the name that it does so under.
+	Announce func(link, name string)
+}
+
+// Run serves until ctx ends.
+func (c Console) Run(ctx context.Context) (err error) {
+	if c.Engine.State, err = StateLocation(c.Engine.State); err != nil {
+		return err
+	}
+	shown := console.Options{Logger: c.Engine.Logger}
+	if c.Source != nil {
+		e, err := rules.Open(*c.Source, c.Engine)
+		if err != nil {
+			return err
+		}
+		defer e.Close()
+		follow(ctx, e, func(error) {})
+		shown.Admin, shown.Rules, shown.AdminName = e.Admin(), consoleRules{e, c.Format}, e.AdminName
+	} else {
+		state, err := engine.OpenAdmin(c.Engine.State)
+		if err != nil {
+			return err
+		}
+		defer state.Close()
+		shown.Admin = state
+	}
+	if shown.LogFolder, err = LogFolder(c.Log, c.Engine.State); err != nil {
+		return err
+	}
+	web, err := httpport.Listen(c.Addr, httpport.Options{Logger: c.Engine.Logger})
+	if err != nil {
+		return fmt.Errorf("opening the console, which is for this machine alone ('regent serve' has TLS): %w", err)
+	}
+	return mountConsole(web, shown, originOf(web.Addr(), false, nil), c.Announce).Serve(ctx)
+}
 
 // consolePort is an HTTP port that has the console, and gives out links to it.
 type consolePort struct {
@@ -40,7 +91,10 @@ func (p consolePort) Serve(ctx context.Context) error {
 	}
 	// Only someone who can signal the process gets another link. If the page could
 	// ask for one, whoever reads the server's log could always sign in.
-	asked := linkRequests()
+	asked := make(chan os.Signal, 1)
+	if LinkSignal != nil {
+		signal.Notify(asked, LinkSignal)
+	}
 	served := make(chan error)
 	go func() { served <- p.Server.Serve(ctx) }()
 	for name := userName(); ; {
@@ -51,20 +105,6 @@ func (p consolePort) Serve(ctx context.Context) error {
 			return err
 		}
 	}
-}
-
-// withConsole mounts the console of regent serve. Its links go to standard
-// error, as standard output may carry the decision log.
-func (f *httpFlags) withConsole(web *httpport.Server, decider *embedded, usesTLS bool) port {
-	options := consoleOptions(decider)
-	options.LogFolder = decider.logFolder
-	var announce func(link, name string)
-	if f.consoleLink {
-		announce = func(link, name string) {
-			options.Logger.Info("sign in to the console, once", "link", link, "as", name, "within", console.LinkLifetime.String(), "pid", os.Getpid())
-		}
-	}
-	return mountConsole(web, options, originOf(web.Addr(), usesTLS, f.hosts), announce)
 }
 
 // originOf returns where a browser is likely to find a port.
@@ -96,15 +136,14 @@ func userName() string {
 	return cmp.Or(os.Getenv("USER"), "uid-"+strconv.Itoa(os.Getuid()))
 }
 
-func consoleOptions(e *embedded) console.Options {
-	return console.Options{Admin: e.engine.Admin(), Rules: consoleRules{e}, AdminName: e.approver, Logger: e.options.Logger}
+// consoleRules is the [console.Rules] of an engine in this process.
+type consoleRules struct {
+	engine *rules.Engine
+	format ExplanationFormat
 }
 
-// consoleRules is the [console.Rules] of an embedded engine.
-type consoleRules struct{ *embedded }
-
 func (r consoleRules) Policies() engine.Bindings {
-	policies := r.current.Load().policies
+	policies := r.engine.InForce().Policies
 	if lone, isLone := policies.(*engine.Policy); isLone {
 		return engine.Bindings{{Policies: []*engine.Policy{lone}}}
 	}
@@ -112,9 +151,5 @@ func (r consoleRules) Policies() engine.Bindings {
 }
 
 func (r consoleRules) Explain(ctx context.Context, call pdp.Call) (json.RawMessage, error) {
-	call.DryRun = true
-	if seen, unknown := r.translate(call); unknown == nil {
-		return json.Marshal(newExplainedResult(r.engine.Explain(ctx, seen)))
-	}
-	return json.Marshal(newExplainedResult(engine.Explanation{Decision: r.Decide(ctx, call)}))
+	return r.format(r.engine.Explain(ctx, call))
 }

@@ -1,0 +1,32 @@
+package service
+
+import (
+	"context"
+	"io"
+	"os/signal"
+	"syscall"
+
+	"github.com/regent/regent/adapters/hook"
+	"github.com/regent/regent/pdp"
+)
+
+// RunHook answers one event of a coding agent. It asks remote, if that has an
+// address, and otherwise an engine that o opens.
+func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.Reader, out io.Writer) error {
+	// A host lets the call run if the hook dies of a signal.
+	signal.Ignore(syscall.SIGPIPE)
+
+	stopWebhook, err := o.startWebhook()
+	if err != nil {
+		o.Engine.Logger.Warn("the webhook is off", "cause", err)
+	}
+	defer stopWebhook()
+	h.MaxRequestBytes = o.Engine.MaxRequestBytes
+	h.Open = func() (pdp.Decider, error) {
+		if remote.Addr != "" {
+			return remote.Connect(o.Engine.Logger)
+		}
+		return o.open()
+	}
+	return h.Run(ctx, in, out)
+}

@@ -1,0 +1,132 @@
+// Package rules loads a policy or a regent.yaml, applies it to an engine, and
+// follows its files as they change.
+package rules
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/regent/regent/adapters/identity"
+	"github.com/regent/regent/internal/callers"
+	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/engine"
+)
+
+// Engine is an engine with the rules in force. As a [pdp.Decider] it serves
+// callers that are trusted to name their grant and server; as an
+// [identity.Resolver] it serves adapters that see the agent's own request.
+type Engine struct {
+	core    *engine.Engine
+	options engine.Options
+	files   watchedFiles
+	current atomic.Pointer[version]
+}
+
+// version is a Set applied to the engine's state.
+type version struct {
+	*Set
+	pdp.Decider
+	identity.Resolver
+	// directory is nil for a lone policy.
+	directory *callers.Directory
+}
+
+// Open loads the rules and opens the state. The caller must close the result.
+func Open(source Source, options engine.Options) (*Engine, error) {
+	// Identifying callers needs these as well as the engine does.
+	options.Logger, options.Deadline = cmp.Or(options.Logger, slog.Default()), cmp.Or(options.Deadline, pdp.DefaultDeadline)
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	e := &Engine{options: options, files: watchedFiles{source: source, paths: source.files()}}
+	set, err := e.files.load()
+	if err != nil {
+		return nil, err
+	}
+	if e.core, err = engine.New(set.Policies, options); err != nil {
+		return nil, err
+	}
+	e.use(set)
+	return e, nil
+}
+
+func (e *Engine) use(set *Set) {
+	e.core.SetPolicy(set.Policies)
+	if set.Config == nil {
+		decider := e.core.With(set.Policies)
+		e.current.Store(&version{set, decider, identity.Anyone(decider), nil})
+		return
+	}
+	options := callers.Options{Deadline: e.options.Deadline, Now: e.options.Now, Logger: e.options.Logger}
+	if last := e.current.Load(); last != nil {
+		options.Previous = last.directory
+	}
+	d := callers.New(set.Config, e.core, options)
+	e.current.Store(&version{set, d, d, d})
+}
+
+// InForce returns the latest rules that loaded.
+func (e *Engine) InForce() *Set { return e.current.Load().Set }
+
+// Admin returns the approvals and counts.
+func (e *Engine) Admin() admin.Service { return e.core.Admin() }
+
+// AdminName returns the name of the admin whose token this is.
+func (e *Engine) AdminName(token string) (string, bool) { return e.InForce().Admins.Holder(token) }
+
+// OffersSignIn reports whether callers are told where to get a JWT.
+func (e *Engine) OffersSignIn() bool { return e.current.Load().directory.OffersSignIn() }
+
+// translate returns a trusted caller's call as its policies see it, or why none does.
+func (e *Engine) translate(call pdp.Call) (pdp.Call, error) {
+	if d := e.current.Load().directory; d != nil {
+		return d.Translate(call)
+	}
+	return call, nil
+}
+
+// Input is [engine.Engine.Input] for a trusted caller's call.
+func (e *Engine) Input(ctx context.Context, call pdp.Call) (json.RawMessage, error) {
+	call, err := e.translate(call)
+	if err != nil {
+		return nil, err
+	}
+	return e.core.Input(ctx, call)
+}
+
+// Explain is [engine.Engine.Explain] for a trusted caller's call.
+func (e *Engine) Explain(ctx context.Context, call pdp.Call) engine.Explanation {
+	call.DryRun = true
+	if seen, err := e.translate(call); err == nil {
+		return e.core.Explain(ctx, seen)
+	}
+	return engine.Explanation{Decision: e.Decide(ctx, call)}
+}
+
+// Resolve implements [identity.Resolver].
+func (e *Engine) Resolve(ctx context.Context, req identity.Request) (identity.Identity, error) {
+	return e.current.Load().Resolve(ctx, req)
+}
+
+// Decide implements [pdp.Decider].
+func (e *Engine) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
+	return e.current.Load().Decide(ctx, call)
+}
+
+// FilterTools implements [pdp.Decider].
+func (e *Engine) FilterTools(ctx context.Context, caller pdp.Caller, tools []string) ([]string, error) {
+	return e.current.Load().FilterTools(ctx, caller, tools)
+}
+
+// Refund implements [pdp.Decider].
+func (e *Engine) Refund(ctx context.Context, token string) (bool, error) {
+	return e.core.Refund(ctx, token)
+}
+
+// Close releases the state.
+func (e *Engine) Close() error { return e.core.Close() }

@@ -1,0 +1,78 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/regent/regent/internal/config"
+	"github.com/regent/regent/pdp/engine"
+)
+
+// Source names the file that the rules start from: one policy, or a
+// configuration that binds many.
+type Source struct {
+	Policy string
+	// Config, unless empty, is used in place of all the other fields.
+	Config string
+	// Admins is the file of a lone policy's admins, if it has any.
+	Admins string
+	// Shadow has a lone policy log what it would refuse, and refuse nothing.
+	Shadow bool
+}
+
+// Path returns the file that the rules start from.
+func (s Source) Path() string { return cmp.Or(s.Config, s.Policy) }
+
+// files returns those that the rules are known to need before they are loaded.
+func (s Source) files() []string {
+	if s.Config != "" {
+		return config.Files(s.Config)
+	}
+	return []string{s.Policy}
+}
+
+// noun says what kind of file Path is.
+func (s Source) noun() string {
+	if s.Config != "" {
+		return "configuration"
+	}
+	return "policy"
+}
+
+// Set is one version of the rules, which a reload swaps whole.
+type Set struct {
+	Policies engine.Policies
+	// Config is nil for a lone policy.
+	Config   *config.Config
+	Admins   config.Admins
+	Warnings engine.Diagnostics
+
+	files    []string
+	revision string
+}
+
+// Load reads and checks the rules.
+func (s Source) Load() (*Set, error) {
+	if s.Config != "" {
+		c, err := config.Load(s.Config)
+		if err != nil {
+			return nil, err
+		}
+		return &Set{Policies: c.Bindings, Config: c, Admins: c.Admins, Warnings: c.Warnings, files: c.Files, revision: c.Revision}, nil
+	}
+	policy, err := engine.LoadPolicy(s.Policy)
+	if err != nil {
+		return nil, err
+	}
+	set := &Set{Policies: policy, Warnings: policy.Warnings(), files: policy.Files(), revision: policy.Revision()}
+	if s.Admins != "" {
+		if set.Admins, err = config.LoadAdmins(s.Admins); err != nil {
+			return nil, err
+		}
+		set.files = append(slices.Clip(set.files), s.Admins)
+	}
+	if s.Shadow {
+		set.Policies = engine.Bindings{{Shadow: []*engine.Policy{policy}}}
+	}
+	return set, nil
+}
