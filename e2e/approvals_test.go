@@ -30,35 +30,35 @@ const (
 	heldCall   = `{"to":"` + heldSecret + `"}`
 )
 
-// desk is a policy that holds payments, its state, and a server of tools.
-type desk struct {
+// approvalSetup is a policy that holds payments, its state, and a server of tools.
+type approvalSetup struct {
 	*testing.T
 	policy, state, upstream string
 	tools                   *toolServer
 }
 
-func newDesk(t *testing.T) *desk {
-	d := &desk{T: t, policy: pdptest.File(t, heldPolicy), state: t.TempDir(), tools: &toolServer{}}
+func newApprovalSetup(t *testing.T) *approvalSetup {
+	d := &approvalSetup{T: t, policy: pdptest.File(t, heldPolicy), state: t.TempDir(), tools: &toolServer{}}
 	d.upstream = upstreamFor(t, d.tools.handler(false))
 	return d
 }
 
-func (d *desk) flags(more ...string) []string {
+func (d *approvalSetup) flags(more ...string) []string {
 	return append([]string{"-p", d.policy, "--state", d.state, "--upstream", d.upstream}, more...)
 }
 
 // agent is a client with a stdio proxy of its own, which leaves its standard error
 // in the state folder.
-func (d *desk) agent(flags ...string) session {
+func (d *approvalSetup) agent(flags ...string) session {
 	command := proxyCommand(flags...)
 	proxy, stderr := exec.Command(command[0], command[1:]...), must(os.CreateTemp(d.state, "stderr"))
 	d.Cleanup(func() { stderr.Close() })
 	proxy.Stderr = stderr
-	return session{dialProxy(d.T, &mcp.CommandTransport{Command: proxy, TerminateDuration: patience}, ""), d.tools}
+	return session{dialProxy(d.T, &mcp.CommandTransport{Command: proxy, TerminateDuration: maxWait}, ""), d.tools}
 }
 
 // regent runs a command on the state.
-func (d *desk) regent(args ...string) string {
+func (d *approvalSetup) regent(args ...string) string {
 	d.Helper()
 	out, err := exec.CommandContext(d.Context(), binary, append(args, "--state", d.state)...).CombinedOutput()
 	if err != nil {
@@ -70,7 +70,7 @@ func (d *desk) regent(args ...string) string {
 var heldAs = regexp.MustCompile(`held as request (\w+);`)
 
 // wantHeld returns the id of the request.
-func (d *desk) wantHeld(s session, arguments string) string {
+func (d *approvalSetup) wantHeld(s session, arguments string) string {
 	d.Helper()
 	text, isError := s.call(d.T, "pay", arguments)
 	match := heldAs.FindStringSubmatch(text)
@@ -80,16 +80,16 @@ func (d *desk) wantHeld(s session, arguments string) string {
 	return match[1]
 }
 
-func (d *desk) until(what string, holds func() bool) {
+func (d *approvalSetup) until(what string, holds func() bool) {
 	d.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(maxWait); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			d.Fatalf("gave up waiting until %s", what)
 		}
 	}
 }
 
-func (d *desk) awaitRequest() string {
+func (d *approvalSetup) awaitRequest() string {
 	var request struct{ ID string }
 	d.until("a call is held", func() bool { return json.Unmarshal([]byte(d.regent("approvals", "list", "--json")), &request) == nil })
 	return request.ID
@@ -110,7 +110,7 @@ func payLater(ctx context.Context, s session) <-chan string {
 }
 
 func TestApprovalIsForOneCallOnce(t *testing.T) {
-	d := newDesk(t)
+	d := newApprovalSetup(t)
 	agent, other := d.agent(d.flags()...), d.agent(d.flags("--grant", "other")...)
 	id := d.wantHeld(agent, heldCall)
 	if shown := d.regent("approvals", "approve", id); !strings.Contains(shown, heldSecret) {
@@ -137,7 +137,7 @@ func TestApprovalIsForOneCallOnce(t *testing.T) {
 }
 
 func TestApprovalExpires(t *testing.T) {
-	d := newDesk(t)
+	d := newApprovalSetup(t)
 	agent := d.agent(d.flags("--approval-ttl", "2s")...)
 	var id string
 	// On a busy machine, a request may lapse before it is approved.
@@ -152,7 +152,7 @@ func TestApprovalExpires(t *testing.T) {
 }
 
 func TestApprovalAdmitsOneOfFiftyRetries(t *testing.T) {
-	d := newDesk(t)
+	d := newApprovalSetup(t)
 	agents := []session{d.agent(d.flags()...), d.agent(d.flags()...)}
 	d.regent("approvals", "approve", d.wantHeld(agents[0], heldCall))
 	var answers []<-chan string
@@ -171,19 +171,19 @@ func TestApprovalAdmitsOneOfFiftyRetries(t *testing.T) {
 }
 
 func TestApprovalIsAwaitedByTheProxy(t *testing.T) {
-	wait := []string{"--wait", patience.String()}
-	for way, connect := range map[string]func(*desk) session{
-		"stdio": func(d *desk) session { return d.agent(d.flags(wait...)...) },
-		"HTTP": func(d *desk) session {
+	wait := []string{"--wait", maxWait.String()}
+	for way, connect := range map[string]func(*approvalSetup) session{
+		"stdio": func(d *approvalSetup) session { return d.agent(d.flags(wait...)...) },
+		"HTTP": func(d *approvalSetup) session {
 			return session{dialProxy(d.T, &mcp.StreamableClientTransport{Endpoint: listeningProxy(d.T, d.flags(wait...)...) + "/mcp"}, ""), d.tools}
 		},
-		"remote": func(d *desk) session {
+		"remote": func(d *approvalSetup) session {
 			addr, _ := serve(d.T, d.policy, d.state)
 			return d.agent(append(wait, "--pdp", addr, "--upstream", d.upstream)...)
 		},
 	} {
 		t.Run(way, func(t *testing.T) {
-			d := newDesk(t)
+			d := newApprovalSetup(t)
 			agent := connect(d)
 			answer := payLater(t.Context(), agent)
 			id := d.awaitRequest()
@@ -206,8 +206,8 @@ func TestApprovalIsAwaitedByTheProxy(t *testing.T) {
 }
 
 func TestApprovalIsNotAwaitedForAClientThatLeft(t *testing.T) {
-	d := newDesk(t)
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	d := newApprovalSetup(t)
+	ctx, cancel := context.WithTimeout(t.Context(), maxWait)
 	defer cancel()
 	command := proxyCommand(d.flags("--wait", "1h")...)
 	proxy := exec.CommandContext(ctx, command[0], command[1:]...)
@@ -218,9 +218,9 @@ func TestApprovalIsNotAwaitedForAClientThatLeft(t *testing.T) {
 }
 
 func TestApprovalsAndRecordsSurviveAKill(t *testing.T) {
-	d := newDesk(t)
+	d := newApprovalSetup(t)
 	addr, kill := serve(t, d.policy, d.state)
-	remote := must(client.New(addr, client.Options{Timeout: patience}))
+	remote := must(client.New(addr, client.Options{Timeout: maxWait}))
 	defer remote.Close()
 	approved, pending := pdp.Call{Tool: "pay", Arguments: []byte(heldCall)}, pdp.Call{Tool: "pay"}
 	d.regent("approvals", "approve", remote.Decide(t.Context(), approved).ApprovalID)
@@ -248,7 +248,7 @@ func TestApprovalsAndRecordsSurviveAKill(t *testing.T) {
 	}
 
 	addr, _ = serve(t, d.policy, d.state)
-	remote = must(client.New(addr, client.Options{Timeout: patience}))
+	remote = must(client.New(addr, client.Options{Timeout: maxWait}))
 	defer remote.Close()
 	if count.Load() < 300 || !remote.Decide(t.Context(), approved).Allowed() || remote.Decide(t.Context(), pending).ApprovalID != pendingID {
 		t.Errorf("after %d calls and a restart, the requests are\n%s", count.Load(), d.regent("approvals", "list", "--all"))
@@ -256,7 +256,7 @@ func TestApprovalsAndRecordsSurviveAKill(t *testing.T) {
 }
 
 func TestApprovalRequestsAreAnnouncedAndLogged(t *testing.T) {
-	d := newDesk(t)
+	d := newApprovalSetup(t)
 	messages := make(chan string, 8)
 	// The receiver never answers.
 	t.Setenv("REGENT_WEBHOOK_SECRET", "secret-of-the-webhook")

@@ -78,7 +78,7 @@ func (c centralExample) command(t *testing.T, manifest, program string, more ...
 // startReplica returns a function that kills the replica, which must have judged a call by then.
 func (c centralExample) startReplica(t *testing.T, host string) (kill func()) {
 	cmd := c.command(t, "replicas.yaml", binary,
-		"--grpc", host+":9191", "--monitor", host+":9194", "--stderr-format", "text", "--deadline", patience.String())
+		"--grpc", host+":9191", "--monitor", host+":9194", "--stderr-format", "text", "--deadline", maxWait.String())
 	decisions := &transcript{}
 	cmd.Stdout = decisions
 	s := launch(t, cmd)
@@ -103,8 +103,8 @@ func TestCentralExample(t *testing.T) {
 	check(t, syscall.Mount(pdptest.File(t, centralHosts), "/etc/hosts", "", syscall.MS_BIND, ""))
 	c := copyCentralExample(t)
 	check(t, os.WriteFile(c.dir+"/policy.json", []byte(centralPolicy), 0o600))
-	newToken := func(grant string) bearing {
-		return bearing(bytes.TrimSpace(must(exec.Command(binary, "grant", "create", grant, "-c", c.dir+"/regent.yaml").Output())))
+	newToken := func(grant string) bearerTransport {
+		return bearerTransport(bytes.TrimSpace(must(exec.Command(binary, "grant", "create", grant, "-c", c.dir+"/regent.yaml").Output())))
 	}
 	annToken, bobToken := newToken("ann"), newToken("bob")
 
@@ -124,7 +124,7 @@ func TestCentralExample(t *testing.T) {
 		t.Error("the port must answer a caller with the gateway's certificate, and not one without")
 	}
 
-	agent := func(token bearing) *mcp.ClientSession {
+	agent := func(token bearerTransport) *mcp.ClientSession {
 		return dialProxy(t, &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: &http.Client{Transport: token}, DisableStandaloneSSE: true}, "2025-11-25")
 	}
 	ann, bob := agent(annToken), agent(bobToken)

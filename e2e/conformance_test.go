@@ -50,7 +50,7 @@ func everythingServer(t *testing.T, program string, stateless bool) string {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() }) // it is killed as the test ends
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(maxWait); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if conn, err := net.Dial("tcp", addr); err == nil {
 			conn.Close()
 			return "http://" + addr + "/mcp"
@@ -62,7 +62,7 @@ func everythingServer(t *testing.T, program string, stateless bool) string {
 
 func runConformance(t *testing.T, url, revision string) (summary []string, output string) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*maxWait)
 	defer cancel()
 	suite := must(filepath.Abs("node_modules/@modelcontextprotocol/conformance/dist/index.js"))
 	cmd := exec.CommandContext(ctx, "node", suite, "server", "--url", url, "--requirements", revision)

@@ -17,18 +17,18 @@ import (
 // "regent proxy". It returns all that the server ran.
 func browse(t *testing.T, script string) (ran []string) {
 	state, tools := t.TempDir(), &toolServer{}
-	proxy := []string{binary, "proxy", "-p", consolePolicy, "--state", state, "--deadline", patience.String(), "--upstream", upstreamFor(t, tools.handler(false))}
+	proxy := []string{binary, "proxy", "-p", consolePolicy, "--state", state, "--deadline", maxWait.String(), "--upstream", upstreamFor(t, tools.handler(false))}
 	agent := session{dialProxy(t, overStdio(proxy), ""), tools}
 	admins := filepath.Join(t.TempDir(), "admins.yaml")
-	token := changeRoster(t, "admin", "create", "ann", "--admins", admins)
-	console := startConsoleProcess(t, exec.Command(binary, "console", "-p", consolePolicy, "--admins", admins, "--state", state, "--deadline", patience.String()))
+	token := runTokenCommand(t, "admin", "create", "ann", "--admins", admins)
+	console := startConsoleProcess(t, exec.Command(binary, "console", "-p", consolePolicy, "--admins", admins, "--state", state, "--deadline", maxWait.String()))
 	link := strings.TrimSpace(console.await(t, &console.stdout, signInLink, 1)[0])
 
-	ctx, cancel := context.WithTimeout(t.Context(), 5*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*maxWait)
 	defer cancel()
 	var stderr strings.Builder
 	node := exec.CommandContext(ctx, "node", filepath.Join("testdata/console", script), must(exec.LookPath("chromium")), link, token)
-	node.Stderr, node.WaitDelay = &stderr, patience
+	node.Stderr, node.WaitDelay = &stderr, maxWait
 	calls, answers := json.NewDecoder(must(node.StdoutPipe())), json.NewEncoder(must(node.StdinPipe()))
 	if err := node.Start(); err != nil {
 		t.Fatal(err)

@@ -48,7 +48,7 @@ func startConsoleProcess(t *testing.T, cmd *exec.Cmd) *consoleProcess {
 // await returns the nth match in one of the outputs, counting from 1.
 func (p *consoleProcess) await(t *testing.T, output *transcript, pattern *regexp.Regexp, n int) []string {
 	t.Helper()
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(maxWait); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if matches := pattern.FindAllStringSubmatch(output.String(), n); len(matches) == n {
 			return matches[n-1]
 		}
@@ -95,8 +95,8 @@ func (c *consoleCaller) want(t *testing.T, method, path, body, part string) {
 	}
 }
 
-// changeRoster runs "regent admin" or "regent grant", and returns any token that it prints.
-func changeRoster(t *testing.T, args ...string) string {
+// runTokenCommand runs "regent admin" or "regent grant", and returns any token that it prints.
+func runTokenCommand(t *testing.T, args ...string) string {
 	t.Helper()
 	out, err := exec.Command(binary, args...).Output()
 	token := issuedToken.FindString(string(out))
@@ -109,7 +109,7 @@ func changeRoster(t *testing.T, args ...string) string {
 func TestConsoleAdmitsOnlyAdmins(t *testing.T) {
 	const gatewayToken = "a-gateway-token-for-this-test"
 	config := pdptest.File(t, "version: 1\nbindings:\n  - policies: ["+must(filepath.Abs(consolePolicy))+"]\n")
-	agentToken, adminToken := changeRoster(t, "grant", "create", "ci", "-c", config), changeRoster(t, "admin", "create", "ann", "-c", config)
+	agentToken, adminToken := runTokenCommand(t, "grant", "create", "ci", "-c", config), runTokenCommand(t, "admin", "create", "ann", "-c", config)
 	cert := pdptest.NewCertificate(t, "localhost")
 	p := startConsoleProcess(t, serviceCommand("-c", config, "--state", t.TempDir(), "--console-link=false", "--token-file", pdptest.File(t, gatewayToken),
 		"--tls-cert", cert.CertFile, "--tls-key", cert.KeyFile, "--tls-client-ca", cert.CertFile))
@@ -131,7 +131,7 @@ func TestConsoleAdmitsOnlyAdmins(t *testing.T) {
 	c.want(t, http.MethodGet, "decisions", "", `"records":[]`)
 	c.want(t, http.MethodGet, "usage", "", `"counts":[]`)
 
-	changeRoster(t, "admin", "revoke", "ann", "-c", config)
+	runTokenCommand(t, "admin", "revoke", "ann", "-c", config)
 	p.await(t, &p.stderr, regexp.MustCompile("reloaded"), 1)
 	c.want(t, http.MethodGet, "approvals", "", "not signed in")
 	if logged := p.stderr.String(); signInLink.MatchString(logged) || strings.Contains(logged, adminToken) || strings.Contains(logged, c.session) {

@@ -24,18 +24,18 @@ import (
 
 const storeFailure = "store of quotas"
 
-func (tr *trial) database() string { return filepath.Join(tr.state, "regent.db") }
+func (tr *loadTest) database() string { return filepath.Join(tr.state, "regent.db") }
 
-// meddle runs statements on the database as another program would, and holds
+// execSQL runs statements on the database as another program would, and holds
 // what they lock until it is closed.
-func (tr *trial) meddle(statements string) *sql.DB {
+func (tr *loadTest) execSQL(statements string) *sql.DB {
 	db := must(sql.Open("sqlite", tr.database()))
 	must(db.Exec("PRAGMA busy_timeout = 60000; " + statements))
 	return db
 }
 
 // wantStoreDown demands that only the calls that need a count are denied.
-func (tr *trial) wantStoreDown() {
+func (tr *loadTest) wantStoreDown() {
 	tr.Helper()
 	tr.wantDenied(storeFailure)
 	if d := tr.ask("look"); !d.Allowed() {
@@ -44,16 +44,16 @@ func (tr *trial) wantStoreDown() {
 }
 
 func TestFaultLockedFile(t *testing.T) {
-	for name, lock := range map[string]func(*trial) (unlock func() error){
-		"by another program": func(tr *trial) func() error { return tr.meddle("BEGIN IMMEDIATE").Close },
-		"by a suspended Regent": func(tr *trial) func() error {
+	for name, lock := range map[string]func(*loadTest) (unlock func() error){
+		"by another program": func(tr *loadTest) func() error { return tr.execSQL("BEGIN IMMEDIATE").Close },
+		"by a suspended Regent": func(tr *loadTest) func() error {
 			file := flock.New(filepath.Join(tr.state, "regent.lock"))
 			check(tr.T, file.Lock())
 			return file.Close
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tr := newTrial(t)
+			tr := newLoadTest(t)
 			tr.start("--deadline", "3s")
 			tr.loadUntil(nth(200, pdp.Allow))
 			var unlock func() error
@@ -70,11 +70,11 @@ func TestFaultCorruptFile(t *testing.T) {
 	const pageSize = 4096
 	for name, from := range map[string]int{"the header": 0, "the tables": pageSize} {
 		t.Run(name, func(t *testing.T) {
-			tr := newTrial(t)
+			tr := newLoadTest(t)
 			s := tr.start()
 			tr.loadUntil(nth(200, pdp.Allow))
 			// After this the file holds every count, and the service must read it afresh.
-			check(t, tr.meddle("PRAGMA wal_checkpoint(TRUNCATE)").Close())
+			check(t, tr.execSQL("PRAGMA wal_checkpoint(TRUNCATE)").Close())
 			backup := must(os.ReadFile(tr.database()))
 			damaged := slices.Concat(backup[:from], bytes.Repeat([]byte{0xa5}, len(backup)-from))
 			check(t, os.WriteFile(tr.database(), damaged, 0o600))
@@ -99,7 +99,7 @@ func TestFaultCorruptFile(t *testing.T) {
 	}
 }
 
-func (tr *trial) wantStartRefused(cause string) {
+func (tr *loadTest) wantStartRefused(cause string) {
 	tr.Helper()
 	cmd := exec.CommandContext(tr.Context(), "timeout", append([]string{"60"}, serviceCommand(tr.flags()...).Args...)...)
 	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !bytes.Contains(out, []byte(cause)) {
@@ -107,13 +107,13 @@ func (tr *trial) wantStartRefused(cause string) {
 	}
 }
 
-// A scarcity starts the service, and returns how to leave it no room to write.
-type scarcity func(*trial) (fill, free func())
+// A diskLimit starts the service, and returns how to leave it no space to write.
+type diskLimit func(*loadTest) (fill, free func())
 
 func TestFaultFullDisk(t *testing.T) {
-	for name, start := range map[string]scarcity{"a small file system": onSmallDisk, "a limit on file sizes": withFileLimit} {
+	for name, start := range map[string]diskLimit{"a small file system": onSmallDisk, "a limit on file sizes": withFileLimit} {
 		t.Run(name, func(t *testing.T) {
-			tr := newTrial(t)
+			tr := newLoadTest(t)
 			fill, free := start(tr)
 			for range 3 {
 				tr.loadUntil(nth(100, pdp.Allow))
@@ -122,7 +122,7 @@ func TestFaultFullDisk(t *testing.T) {
 				tr.loadUntil(nth(50, pdp.Deny))
 				tr.during(free)
 			}
-			// A call that cannot be logged is refunded only if the store has room.
+			// A call that cannot be logged is refunded only if the store has space.
 			denied := len(tr.answers) - tr.admitted
 			tr.wantLimitKept(denied)
 			tr.wantLogged()
@@ -131,7 +131,7 @@ func TestFaultFullDisk(t *testing.T) {
 }
 
 // onSmallDisk mounts a tmpfs on the state folder, for the service alone.
-func onSmallDisk(tr *trial) (fill, free func()) {
+func onSmallDisk(tr *loadTest) (fill, free func()) {
 	const script = `mount -t tmpfs -o size=16m tmpfs "$0" && exec "$@"`
 	unshare := func(command ...string) *exec.Cmd {
 		return exec.Command("unshare", append([]string{"--map-root-user", "--mount", "sh", "-c", script, tr.state}, command...)...)
@@ -150,7 +150,7 @@ func onSmallDisk(tr *trial) (fill, free func()) {
 	return fill, func() { check(tr.T, os.Remove(ballast)) }
 }
 
-func withFileLimit(tr *trial) (fill, free func()) {
+func withFileLimit(tr *loadTest) (fill, free func()) {
 	pid := tr.start().process.Pid
 	var usual unix.Rlimit
 	check(tr.T, unix.Prlimit(pid, unix.RLIMIT_FSIZE, nil, &usual))

@@ -25,16 +25,16 @@ const (
 	trialCalls = 20_000
 )
 
-// trialPolicy counts "pay" and not "look". Its window slides, so that none ends
+// loadTestPolicy counts "pay" and not "look". Its window slides, so that none ends
 // during a test.
-func trialPolicy(otherwise pdp.Verdict) string {
+func loadTestPolicy(otherwise pdp.Verdict) string {
 	return fmt.Sprintf(`{"version": "1", "default": %q, "tools": {"look": {},
 		"pay": {"limits": [{"counter": "pays", "window": "day", "sliding": true, "max": %d}]}}}`, otherwise, trialLimit)
 }
 
-// A trial puts a decider under load, and keeps every answer to check against
+// A loadTest puts a decider under load, and keeps every answer to check against
 // the limit and the log.
-type trial struct {
+type loadTest struct {
 	*testing.T
 	policy, state string
 	decider       pdp.Decider
@@ -44,9 +44,9 @@ type trial struct {
 	admitted int
 }
 
-func newTrial(t *testing.T) *trial {
-	tr := &trial{T: t, policy: filepath.Join(t.TempDir(), "policy.json"), state: t.TempDir()}
-	replaceFile(t, tr.policy, []byte(trialPolicy(pdp.Deny)))
+func newLoadTest(t *testing.T) *loadTest {
+	tr := &loadTest{T: t, policy: filepath.Join(t.TempDir(), "policy.json"), state: t.TempDir()}
+	replaceFile(t, tr.policy, []byte(loadTestPolicy(pdp.Deny)))
 	return tr
 }
 
@@ -56,22 +56,22 @@ func replaceFile(t *testing.T, path string, content []byte) {
 	check(t, os.Rename(path+".new", path))
 }
 
-func (tr *trial) flags(more ...string) []string {
+func (tr *loadTest) flags(more ...string) []string {
 	return append([]string{"-p", tr.policy, "--state", tr.state}, more...)
 }
 
-func (tr *trial) start(flags ...string) service {
+func (tr *loadTest) start(flags ...string) service {
 	return tr.dial(startService(tr.T, tr.flags(flags...)...))
 }
 
-func (tr *trial) dial(s service) service {
-	remote := must(client.New(s.grpc, client.Options{Timeout: patience}))
+func (tr *loadTest) dial(s service) service {
+	remote := must(client.New(s.grpc, client.Options{Timeout: maxWait}))
 	tr.Cleanup(func() { remote.Close() })
 	tr.decider = remote
 	return s
 }
 
-func (tr *trial) ask(tool string) pdp.Decision {
+func (tr *loadTest) ask(tool string) pdp.Decision {
 	d := tr.decider.Decide(tr.Context(), pdp.Call{Tool: tool})
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
@@ -83,12 +83,12 @@ func (tr *trial) ask(tool string) pdp.Decision {
 }
 
 // loadUntil has every caller pay until done has said so of an answer.
-func (tr *trial) loadUntil(done func(pdp.Decision) bool) {
+func (tr *loadTest) loadUntil(done func(pdp.Decision) bool) {
 	tr.Helper()
 	var calls atomic.Int64
 	var stop atomic.Bool
 	var callers sync.WaitGroup
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(maxWait)
 	for range trialCallers {
 		callers.Go(func() {
 			for !stop.Load() && calls.Add(1) <= trialCalls && time.Now().Before(deadline) {
@@ -103,14 +103,14 @@ func (tr *trial) loadUntil(done func(pdp.Decision) bool) {
 	}
 }
 
-// nth is a condition for [trial.loadUntil]: the nth answer with a verdict.
+// nth is a condition for [loadTest.loadUntil]: the nth answer with a verdict.
 func nth(n int64, verdict pdp.Verdict) func(pdp.Decision) bool {
 	var seen atomic.Int64
 	return func(d pdp.Decision) bool { return d.Verdict == verdict && seen.Add(1) >= n }
 }
 
 // during runs an action while the callers pay.
-func (tr *trial) during(action func()) {
+func (tr *loadTest) during(action func()) {
 	var over atomic.Bool
 	var callers sync.WaitGroup
 	defer callers.Wait()
@@ -126,9 +126,9 @@ func (tr *trial) during(action func()) {
 	action()
 }
 
-func (tr *trial) await(what string, holds func() bool) {
+func (tr *loadTest) await(what string, holds func() bool) {
 	tr.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(maxWait); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			tr.Fatalf("gave up waiting for %s", what)
 		}
@@ -136,7 +136,7 @@ func (tr *trial) await(what string, holds func() bool) {
 }
 
 // wantDenied has each caller pay once, and demands denials that name the cause.
-func (tr *trial) wantDenied(cause string) {
+func (tr *loadTest) wantDenied(cause string) {
 	tr.Helper()
 	tr.loadUntil(func(d pdp.Decision) bool {
 		if d.Verdict != pdp.Deny || !strings.Contains(d.Reason, cause) {
@@ -148,7 +148,7 @@ func (tr *trial) wantDenied(cause string) {
 
 // wantLimitKept spends what is left. A fault may waste quota, by charging calls
 // that it then keeps from being answered, but may never add any.
-func (tr *trial) wantLimitKept(wasted int) {
+func (tr *loadTest) wantLimitKept(wasted int) {
 	tr.Helper()
 	tr.loadUntil(nth(trialCallers, pdp.RateLimited))
 	if tr.admitted > trialLimit || tr.admitted < trialLimit-wasted {
@@ -158,7 +158,7 @@ func (tr *trial) wantLimitKept(wasted int) {
 
 // wantLogged demands a record of every answer, but for those that the client
 // made up for want of one and those that say that the log has failed.
-func (tr *trial) wantLogged() {
+func (tr *loadTest) wantLogged() {
 	tr.Helper()
 	logged := map[string]pdp.Verdict{}
 	for record, err := range decisionlog.Read(tr.Context(), filepath.Join(tr.state, "log"), decisionlog.Query{}) {

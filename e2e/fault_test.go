@@ -19,7 +19,7 @@ import (
 
 func TestFaultKilledUnderLoad(t *testing.T) {
 	const rounds = 20
-	tr, random := newTrial(t), rand.New(rand.NewPCG(1, 2))
+	tr, random := newLoadTest(t), rand.New(rand.NewPCG(1, 2))
 	for range rounds {
 		s, due := tr.start(), nth(20+random.Int64N(60), pdp.Allow)
 		tr.loadUntil(func(d pdp.Decision) bool {
@@ -37,12 +37,12 @@ func TestFaultKilledUnderLoad(t *testing.T) {
 
 func TestFaultReloadsUnderLoad(t *testing.T) {
 	const failed = "keeping the last good one"
-	tr := newTrial(t)
+	tr := newLoadTest(t)
 	s := tr.start()
 	writing := func(text string) func() {
 		return func() { replaceFile(t, tr.policy, []byte(text)) }
 	}
-	good := trialPolicy(pdp.Allow)
+	good := loadTestPolicy(pdp.Allow)
 	mistakes := []func(){
 		writing(good[:len(good)/2]),
 		writing(""),
@@ -53,7 +53,7 @@ func TestFaultReloadsUnderLoad(t *testing.T) {
 	tr.during(func() {
 		for i, mistake := range mistakes {
 			inForce := []pdp.Verdict{pdp.Allow, pdp.Deny}[i%2]
-			writing(trialPolicy(inForce))()
+			writing(loadTestPolicy(inForce))()
 			tr.await("a good reload", func() bool { return tr.ask("other").Verdict == inForce })
 
 			failures := strings.Count(s.logs.String(), failed)
@@ -76,7 +76,7 @@ func TestFaultReloadsUnderLoad(t *testing.T) {
 
 // The command has no flag for its clock, so this drives the engine that it embeds.
 func TestFaultClockStepsBack(t *testing.T) {
-	tr, start := newTrial(t), time.Date(2030, time.March, 1, 12, 0, 0, 0, time.UTC)
+	tr, start := newLoadTest(t), time.Date(2030, time.March, 1, 12, 0, 0, 0, time.UTC)
 	var offset atomic.Int64
 	setClock := func(d time.Duration) { offset.Store(int64(d)) }
 	tr.decider = embedEngine(t, tr.policy, tr.state, func() time.Time { return start.Add(time.Duration(offset.Load())) })
@@ -103,7 +103,7 @@ func TestFaultClockStepsBack(t *testing.T) {
 func embedEngine(t *testing.T, policy, state string, now func() time.Time) *engine.Engine {
 	log := must(decisionlog.Open(filepath.Join(state, "log"), decisionlog.Options{}))
 	t.Cleanup(func() { check(t, log.Close()) })
-	e := must(engine.New(must(engine.LoadPolicy(policy)), engine.Options{State: state, Log: log, Now: now, Deadline: patience}))
+	e := must(engine.New(must(engine.LoadPolicy(policy)), engine.Options{State: state, Log: log, Now: now, Deadline: maxWait}))
 	t.Cleanup(func() { check(t, e.Close()) })
 	return e
 }

@@ -56,7 +56,7 @@ func goClient(t *testing.T, url, revision string, onProgress func()) toolCaller 
 }
 
 func outcomeOfCall(t *testing.T, session *mcp.ClientSession, params *mcp.CallToolParams) string {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), maxWait)
 	defer cancel()
 	switch result, err := session.CallTool(ctx, params); {
 	case err != nil:

@@ -100,7 +100,7 @@ type gatewaySetup struct {
 
 // edits moves the examples' addresses to those of this run, and fills in the token.
 func (s gatewaySetup) edits(listen string) *strings.Replacer {
-	pairs := []string{"timeout: 2s", fmt.Sprintf("timeout: %.0fs", patience.Seconds())}
+	pairs := []string{"timeout: 2s", fmt.Sprintf("timeout: %.0fs", maxWait.Seconds())}
 	for shipped, addr := range map[string]string{
 		"8080": listen, "9191": s.regent.grpc, "9192": s.regent.http, "3000": strings.TrimPrefix(s.upstream, "http://"),
 	} {
@@ -131,7 +131,7 @@ func (g realGateway) start(t *testing.T, setup gatewaySetup) (url string) {
 	url = "http://" + addr + "/mcp"
 	// Regent refuses a PUT. Traefik answers 404 until it has read its routes.
 	probe := must(http.NewRequestWithContext(t.Context(), http.MethodPut, url, nil))
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(maxWait); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if resp, err := http.DefaultClient.Do(probe); err == nil && resp.Body.Close() == nil && resp.StatusCode != http.StatusNotFound {
 			return url
 		}

@@ -37,12 +37,12 @@ func touchCall(name string) string {
 
 func TestGatewaysPassTheSuite(t *testing.T) {
 	forEachGateway(t, func(t *testing.T, g realGateway) {
-		var cannot []gap
+		var cannot []unsupported
 		if g.name == envoyText.name {
-			cannot = []gap{{func(c suiteCall) bool { return !utf8.ValidString(c.arguments) }, `Envoy shows Regent a "!" for each invalid byte`}}
+			cannot = []unsupported{{func(c suiteCall) bool { return !utf8.ValidString(c.arguments) }, `Envoy shows Regent a "!" for each invalid byte`}}
 		}
-		door{cannot: cannot, open: func(t *testing.T, flags []string) knock {
-			return knockAt(g.start(t, gatewaySetup{regent: startService(t, flags...), upstream: serveForTest(t, yesHandler)}))
+		adapter{cannot: cannot, open: func(t *testing.T, flags []string) askFunc {
+			return askOverHTTP(g.start(t, gatewaySetup{regent: startService(t, flags...), upstream: serveForTest(t, yesHandler)}))
 		}}.runSuite(t)
 	})
 }

@@ -54,7 +54,7 @@ func TestDeploymentExamples(t *testing.T) {
 func exampleCommand(t *testing.T, text, root string) *exec.Cmd {
 	args := strings.Fields(strings.NewReplacer(`"`, "", ",", "").Replace(argumentsInExample.FindStringSubmatch(text)[1]))
 	// The test reads the service's messages as text.
-	cmd := exec.Command(binary, append(args, "--grpc", "127.0.0.1:0", "--http", "off", "--stderr-format", "text", "--deadline", patience.String())...)
+	cmd := exec.Command(binary, append(args, "--grpc", "127.0.0.1:0", "--http", "off", "--stderr-format", "text", "--deadline", maxWait.String())...)
 	cmd.Dir = root + "/etc/regent"
 	check(t, os.CopyFS(cmd.Dir, os.DirFS("../examples/kubernetes")))
 	cmd.Env = []string{}

@@ -15,7 +15,7 @@ import (
 
 // measured starts a service with every default, and reports its peak memory and
 // its processor time for each round as the benchmark ends.
-func measured(b *testing.B, policy string) map[string]way {
+func measured(b *testing.B, policy string) map[string]sendFunc {
 	if _, err := os.Stat("/proc/self/status"); err != nil {
 		b.Skip("this reads Linux's /proc")
 	}
@@ -35,7 +35,7 @@ func measured(b *testing.B, policy string) map[string]way {
 		b.ReportMetric(float64(must(strconv.Atoi(peak)))/1024, "peak-MiB")
 		b.ReportMetric(float64(cpu()-before)/float64(b.N), "cpu-ms/op")
 	})
-	return waysInto(b, s)
+	return transportsOf(b, s)
 }
 
 // denseCall is within the limit on size, and takes the most memory to read.
@@ -84,11 +84,11 @@ func BenchmarkFlood(b *testing.B) {
 	keys := suiteCall{tool: "read", arguments: "{" + members.String() + `"":0}`}
 	for name, call := range map[string]suiteCall{"text": text, "keys": keys, "dense": denseCall()} {
 		b.Run(name, func(b *testing.B) {
-			ways := measured(b, limitsPolicy)
+			transports := measured(b, limitsPolicy)
 			var overloaded atomic.Int64
 			for b.Loop() {
 				var flood sync.WaitGroup
-				for via, send := range ways {
+				for via, send := range transports {
 					for range 50 {
 						flood.Go(func() {
 							if denial, err := send(b.Context(), call); err != nil {

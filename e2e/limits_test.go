@@ -57,23 +57,23 @@ func oversizedPolicy(t testing.TB) string {
 	return pdptest.File(t, `{"version": "1", "default": "allow"}`+strings.Repeat(" ", 16<<20))
 }
 
-// limitDoors has one door for each reader of requests.
-var limitDoors = map[string]func(*testing.T, []string) knock{
-	"gRPC":         grpcDoor,
-	"ext_authz":    unboundedGatewayDoor,
-	"forward auth": forwardAuthDoor("/forward-auth/traefik"),
-	"AuthZEN":      authzenDoor,
-	"proxy, stdio": childDoor,
-	"proxy, HTTP":  listeningDoor,
-	"hook":         hookDoor("claude", preToolUseEvent),
-	"check":        checkDoor(func(c suiteCall) ([]string, string) { return []string{c.tool, "-"}, c.arguments }),
-	"check --calls": checkDoor(func(c suiteCall) ([]string, string) {
+// limitAdapters has one adapter for each reader of requests.
+var limitAdapters = map[string]func(*testing.T, []string) askFunc{
+	"gRPC":         grpcAdapter,
+	"ext_authz":    unboundedGatewayAdapter,
+	"forward auth": forwardAuthAdapter("/forward-auth/traefik"),
+	"AuthZEN":      authzenAdapter,
+	"proxy, stdio": childAdapter,
+	"proxy, HTTP":  listeningAdapter,
+	"hook":         hookAdapter("claude", preToolUseEvent),
+	"check":        checkAdapter(func(c suiteCall) ([]string, string) { return []string{c.tool, "-"}, c.arguments }),
+	"check --calls": checkAdapter(func(c suiteCall) ([]string, string) {
 		return []string{"--calls", "-"}, fmt.Sprintf(`{"tool":%q,"arguments":%s}`, c.tool, c.arguments)
 	}),
 }
 
-// unboundedGatewayDoor is a gateway that has no limit of its own.
-func unboundedGatewayDoor(t *testing.T, flags []string) knock {
+// unboundedGatewayAdapter is a gateway that has no limit of its own.
+func unboundedGatewayAdapter(t *testing.T, flags []string) askFunc {
 	send := byExtAuthz(pdptest.Dial(t, startService(t, flags...).grpc))
 	return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
 		denial, err := send(t.Context(), call)
@@ -84,9 +84,9 @@ func unboundedGatewayDoor(t *testing.T, flags []string) knock {
 	}
 }
 
-// checkDoor leaves out the first two flags, which name the state.
-func checkDoor(form func(suiteCall) (args []string, stdin string)) func(*testing.T, []string) knock {
-	return func(_ *testing.T, flags []string) knock {
+// checkAdapter leaves out the first two flags, which name the state.
+func checkAdapter(form func(suiteCall) (args []string, stdin string)) func(*testing.T, []string) askFunc {
+	return func(_ *testing.T, flags []string) askFunc {
 		return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
 			args, stdin := form(call)
 			cmd := exec.CommandContext(t.Context(), binary, append(append([]string{"check", "--json"}, flags[2:]...), args...)...)
@@ -99,7 +99,7 @@ func checkDoor(form func(suiteCall) (args []string, stdin string)) func(*testing
 	}
 }
 
-func (ask knock) mustRefuse(t *testing.T, call suiteCall) {
+func (ask askFunc) mustRefuse(t *testing.T, call suiteCall) {
 	t.Helper()
 	if got, text := ask(t, call); got != pdp.Deny || !strings.Contains(text, call.says) {
 		t.Errorf("%s: got %v, %.300q; want a denial with %q", call.name, got, text, call.says)
@@ -109,19 +109,19 @@ func (ask knock) mustRefuse(t *testing.T, call suiteCall) {
 // eventually polls for what a busy machine or another process may delay.
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(maxWait); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting for " + what)
 		}
 	}
 }
 
-func TestEveryLimitOnEveryWayIn(t *testing.T) {
+func TestEveryLimitOnEveryAdapter(t *testing.T) {
 	calls := pastLimits()
-	for name, open := range limitDoors {
+	for name, open := range limitAdapters {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			ask := open(t, []string{"--state", "memory", "-p", limitsPolicy, "--deadline", patience.String()})
+			ask := open(t, []string{"--state", "memory", "-p", limitsPolicy, "--deadline", maxWait.String()})
 			for _, call := range calls {
 				ask.mustRefuse(t, call)
 				if got, text := ask(t, ordinaryCall); got != pdp.Allow {
@@ -152,10 +152,10 @@ func TestPolicyFileLimit(t *testing.T) {
 			t.Errorf("%s: got %v, %s", args[0], cmd.ProcessState, out)
 		}
 	}
-	limitDoors["hook"](t, []string{"--state", "memory", "-p", policy}).mustRefuse(t, suiteCall{name: "hook", tool: "read", arguments: `{}`, says: says})
+	limitAdapters["hook"](t, []string{"--state", "memory", "-p", policy}).mustRefuse(t, suiteCall{name: "hook", tool: "read", arguments: `{}`, says: says})
 }
 
-// stall starts a request of the largest size, and sends just enough of it to need room.
+// stall starts a request of the largest size, and sends just enough of it to reserve memory.
 func stall(t *testing.T, addr string) net.Conn {
 	conn := must(net.Dial("tcp", addr))
 	t.Cleanup(func() { conn.Close() })
@@ -167,13 +167,13 @@ func stall(t *testing.T, addr string) net.Conn {
 func TestOverloadIsADenialOfLargeCallsOnly(t *testing.T) {
 	t.Parallel()
 	regent := startService(t, "-p", limitsPolicy, "--state", "memory")
-	ways := waysInto(t, regent)
+	transports := transportsOf(t, regent)
 	var stalled []net.Conn
-	for range budget.IntakeBytes / pdp.DefaultMaxRequestBytes {
+	for range budget.Capacity / pdp.DefaultMaxRequestBytes {
 		stalled = append(stalled, stall(t, regent.http))
 	}
-	eventually(t, "the room to fill", func() bool { return must(ways["grpc"](t.Context(), largeCall)) != "" })
-	for via, send := range ways {
+	eventually(t, "the budget to fill", func() bool { return must(transports["grpc"](t.Context(), largeCall)) != "" })
+	for via, send := range transports {
 		send.expect(t, largeCall, "overloaded, past its limit on work in flight")
 		send.expect(t, ordinaryCall, "")
 		if scrape(t, regent.http)[fmt.Sprintf(`regent_refusals_total{cause="overload",via=%q}`, via)] == 0 {
@@ -184,15 +184,15 @@ func TestOverloadIsADenialOfLargeCallsOnly(t *testing.T) {
 	for _, conn := range stalled {
 		conn.Close()
 	}
-	for _, send := range ways {
-		eventually(t, "room to come free", func() bool { return must(send(t.Context(), largeCall)) == "" })
+	for _, send := range transports {
+		eventually(t, "memory to come free", func() bool { return must(send(t.Context(), largeCall)) == "" })
 	}
 }
 
 func TestOrdinaryBurstIsServed(t *testing.T) {
 	t.Parallel()
 	var burst sync.WaitGroup
-	for via, send := range waysInto(t, startService(t, "-p", limitsPolicy, "--state", t.TempDir())) {
+	for via, send := range transportsOf(t, startService(t, "-p", limitsPolicy, "--state", t.TempDir())) {
 		for i := range 150 {
 			call := ordinaryCall
 			if i%10 == 0 {

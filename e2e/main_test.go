@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-// patience is every timeout here. It is long since no test is about speed.
-const patience = time.Minute
+// maxWait is every timeout here. It is long since no test is about speed.
+const maxWait = time.Minute
 
 // binary is the regent command, built for this run.
 var binary string
@@ -84,7 +84,7 @@ func startService(t *testing.T, args ...string) service {
 }
 
 func serviceCommand(args ...string) *exec.Cmd {
-	return exec.Command(binary, append([]string{"serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--deadline", patience.String()}, args...)...)
+	return exec.Command(binary, append([]string{"serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--deadline", maxWait.String()}, args...)...)
 }
 
 // launch starts a command that runs "regent serve", and waits until it serves.
@@ -107,7 +107,7 @@ func launch(t testing.TB, cmd *exec.Cmd) service {
 		<-exited
 	})
 	t.Cleanup(kill)
-	defer time.AfterFunc(patience, kill).Stop()
+	defer time.AfterFunc(maxWait, kill).Stop()
 
 	var seen strings.Builder
 	for lines := bufio.NewScanner(logs); lines.Scan(); {

@@ -29,7 +29,7 @@ func isolated(t *testing.T) bool {
 	}
 	cmd := exec.CommandContext(t.Context(), "unshare", "--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc",
 		"sh", "-c", `ip link set lo up && exec "$@"`, "sh",
-		must(os.Executable()), "-test.v", "-test.run=^"+t.Name()+"$", "-test.timeout="+(10*patience).String())
+		must(os.Executable()), "-test.v", "-test.run=^"+t.Name()+"$", "-test.timeout="+(10*maxWait).String())
 	cmd.Env = append(os.Environ(), builtBinaryVariable+"="+binary)
 	// A process group reaches across namespaces, and Ai Mcp Terminal may kill its own.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
@@ -61,7 +61,7 @@ func awaitPort(t *testing.T, addr string) {
 
 // serveOnShippedPort serves a handler where every example expects the MCP server.
 func serveOnShippedPort(t *testing.T, handler http.Handler) {
-	server := &httptest.Server{Listener: must(net.Listen("tcp", "127.0.0.1:3000")), Config: &http.Server{Handler: handler, ReadHeaderTimeout: patience}}
+	server := &httptest.Server{Listener: must(net.Listen("tcp", "127.0.0.1:3000")), Config: &http.Server{Handler: handler, ReadHeaderTimeout: maxWait}}
 	server.Start()
 	t.Cleanup(server.Close)
 }

@@ -58,11 +58,11 @@ func withGo(t *testing.T, plan clientPlan) (report clientReport) {
 func withTypeScript(npmPackage string) func(*testing.T, clientPlan) clientReport {
 	return func(t *testing.T, plan clientPlan) (report clientReport) {
 		plan.Package = npmPackage
-		ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+		ctx, cancel := context.WithTimeout(t.Context(), 2*maxWait)
 		defer cancel()
 		var stderr strings.Builder
 		cmd := exec.CommandContext(ctx, "node", "testdata/proxy/client.mjs", string(must(json.Marshal(plan))))
-		cmd.Stderr, cmd.WaitDelay = &stderr, patience
+		cmd.Stderr, cmd.WaitDelay = &stderr, maxWait
 		out, err := cmd.Output()
 		if err != nil || json.Unmarshal(out, &report) != nil {
 			t.Fatalf("the client failed: %v\n%s%s", err, out, &stderr)
@@ -165,7 +165,7 @@ func TestProxyWithDesktopCommander(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := must(filepath.EvalSymlinks(t.TempDir()))
 			shell := func(command string) mcp.CallToolParams {
-				arguments := map[string]any{"command": fmt.Sprintf("cd '%s' && %s", dir, command), "timeout_ms": patience.Milliseconds()}
+				arguments := map[string]any{"command": fmt.Sprintf("cd '%s' && %s", dir, command), "timeout_ms": maxWait.Milliseconds()}
 				return mcp.CallToolParams{Name: "start_process", Arguments: arguments}
 			}
 			run(t, clientPlan{

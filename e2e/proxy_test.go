@@ -24,7 +24,7 @@ const toolsPolicy = "testdata/proxy/tools.json"
 
 // proxyCommand is "regent proxy" with counts of its own, and time to spare.
 func proxyCommand(args ...string) []string {
-	return append([]string{binary, "proxy", "--state", "memory", "--deadline", patience.String()}, args...)
+	return append([]string{binary, "proxy", "--state", "memory", "--deadline", maxWait.String()}, args...)
 }
 
 var proxyingLine = regexp.MustCompile(`msg=proxying http=(\S+)`)
@@ -39,7 +39,7 @@ func listeningProxy(t *testing.T, args ...string) string {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() }) // it is killed as the test ends
-	defer time.AfterFunc(patience, func() { logs.Close() }).Stop()
+	defer time.AfterFunc(maxWait, func() { logs.Close() }).Stop()
 	var seen strings.Builder
 	for lines := bufio.NewScanner(logs); lines.Scan(); {
 		if match := proxyingLine.FindStringSubmatch(lines.Text()); match != nil {
@@ -53,12 +53,12 @@ func listeningProxy(t *testing.T, args ...string) string {
 }
 
 func overStdio(command []string) mcp.Transport {
-	return &mcp.CommandTransport{Command: exec.Command(command[0], command[1:]...), TerminateDuration: patience}
+	return &mcp.CommandTransport{Command: exec.Command(command[0], command[1:]...), TerminateDuration: maxWait}
 }
 
 func dialProxy(t *testing.T, transport mcp.Transport, revision string) *mcp.ClientSession {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), maxWait)
 	defer cancel()
 	client, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
 	if err != nil {
@@ -151,10 +151,10 @@ func TestProxyDeniesOnceItsServiceIsGone(t *testing.T) {
 	}
 }
 
-// bearing is a client's transport that presents a token.
-type bearing string
+// bearerTransport is a client's transport that presents a token.
+type bearerTransport string
 
-func (token bearing) RoundTrip(r *http.Request) (*http.Response, error) {
+func (token bearerTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	r.Header.Set("Authorization", "Bearer "+string(token))
 	return http.DefaultTransport.RoundTrip(r)
@@ -207,6 +207,6 @@ bindings:
 			t.Errorf("%s: got %d %v", name, resp.StatusCode, resp.Header)
 		}
 	}
-	transport := &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: &http.Client{Transport: bearing(token)}}
+	transport := &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: &http.Client{Transport: bearerTransport(token)}}
 	session{dialProxy(t, transport, ""), tools}.wantToolsPolicy(t)
 }

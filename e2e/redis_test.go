@@ -50,11 +50,11 @@ func startFleet(t *testing.T, state string) *fleet {
 	f := &fleet{T: t}
 	for i := range 3 {
 		s := startService(t, "-p", policy, "--admins", admins, "--state", state, "--log", t.TempDir())
-		replica := must(client.New(s.grpc, client.Options{Timeout: patience}))
+		replica := must(client.New(s.grpc, client.Options{Timeout: maxWait}))
 		t.Cleanup(func() { replica.Close() })
 		f.replicas = append(f.replicas, replica)
 		if i == 0 {
-			f.approver = must(client.NewAdmin(s.grpc, client.Options{Timeout: patience, Token: strings.TrimSpace(string(token))}))
+			f.approver = must(client.NewAdmin(s.grpc, client.Options{Timeout: maxWait, Token: strings.TrimSpace(string(token))}))
 			t.Cleanup(func() { f.approver.Close() })
 		}
 	}
@@ -78,7 +78,7 @@ func (f *fleet) want(replica int, tool string, verdict pdp.Verdict) pdp.Decision
 // the fleet has admitted enough.
 func (f *fleet) load(enough int64) (wait func()) {
 	var callers sync.WaitGroup
-	deadline := time.Now().Add(2 * patience)
+	deadline := time.Now().Add(2 * maxWait)
 	for caller := range fleetCallers {
 		callers.Go(func() {
 			for f.admitted.Load() < enough && f.Context().Err() == nil {
@@ -172,7 +172,7 @@ func TestRedisRestartUnderLoad(t *testing.T) {
 		f := startFleet(t, server.URL())
 		id := f.approve()
 		wait := f.exhaust()
-		for deadline := time.Now().Add(patience); f.admitted.Load() < fleetLimit/3 && time.Now().Before(deadline); {
+		for deadline := time.Now().Add(maxWait); f.admitted.Load() < fleetLimit/3 && time.Now().Before(deadline); {
 			time.Sleep(time.Millisecond)
 		}
 		server.Kill()
@@ -260,7 +260,7 @@ func TestRedisStartWarnsAndShowsNoPassword(t *testing.T) {
 			"--log", t.TempDir(), "--state", "redis://:"+password+"@"+server.Addr)
 		logs := bufio.NewScanner(must(cmd.StderrPipe()))
 		check(t, cmd.Start())
-		stop := time.AfterFunc(patience, func() { _ = cmd.Process.Kill() })
+		stop := time.AfterFunc(maxWait, func() { _ = cmd.Process.Kill() })
 		var said strings.Builder
 		for logs.Scan() {
 			said.WriteString(logs.Text() + "\n")

@@ -20,10 +20,10 @@ import (
 // An asker puts a call to a server and returns its verdict.
 type asker func(grant, tool, arguments string) pdp.Verdict
 
-var waysIn = map[string]func(t *testing.T, addr string) asker{"gRPC": overGRPC, "ext_authz": overExtAuthz}
+var askers = map[string]func(t *testing.T, addr string) asker{"gRPC": overGRPC, "ext_authz": overExtAuthz}
 
 func overGRPC(t *testing.T, addr string) asker {
-	remote := must(client.New(addr, client.Options{Timeout: patience}))
+	remote := must(client.New(addr, client.Options{Timeout: maxWait}))
 	t.Cleanup(func() { remote.Close() })
 	return func(grant, tool, arguments string) pdp.Verdict {
 		d := remote.Decide(t.Context(), pdp.Call{Caller: pdp.Caller{Grant: grant}, Tool: tool, Arguments: []byte(arguments)})
@@ -98,7 +98,7 @@ var published = []string{"create_terminal", "execute_sequence", "ht_execute_comm
 func TestPublishedPolicies(t *testing.T) {
 	for _, tool := range published {
 		addr, _ := serve(t, "testdata/policies/"+tool+".json", t.TempDir())
-		for way, dial := range waysIn {
+		for way, dial := range askers {
 			t.Run(tool+"/"+way, func(t *testing.T) {
 				ask := dial(t, addr)
 				got := withinOneMinute(t, func(grant string) []pdp.Verdict {
@@ -136,7 +136,7 @@ func TestCountsSurviveAKill(t *testing.T) {
 
 func TestShellPatterns(t *testing.T) {
 	addr, _ := serve(t, "testdata/shell.json", t.TempDir())
-	for way, dial := range waysIn {
+	for way, dial := range askers {
 		t.Run(way, func(t *testing.T) {
 			ask := dial(t, addr)
 			for command, want := range map[string]pdp.Verdict{"ls; sudo rm -fr x": pdp.Deny, "ls; echo rm -fr x": pdp.Allow} {

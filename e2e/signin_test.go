@@ -39,7 +39,7 @@ func (s markerServer) handler() http.Handler {
 
 func (s markerServer) wantSignIn(t *testing.T, url string) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), maxWait)
 	defer cancel()
 	out, err := exec.CommandContext(ctx, "node", "testdata/signin_client.mjs", url).CombinedOutput()
 	if string(out) != "done\n" || !slices.Equal(s.markers(), []string{"signed-in"}) {

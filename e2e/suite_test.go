@@ -92,46 +92,46 @@ func (c suiteCall) jsonRPC() string {
 		fmt.Sprintf(`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, c.tool, c.arguments))
 }
 
-// A door is a way into Regent.
-type door struct {
+// An adapter is one of the ways that a call reaches Regent.
+type adapter struct {
 	// open starts Regent with the given flags.
-	open func(t *testing.T, flags []string) knock
-	// cannot lists what the door is unable to carry.
-	cannot []gap
+	open func(t *testing.T, flags []string) askFunc
+	// cannot lists what the adapter is unable to carry.
+	cannot []unsupported
 }
 
-// A gap is a kind of row that a door cannot carry, and why.
-type gap struct {
+// unsupported is a kind of row that an adapter cannot carry, and why.
+type unsupported struct {
 	holds func(suiteCall) bool
 	why   string
 }
 
-// A knock returns a call's verdict, and the text that came with it.
-type knock func(t *testing.T, call suiteCall) (pdp.Verdict, string)
+// An askFunc returns a call's verdict, and the text that came with it.
+type askFunc func(t *testing.T, call suiteCall) (pdp.Verdict, string)
 
 var (
-	messageGap = gap{func(c suiteCall) bool { return c.message != "" }, "it takes a call's fields, not a JSON-RPC message"}
-	methodGap  = gap{func(c suiteCall) bool { return c.method != "" }, "hosts run hooks for tool calls alone"}
+	messageRows = unsupported{func(c suiteCall) bool { return c.message != "" }, "it takes a call's fields, not a JSON-RPC message"}
+	methodRows  = unsupported{func(c suiteCall) bool { return c.method != "" }, "hosts run hooks for tool calls alone"}
 )
 
-var doors = map[string]door{
-	"gRPC":                  {open: grpcDoor, cannot: []gap{messageGap}},
-	"ext_authz":             {open: extAuthzDoor},
-	"proxy, stdio to child": {open: childDoor},
-	"proxy, stdio to HTTP":  {open: remoteDoor},
-	"proxy, HTTP":           {open: listeningDoor},
-	"forward auth, Traefik": {open: forwardAuthDoor("/forward-auth/traefik")},
-	"forward auth, nginx":   {open: forwardAuthDoor("/forward-auth/nginx")},
-	"forward auth, Envoy":   {open: forwardAuthDoor(shippedPathPrefix() + "/mcp")},
-	"AuthZEN":               {open: authzenDoor, cannot: []gap{messageGap}},
-	"hook, Claude Code":     {open: hookDoor("claude", preToolUseEvent), cannot: []gap{messageGap, methodGap}},
-	"hook, Codex":           {open: hookDoor("codex", preToolUseEvent), cannot: []gap{messageGap, methodGap}},
-	"hook, Gemini CLI":      {open: hookDoor("gemini", beforeToolEvent), cannot: []gap{messageGap, methodGap}},
-	"hook, Cursor":          {open: hookDoor("cursor", beforeMCPEvent), cannot: []gap{messageGap, methodGap}},
+var adapters = map[string]adapter{
+	"gRPC":                  {open: grpcAdapter, cannot: []unsupported{messageRows}},
+	"ext_authz":             {open: extAuthzAdapter},
+	"proxy, stdio to child": {open: childAdapter},
+	"proxy, stdio to HTTP":  {open: remoteAdapter},
+	"proxy, HTTP":           {open: listeningAdapter},
+	"forward auth, Traefik": {open: forwardAuthAdapter("/forward-auth/traefik")},
+	"forward auth, nginx":   {open: forwardAuthAdapter("/forward-auth/nginx")},
+	"forward auth, Envoy":   {open: forwardAuthAdapter(shippedPathPrefix() + "/mcp")},
+	"AuthZEN":               {open: authzenAdapter, cannot: []unsupported{messageRows}},
+	"hook, Claude Code":     {open: hookAdapter("claude", preToolUseEvent), cannot: []unsupported{messageRows, methodRows}},
+	"hook, Codex":           {open: hookAdapter("codex", preToolUseEvent), cannot: []unsupported{messageRows, methodRows}},
+	"hook, Gemini CLI":      {open: hookAdapter("gemini", beforeToolEvent), cannot: []unsupported{messageRows, methodRows}},
+	"hook, Cursor":          {open: hookAdapter("cursor", beforeMCPEvent), cannot: []unsupported{messageRows, methodRows}},
 }
 
 func TestOneSuiteThroughEveryAdapter(t *testing.T) {
-	for name, d := range doors {
+	for name, d := range adapters {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			d.runSuite(t)
@@ -139,13 +139,13 @@ func TestOneSuiteThroughEveryAdapter(t *testing.T) {
 	}
 }
 
-func (d door) runSuite(t *testing.T) {
+func (d adapter) runSuite(t *testing.T) {
 	ask := d.open(t, []string{
 		"-p", "testdata/suite.json", "--state", t.TempDir(),
-		"--deadline", patience.String(), "--max-request-bytes", fmt.Sprint(suiteRequestLimit),
+		"--deadline", maxWait.String(), "--max-request-bytes", fmt.Sprint(suiteRequestLimit),
 	})
 	for _, call := range suiteCalls {
-		if i := slices.IndexFunc(d.cannot, func(g gap) bool { return g.holds(call) }); i >= 0 {
+		if i := slices.IndexFunc(d.cannot, func(g unsupported) bool { return g.holds(call) }); i >= 0 {
 			t.Logf("cannot carry %s: %s", call.name, d.cannot[i].why)
 			continue
 		}

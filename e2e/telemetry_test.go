@@ -36,7 +36,7 @@ func TestMetricsCountAndNoAgentAddsASeries(t *testing.T) {
 		`regent_refusals_total{cause="unreadable",via="forward_auth"}`: 1,
 		`regent_refusals_total{cause="unreadable",via="authzen"}`:      1,
 	}
-	for via, send := range waysInto(t, regent) {
+	for via, send := range transportsOf(t, regent) {
 		send.expect(t, ordinaryCall, "")
 		send.expect(t, suiteCall{tool: "wire", arguments: `{"amount":200}`}, "approv")
 		send.expect(t, suiteCall{tool: "read", arguments: `{"a":1,"a":2}`}, "repeat")
@@ -84,7 +84,7 @@ func TestMetricsFollowReloadsAndCallers(t *testing.T) {
 		t.Helper()
 		eventually(t, series, func() bool { return scrape(t, regent.http)[series] == want })
 	}
-	for via, send := range waysInto(t, regent) {
+	for via, send := range transportsOf(t, regent) {
 		cause := "credential"
 		if via == "grpc" || via == "authzen" {
 			cause = "unknown_caller"
@@ -105,7 +105,7 @@ func TestMetricsFollowReloadsAndCallers(t *testing.T) {
 func TestProbesAreOpenAndNothingElseIs(t *testing.T) {
 	t.Parallel()
 	regent := startService(t, "-p", limitsPolicy, "--state", "memory", "--token-file", pdptest.File(t, "sesame"),
-		"--monitor", "127.0.0.1:0", "--shutdown-delay", patience.String())
+		"--monitor", "127.0.0.1:0", "--shutdown-delay", maxWait.String())
 	const stranger, bearer = "Host: pod.example", "Authorization: Bearer sesame"
 	for _, tt := range []struct {
 		url, header string
@@ -138,5 +138,5 @@ func TestProbesAreOpenAndNothingElseIs(t *testing.T) {
 	if got := status("/healthz"); got != http.StatusOK {
 		t.Errorf("liveness while stopping: got %d", got)
 	}
-	waysInto(t, regent)["grpc"].expect(t, ordinaryCall, "", "authorization", "Bearer sesame")
+	transportsOf(t, regent)["grpc"].expect(t, ordinaryCall, "", "authorization", "Bearer sesame")
 }

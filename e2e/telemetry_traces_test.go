@@ -72,15 +72,15 @@ func TestSpansJoinTheGatewaysTrace(t *testing.T) {
 			cmd.Env = append(os.Environ(), "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL="+protocol, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=",
 				"OTEL_EXPORTER_OTLP_ENDPOINT="+c.listen(t, protocol), "OTEL_BSP_SCHEDULE_DELAY=3600000")
 			regent := launch(t, cmd)
-			ways, call := waysInto(t, regent), suiteCall{tool: "run", arguments: commandOf("rm -rf secret")}
+			transports, call := transportsOf(t, regent), suiteCall{tool: "run", arguments: commandOf("rm -rf secret")}
 			want := map[string]string{traceparentOf("metadata"): "ext_authz"}
-			for via, send := range ways {
+			for via, send := range transports {
 				send.expect(t, call, "rm -", "traceparent", traceparentOf(via))
 				want[traceparentOf(via)] = via
 			}
-			must(ways["ext_authz"](metadata.AppendToOutgoingContext(t.Context(), "traceparent", traceparentOf("metadata")),
+			must(transports["ext_authz"](metadata.AppendToOutgoingContext(t.Context(), "traceparent", traceparentOf("metadata")),
 				call, "traceparent", traceparentOf("overruled")))
-			ways["grpc"].expect(t, suiteCall{tool: "x" + strings.Repeat("é", 1000)}, "does not allow", "traceparent", "malformed")
+			transports["grpc"].expect(t, suiteCall{tool: "x" + strings.Repeat("é", 1000)}, "does not allow", "traceparent", "malformed")
 
 			// Nothing is due for an hour, so only stopping sends the spans.
 			check(t, regent.process.Signal(syscall.SIGTERM))

@@ -64,7 +64,7 @@ func startAITerminal(t *testing.T) aiTerminal {
 
 // agent starts "regent serve" with empty counts, and connects through Envoy.
 func (s aiTerminal) agent(t *testing.T, policy string) *mcp.ClientSession {
-	launch(t, exec.Command(binary, "serve", "-p", policy, "--state", t.TempDir(), "--deadline", patience.String()))
+	launch(t, exec.Command(binary, "serve", "-p", policy, "--state", t.TempDir(), "--deadline", maxWait.String()))
 	return dialProxy(t, &mcp.StreamableClientTransport{Endpoint: s.url}, "2025-11-25")
 }
 

@@ -158,7 +158,7 @@ func metadata(w http.ResponseWriter, r *http.Request) {
 
 func reply(w http.ResponseWriter, value any) {
 	w.Header().Set("Content-Type", contentType)
-	// A reason may hold invalid UTF-8. With that mended, only a write can fail,
+	// A reason may hold invalid UTF-8. With that replaced, only a write can fail,
 	// and then the client has gone.
 	_ = json.MarshalWrite(w, value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 }

@@ -14,7 +14,7 @@ const MetadataPath = mcp.MetadataPath
 
 // MetadataHandler tells clients where to sign in. Traefik and Envoy take a 200
 // from forward auth for an allow, so they must route [MetadataPath] here. It
-// tells nothing that a stranger may not know.
+// tells nothing that an unauthenticated caller may not know.
 func MetadataHandler(resolver identity.Resolver, opts Options) http.Handler {
 	gate := mcp.Gate{Logger: opts.Logger}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -51,7 +51,7 @@ func (h host) arguments(p *payload, t tool) []byte {
 		arguments = with(arguments, argumentCwd, quote(dir))
 	}
 	if b.writes != nil {
-		if files := everyName(dir, b.writes(given)); len(files) > 0 {
+		if files := allPaths(dir, b.writes(given)); len(files) > 0 {
 			arguments = with(arguments, argumentWrites, quoteList(files))
 		}
 	}

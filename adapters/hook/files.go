@@ -100,9 +100,9 @@ func patchedFiles(arguments object) (files []string) {
 	return files
 }
 
-// everyName returns each file's cleaned path, and where its links lead. Hosts
+// allPaths returns each file's cleaned path, and where its links lead. Hosts
 // differ on whether a .. comes before or after the link in front of it.
-func everyName(dir string, files []string) (names []string) {
+func allPaths(dir string, files []string) (names []string) {
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {
 		cleaned := resolve(dir, file)

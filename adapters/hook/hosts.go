@@ -106,7 +106,7 @@ func (h host) refuse(p permission, reason string) string {
 }
 
 func quote(s string) []byte {
-	quoted, _ := jsontext.AppendQuote(nil, s) // it mends the invalid UTF-8 that it reports
+	quoted, _ := jsontext.AppendQuote(nil, s) // it replaces the invalid UTF-8 that it reports
 	return quoted
 }
 

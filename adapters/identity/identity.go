@@ -60,7 +60,7 @@ type Identity struct {
 	StripAuthorization bool
 }
 
-// CredentialError is a credential that is missing or bad. It earns HTTP 401.
+// CredentialError is a credential that is missing or bad. It gets HTTP 401.
 type CredentialError struct {
 	// Reason never quotes the credential.
 	Reason string

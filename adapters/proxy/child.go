@@ -18,7 +18,7 @@ import (
 // before it counts as ended. A process that it started may be holding it open.
 const lingerTime = 500 * time.Millisecond
 
-var errChildDeaf = errors.New("the server has stopped reading its input")
+var errChildNotReading = errors.New("the server has stopped reading its input")
 
 // RunChild starts a server and relays to it until it exits. The child gets each
 // of the signals, and its input ends when the client's does. What it prints that
@@ -35,14 +35,14 @@ func (p Stdio) RunChild(ctx context.Context, cmd *exec.Cmd, signals <-chan os.Si
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
-	stray := io.Discard
+	nonMCP := io.Discard
 	if cmd.Stderr != nil {
-		stray = cmd.Stderr
+		nonMCP = cmd.Stderr
 	}
 	relayed, exited := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(relayed)
-		p.runPipes(ctx, stdin, stdout, stray)
+		p.runPipes(ctx, stdin, stdout, nonMCP)
 	}()
 	go func() {
 		defer close(exited)
@@ -120,19 +120,19 @@ type child struct {
 }
 
 // runPipes relays until the server's output ends.
-func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, stray io.Writer) {
+func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, nonMCP io.Writer) {
 	c := &child{client: p.client(), stdin: stdin}
 	go func() {
 		defer stdin.Close()
 		c.relay(ctx, c)
 	}()
 
-	in, strays := bufio.NewReaderSize(stdout, bufferBytes), &lineWriter{w: stray}
+	in, nonMCPLines := bufio.NewReaderSize(stdout, bufferBytes), &lineWriter{w: nonMCP}
 	if start, _ := in.Peek(1); len(start) == 1 && start[0] == byteOrderMark[0] {
 		skipByteOrderMark(in)
 	}
-	reader := rota{read: func(t *turn) {
-		replies := &passage{guard: c.guard, ctx: ctx, out: c.out.outlet(), stray: strays.outlet(), aside: t.aside}
+	reader := orderedReader{read: func(t *turn) {
+		replies := &responseRelay{guard: c.guard, ctx: ctx, out: c.out.messages(), nonMCP: nonMCPLines.messages(), runSlow: t.runSlow}
 		defer replies.discard()
 		for !t.over {
 			if relayLine(in, replies) != nil {
@@ -149,7 +149,7 @@ func skipByteOrderMark(in *bufio.Reader) {
 	}
 }
 
-func relayLine(in *bufio.Reader, p *passage) error {
+func relayLine(in *bufio.Reader, p *responseRelay) error {
 	for {
 		part, readErr := in.ReadSlice('\n')
 		if err := p.add(part, part); err != nil {
@@ -165,7 +165,7 @@ func relayLine(in *bufio.Reader, p *passage) error {
 	}
 }
 
-func (c *child) deliver(s *shipment, line []byte, follows []*flight, _ func(func())) {
+func (c *child) deliver(s *clientMessage, line []byte, follows []*pendingRequest, _ func(func())) {
 	defer s.stop()
 	defer close(s.delivered)
 	await(s.ctx, follows)
@@ -173,6 +173,6 @@ func (c *child) deliver(s *shipment, line []byte, follows []*flight, _ func(func
 	n, err := c.stdin.Write(terminated(line))
 	c.mu.Unlock()
 	if err != nil {
-		c.fail(s, n > 0, errChildDeaf)
+		c.fail(s, n > 0, errChildNotReading)
 	}
 }

@@ -23,7 +23,7 @@ func TestTheProxyEndsWithItsChild(t *testing.T) {
 	client, in, out := newPeer(t)
 	go func() {
 		defer out.Close()
-		state, err := Stdio{Decider: newJudge(), In: in, Out: out, Options: quiet}.RunChild(t.Context(), cmd, nil)
+		state, err := Stdio{Decider: newFakeDecider(), In: in, Out: out, Options: quiet}.RunChild(t.Context(), cmd, nil)
 		if err != nil || state.ExitCode() != 3 {
 			t.Errorf("the child ended with %v and %v", state, err)
 		}

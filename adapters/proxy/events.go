@@ -14,13 +14,13 @@ const maxFieldBytes = 4 << 10
 
 var byteOrderMark = []byte("\uFEFF")
 
-// eventStream reads server-sent events into a passage, holding no line whole.
+// eventStream reads server-sent events into a responseRelay, holding no line whole.
 type eventStream struct {
 	// lastID and retry are what a client needs to resume the stream.
 	lastID string
 	retry  time.Duration
 
-	*passage
+	*responseRelay
 	// id becomes lastID when its event is complete.
 	id string
 	// line is the start of the current line, until that turns out to be data.
@@ -31,8 +31,8 @@ type eventStream struct {
 }
 
 // relay reads events until the body ends.
-func (s *eventStream) relay(body io.Reader, p *passage) error {
-	*s = eventStream{passage: p, lastID: s.lastID, id: s.lastID, retry: s.retry}
+func (s *eventStream) relay(body io.Reader, p *responseRelay) error {
+	*s = eventStream{responseRelay: p, lastID: s.lastID, id: s.lastID, retry: s.retry}
 	defer p.discard()
 	in := bufio.NewReaderSize(body, 16<<10)
 	for {

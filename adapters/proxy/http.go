@@ -44,19 +44,19 @@ type HTTP struct {
 }
 
 // Handler returns a handler for the upstream's path, which refuses all others.
-func (p HTTP) Handler() http.Handler { return &handler{HTTP: p, link: p.Upstream.link()} }
+func (p HTTP) Handler() http.Handler { return &handler{HTTP: p, upstream: p.Upstream.connect()} }
 
 type handler struct {
 	HTTP
-	link link
-	// sessions has the flights of all clients that are in a session.
-	sessions flights
+	upstream upstreamClient
+	// sessions has the pending requests of all clients that are in a session.
+	sessions pendingRequests
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	g := &guard{gate: h.gate(nil, mcp.HTTP), flights: &h.sessions, session: r.Header.Get(sessionHeader)}
+	g := &guard{gate: h.gate(nil, mcp.HTTP), pending: &h.sessions, session: r.Header.Get(sessionHeader)}
 	if g.session == "" {
-		g.flights = &flights{} // each request is then on its own, and ids may repeat
+		g.pending = &pendingRequests{} // each request is then on its own, and ids may repeat
 	}
 	req, share := g.gate.Receive(r)
 	defer share.Release()
@@ -72,15 +72,15 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		out.answer(who.Answer)
 	case atServer:
 		g.gate.Decider, req.Caller = who.Identity.Decider, who.Identity.Caller
-		(&exchange{guard: g, link: h.link, out: out, origin: req.Origin()}).run(r, req, upstreamHeader(r, who))
-	case !who.Decision.Allowed() || req.Fault != nil || !h.link.relaySignIn(r.Context(), out, req, upstreamHeader(r, who)):
+		(&exchange{guard: g, upstream: h.upstream, out: out, origin: req.Origin()}).run(r, req, upstreamHeader(r, who))
+	case !who.Decision.Allowed() || req.Fault != nil || !h.upstream.relaySignIn(r.Context(), out, req, upstreamHeader(r, who)):
 		out.json(http.StatusNotFound, mcp.Failure(nil, errOtherPath))
 	}
 }
 
 func checkOverrides(r *http.Request) error {
 	for name := range r.Header {
-		// CGI and its heirs read an underscore as a hyphen.
+		// CGI-style servers read an underscore as a hyphen.
 		if slices.Contains(overrideHeaders, http.CanonicalHeaderKey(strings.ReplaceAll(name, "_", "-"))) {
 			return errOverride
 		}
@@ -147,8 +147,8 @@ func dropHopHeaders(header http.Header) {
 // exchange is one request of an identified client, and its response.
 type exchange struct {
 	*guard
-	link link
-	out  *response
+	upstream upstreamClient
+	out      *response
 	// origin is the proxy's, as the client knows it.
 	origin string
 }
@@ -174,7 +174,7 @@ func (e *exchange) run(r *http.Request, req mcp.Request, header http.Header) {
 		return
 	}
 
-	resp, sent, err := e.link.ship(s, r.Method, header, bytes.NewReader(req.Body))
+	resp, sent, err := e.upstream.send(s, r.Method, header, bytes.NewReader(req.Body))
 	if err == nil {
 		defer resp.Body.Close()
 		err = e.relay(s, resp)
@@ -185,8 +185,8 @@ func (e *exchange) run(r *http.Request, req mcp.Request, header http.Header) {
 	}
 }
 
-// admit reports whether to send a shipment. If not, it has answered the client.
-func (e *exchange) admit(s *shipment) bool {
+// admit reports whether to send a clientMessage. If not, it has answered the client.
+func (e *exchange) admit(s *clientMessage) bool {
 	answer, err := e.decide(s)
 	switch {
 	case err != nil:
@@ -205,16 +205,16 @@ func (e *exchange) admit(s *shipment) bool {
 	return true
 }
 
-func (e *exchange) relay(s *shipment, resp *http.Response) error {
+func (e *exchange) relay(s *clientMessage, resp *http.Response) error {
 	dropHopHeaders(resp.Header)
-	e.link.redirectChallenge(resp.Header, e.origin)
+	e.upstream.redirectChallenge(resp.Header, e.origin)
 	e.out.relayed = resp
-	replies := &passage{guard: e.guard, ctx: s.ctx, out: e.out, events: hasEvents(resp)}
+	replies := &responseRelay{guard: e.guard, ctx: s.ctx, out: e.out, events: hasEvents(resp)}
 	if replies.events {
 		return new(eventStream).relay(flushFirst{resp.Body, e.out}, replies)
 	}
 	if s.method() == mcp.MethodListTools && resp.StatusCode/100 == 2 {
-		replies.stray = refusing{}
+		replies.nonMCP = refusingWriter{}
 	}
 	if err := readBody(resp.Body, replies); err != nil {
 		return brokeOff(err)
@@ -224,7 +224,7 @@ func (e *exchange) relay(s *shipment, resp *http.Response) error {
 
 // fail reports an error as a request's reply if it can, since every client
 // survives that.
-func (e *exchange) fail(s *shipment, cause error) {
+func (e *exchange) fail(s *clientMessage, cause error) {
 	if s.ctx.Err() == nil {
 		e.gate.Logger.Warn("a request to the server failed", "error", cause)
 	}
@@ -232,16 +232,16 @@ func (e *exchange) fail(s *shipment, cause error) {
 	case e.out.started:
 		// The client must not take what it has for all, and may resume a stream.
 		panic(http.ErrAbortHandler)
-	case len(s.requests) == 1 && s.requests[0].alone:
+	case len(s.requests) == 1 && s.requests[0].unbatched:
 		e.out.json(http.StatusOK, mcp.Failure(s.requests[0].id, cause))
 	default:
 		e.out.json(http.StatusBadGateway, mcp.Failure(nil, cause))
 	}
 }
 
-// refusing is the outlet for what should be a tool list, and cannot be read.
-type refusing struct{}
+// refusingWriter is the messageWriter for what should be a tool list, and cannot be read.
+type refusingWriter struct{}
 
-func (refusing) put([]byte, bool) error {
+func (refusingWriter) put([]byte, bool) error {
 	return errors.New("the server's tool list could not be filtered: it is not JSON-RPC")
 }

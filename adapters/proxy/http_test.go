@@ -77,7 +77,7 @@ func TestEventsChangeOnlyWhereAListIsFiltered(t *testing.T) {
 	for name, stream := range eventStreams {
 		for _, split := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.DataErrReader} {
 			var got collected
-			replies := &passage{guard: &guard{gate: quiet.gate(newJudge(), mcp.HTTP), flights: &flights{}}, ctx: t.Context(), out: &got, events: true}
+			replies := &responseRelay{guard: &guard{gate: quiet.gate(newFakeDecider(), mcp.HTTP), pending: &pendingRequests{}}, ctx: t.Context(), out: &got, events: true}
 			err := new(eventStream).relay(split(strings.NewReader(strings.Replace(stream, "LIST", fullList, 1))), replies)
 			if want := strings.Replace(stream, "LIST", filteredList, 1); err != nil || got.String() != want {
 				t.Errorf("%s: got %q and %v, want %q", name, got.String(), err, want)
@@ -109,8 +109,8 @@ func TestListsAreFilteredHoweverTheyCome(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			upstream := serve(t, test.server)
-			_, overHTTP := fetch(t, http.MethodPost, httpProxy(t, newJudge(), upstream), listRequest, "Accept-Encoding", "gzip, br")
-			client := remoteProxy(t, newJudge(), upstream)
+			_, overHTTP := fetch(t, http.MethodPost, httpProxy(t, newFakeDecider(), upstream), listRequest, "Accept-Encoding", "gzip, br")
+			client := remoteProxy(t, newFakeDecider(), upstream)
 			client.send(listRequest)
 			for _, got := range []string{overHTTP, client.next()} {
 				if !strings.Contains(got, test.want) || strings.Contains(got, "wipe") {
@@ -122,7 +122,7 @@ func TestListsAreFilteredHoweverTheyCome(t *testing.T) {
 }
 
 func TestAResumedStreamIsFilteredAsItFlows(t *testing.T) {
-	proxy := httpProxy(t, newJudge(), serve(t, func(w http.ResponseWriter, r *http.Request) {
+	proxy := httpProxy(t, newFakeDecider(), serve(t, func(w http.ResponseWriter, r *http.Request) {
 		sendEvent(w, "id: "+r.Header.Get("Last-Event-ID")+"1\ndata: "+fullList+"\n\n: alive\n")
 		<-r.Context().Done()
 	}))
@@ -135,7 +135,7 @@ func TestAResumedStreamIsFilteredAsItFlows(t *testing.T) {
 }
 
 func TestWhatWouldBypassTheProxyIsRefused(t *testing.T) {
-	proxy := httpProxy(t, newJudge(), serve(t, func(_ http.ResponseWriter, r *http.Request) {
+	proxy := httpProxy(t, newFakeDecider(), serve(t, func(_ http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != issuerMetadataPath { // the proxy's own question
 			t.Errorf("the server got %s %s %v", r.Method, r.URL, r.Header)
 		}
@@ -170,7 +170,7 @@ func TestHeadersAndStatusAreRelayed(t *testing.T) {
 		http.Error(w, "who?", http.StatusUnauthorized)
 	})
 	upstream.URL.RawQuery, upstream.Header = "own=1", http.Header{"X-Key": {"the-operator's"}}
-	proxy, _, _ := strings.Cut(httpProxy(t, newJudge(), upstream), "?")
+	proxy, _, _ := strings.Cut(httpProxy(t, newFakeDecider(), upstream), "?")
 	resp := request(t, http.MethodPost, proxy+"?_method=PUT", listRequest,
 		"Authorization", "Bearer the-client's", "X-Key", "forged", sessionHeader, "s", "X-Hop", "1", "Connection", "x-hop, x-key, mcp-session-id")
 	defer resp.Body.Close()
@@ -201,7 +201,7 @@ func TestFailuresAndRefundsOverHTTP(t *testing.T) {
 		}), result(1), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			decider := newJudge()
+			decider := newFakeDecider()
 			_, overHTTP := fetch(t, http.MethodPost, httpProxy(t, decider, test.upstream), call(1, "metered"))
 			decider.wantRefunds(t, test.refunds)
 			client := remoteProxy(t, decider, test.upstream)
@@ -217,7 +217,7 @@ func TestFailuresAndRefundsOverHTTP(t *testing.T) {
 }
 
 func TestIDsAndCancellationWithinASession(t *testing.T) {
-	decider, got := newJudge(), make(chan string, 10)
+	decider, got := newFakeDecider(), make(chan string, 10)
 	proxy := httpProxy(t, decider, serve(t, func(w http.ResponseWriter, r *http.Request) {
 		got <- r.Header.Get(sessionHeader)
 		replying(200, mcp.ContentType, result(1))(w, r)

@@ -14,18 +14,18 @@ type lineWriter struct {
 
 // send writes a whole message. A client that has gone needs no word of that: its
 // input ends too.
-func (l *lineWriter) send(message []byte) { _ = l.outlet().put(message, true) }
+func (l *lineWriter) send(message []byte) { _ = l.messages().put(message, true) }
 
-func (l *lineWriter) outlet() *lineOutlet { return &lineOutlet{lineWriter: l} }
+func (l *lineWriter) messages() *lineMessageWriter { return &lineMessageWriter{lineWriter: l} }
 
-// lineOutlet is one goroutine's use of a lineWriter, which it keeps to itself
+// lineMessageWriter is one goroutine's use of a lineWriter, which it keeps to itself
 // from a message's first part to its last.
-type lineOutlet struct {
+type lineMessageWriter struct {
 	*lineWriter
 	open bool
 }
 
-func (o *lineOutlet) put(part []byte, last bool) error {
+func (o *lineMessageWriter) put(part []byte, last bool) error {
 	if !o.open {
 		o.mu.Lock()
 	}
@@ -44,10 +44,10 @@ func terminated(line []byte) []byte {
 	return append(line, '\n')
 }
 
-// flattened puts JSON that came over HTTP on one line.
-type flattened struct{ outlet }
+// oneLineWriter puts JSON that came over HTTP on one line.
+type oneLineWriter struct{ messageWriter }
 
-func (f flattened) put(part []byte, last bool) error {
+func (f oneLineWriter) put(part []byte, last bool) error {
 	if last {
 		part = bytes.TrimRight(part, "\r\n")
 	}
@@ -60,10 +60,10 @@ func (f flattened) put(part []byte, last bool) error {
 			rest[i], rest = ' ', rest[i:]
 		}
 	}
-	return f.outlet.put(part, last)
+	return f.messageWriter.put(part, last)
 }
 
-// nowhere is an outlet that drops all.
-type nowhere struct{}
+// discardWriter is a messageWriter that drops all.
+type discardWriter struct{}
 
-func (nowhere) put([]byte, bool) error { return nil }
+func (discardWriter) put([]byte, bool) error { return nil }

@@ -44,7 +44,7 @@ func heapGauge(t *testing.T) (check func()) {
 }
 
 func TestMemoryIsFlatOverManyCalls(t *testing.T) {
-	client, server, _ := pipeProxy(t, newJudge())
+	client, server, _ := pipeProxy(t, newFakeDecider())
 	defer heapGauge(t)()
 	for id := range many() {
 		relays(client, server, call(id, "metered"))
@@ -63,7 +63,7 @@ var replyRoutes = map[string]struct {
 	open          func(t *testing.T, write func(io.Writer)) io.Reader
 }{
 	"child": {"", "\n", func(t *testing.T, write func(io.Writer)) io.Reader {
-		client, server, _ := pipeProxy(t, newJudge())
+		client, server, _ := pipeProxy(t, newFakeDecider())
 		go write(server.out)
 		return client.in
 	}},
@@ -82,7 +82,7 @@ func writing(t *testing.T, contentType string, write func(io.Writer)) Upstream {
 
 func viaRemote(contentType string) func(*testing.T, func(io.Writer)) io.Reader {
 	return func(t *testing.T, write func(io.Writer)) io.Reader {
-		client := remoteProxy(t, newJudge(), writing(t, contentType, write))
+		client := remoteProxy(t, newFakeDecider(), writing(t, contentType, write))
 		client.send(call(1, "pay"))
 		return client.in
 	}
@@ -90,7 +90,7 @@ func viaRemote(contentType string) func(*testing.T, func(io.Writer)) io.Reader {
 
 func viaHTTP(contentType string) func(*testing.T, func(io.Writer)) io.Reader {
 	return func(t *testing.T, write func(io.Writer)) io.Reader {
-		resp := request(t, http.MethodPost, httpProxy(t, newJudge(), writing(t, contentType, write)), call(1, "pay"))
+		resp := request(t, http.MethodPost, httpProxy(t, newFakeDecider(), writing(t, contentType, write)), call(1, "pay"))
 		t.Cleanup(func() { resp.Body.Close() })
 		return resp.Body
 	}
@@ -157,7 +157,7 @@ func TestMemoryIsFlatOverALongStream(t *testing.T) {
 // BenchmarkStdioCall is a round trip over in-memory pipes, with a Decider that
 // costs nothing.
 func BenchmarkStdioCall(b *testing.B) {
-	client, server, _ := pipeProxy(b, newJudge())
+	client, server, _ := pipeProxy(b, newFakeDecider())
 	request, reply := []byte(call(1, "metered")+"\n"), []byte(result(1)+"\n")
 	b.ReportAllocs()
 	for b.Loop() {

@@ -37,7 +37,7 @@ var errWithdrawn = errors.New("the request was cancelled before it was sent")
 type guard struct {
 	gate    mcp.Gate
 	caller  pdp.Caller
-	flights *flights
+	pending *pendingRequests
 	// session is the one that the server knows, within which ids must differ.
 	session string
 }
@@ -46,61 +46,61 @@ func (o Options) gate(decider pdp.Decider, transport mcp.Transport) mcp.Gate {
 	return mcp.Gate{Decider: decider, Transport: transport, MaxRequestBytes: o.MaxRequestBytes, Logger: cmp.Or(o.Logger, slog.Default())}
 }
 
-// A shipment is one body from the client, on its way to the server.
-type shipment struct {
-	// ctx ends if the shipment is withdrawn or no longer wanted.
+// A clientMessage is one body from the client, on its way to the server.
+type clientMessage struct {
+	// ctx ends if the clientMessage is withdrawn or no longer wanted.
 	ctx      context.Context
 	parsed   mcp.Parsed
 	messages []mcp.Message
 	// requests are those of the messages that await a reply.
-	requests []*flight
-	progress
+	requests []*pendingRequest
+	delivery
 }
 
-// progress is the part of a shipment that a cancellation acts on.
-type progress struct {
+// delivery is the part of a clientMessage that a cancellation acts on.
+type delivery struct {
 	stop context.CancelFunc
 	// delivered is closed once the server has the body, or never will.
 	delivered chan struct{}
 }
 
-// open enters a body's requests in the table. Unless it fails, the caller must
-// close the shipment's delivered and call its stop.
-func (g *guard) open(ctx context.Context, parsed mcp.Parsed) (*shipment, error) {
-	s := &shipment{parsed: parsed, messages: parsed.Messages()}
+// open adds a body's requests to the pending ones. Unless it fails, the caller must
+// close the clientMessage's delivered and call its stop.
+func (g *guard) open(ctx context.Context, parsed mcp.Parsed) (*clientMessage, error) {
+	s := &clientMessage{parsed: parsed, messages: parsed.Messages()}
 	s.delivered = make(chan struct{})
 	s.ctx, s.stop = context.WithCancel(ctx)
-	err := g.flights.open(g.session, s)
+	err := g.pending.open(g.session, s)
 	if err != nil {
 		s.stop()
 	}
 	return s, err
 }
 
-// decide returns the answer to a shipment. It fails with errWithdrawn if the
+// decide returns the answer to a clientMessage. It fails with errWithdrawn if the
 // client has cancelled it meanwhile.
-func (g *guard) decide(s *shipment) (mcp.Answer, error) {
+func (g *guard) decide(s *clientMessage) (mcp.Answer, error) {
 	answer := g.gate.Decide(s.ctx, s.parsed)
 	token := answer.Decision.RefundToken
-	if !g.flights.launch(s, token) {
+	if !g.pending.markDecided(s, token) {
 		g.refund(s.ctx, token)
 		return mcp.Answer{}, errWithdrawn
 	}
 	if !answer.Decision.Allowed() {
-		g.flights.drop(s)
+		g.pending.drop(s)
 	}
 	return answer, nil
 }
 
-// cancel acts on a shipment's cancellations, and returns the requests that they
+// cancel acts on a clientMessage's cancellations, and returns the requests that they
 // must follow to the server. It reports false if there is no need to send this
 // one, as all it did was withdraw a request that the server will never see.
-func (g *guard) cancel(s *shipment) (follows []*flight, send bool) {
+func (g *guard) cancel(s *clientMessage) (follows []*pendingRequest, send bool) {
 	for _, msg := range s.messages {
 		if msg.Cancels == nil {
 			continue
 		}
-		switch target, withdrawn := g.flights.cancel(g.session, msg.Cancels); {
+		switch target, withdrawn := g.pending.cancel(g.session, msg.Cancels); {
 		case withdrawn && len(s.messages) == 1:
 			return nil, false
 		case target != nil && target.delivered != s.delivered:
@@ -111,7 +111,7 @@ func (g *guard) cancel(s *shipment) (follows []*flight, send bool) {
 }
 
 // await returns once the server has each of the requests, or never will.
-func await(ctx context.Context, requests []*flight) {
+func await(ctx context.Context, requests []*pendingRequest) {
 	for _, f := range requests {
 		select {
 		case <-f.delivered:
@@ -120,16 +120,16 @@ func await(ctx context.Context, requests []*flight) {
 	}
 }
 
-// abandon gives up on a shipment's replies, and returns the requests that are
+// abandon gives up on a clientMessage's replies, and returns the requests that are
 // left without one. They are refunded if the server provably never got them.
-func (g *guard) abandon(s *shipment, sent bool) []*flight {
+func (g *guard) abandon(s *clientMessage, sent bool) []*pendingRequest {
 	if sent {
-		return g.flights.abandon(s)
+		return g.pending.abandon(s)
 	}
 	for _, f := range s.requests {
 		g.refund(s.ctx, f.refund)
 	}
-	return g.flights.drop(s)
+	return g.pending.drop(s)
 }
 
 func (g *guard) refund(ctx context.Context, token string) {
@@ -143,16 +143,16 @@ func (g *guard) refund(ctx context.Context, token string) {
 	}
 }
 
-// method is that of the shipment's one message, and is empty for any other.
-func (s *shipment) method() string {
+// method is that of the clientMessage's one message, and is empty for any other.
+func (s *clientMessage) method() string {
 	if len(s.messages) != 1 {
 		return ""
 	}
 	return s.messages[0].Method
 }
 
-// awaits reports whether one of the shipment's requests has this id.
-func (s *shipment) awaits(id jsontext.Value) bool {
+// awaits reports whether one of the clientMessage's requests has this id.
+func (s *clientMessage) awaits(id jsontext.Value) bool {
 	key := mcp.KeyOf(id)
-	return slices.ContainsFunc(s.requests, func(f *flight) bool { return f.key.id == key })
+	return slices.ContainsFunc(s.requests, func(f *pendingRequest) bool { return f.key.id == key })
 }

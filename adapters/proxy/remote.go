@@ -28,7 +28,7 @@ const (
 // remote is the side of a stdio proxy that is a Streamable HTTP client.
 type remote struct {
 	*client
-	link link
+	upstream upstreamClient
 	// ctx ends with the proxy.
 	ctx context.Context
 	// requests are the exchanges that end by themselves, and streams the others.
@@ -41,9 +41,9 @@ type remote struct {
 func (p Stdio) RunRemote(ctx context.Context, upstream Upstream) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r := &remote{client: p.client(), link: upstream.link(), ctx: ctx}
+	r := &remote{client: p.client(), upstream: upstream.connect(), ctx: ctx}
 	r.state.mirrors = mcp.Mirrors{}
-	defer r.link.client.CloseIdleConnections()
+	defer r.upstream.client.CloseIdleConnections()
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
@@ -57,27 +57,27 @@ func (p Stdio) RunRemote(ctx context.Context, upstream Upstream) {
 	r.endSession()
 	select {
 	case <-drained:
-	case <-time.After(headStart): // reading the client's input cannot be interrupted
+	case <-time.After(deliveryDelay): // reading the client's input cannot be interrupted
 	}
 }
 
-func (r *remote) deliver(s *shipment, line []byte, follows []*flight, aside func(func())) {
+func (r *remote) deliver(s *clientMessage, line []byte, follows []*pendingRequest, runSlow func(func())) {
 	body := bytes.TrimRight(line, "\r\n")
 	switch method := s.method(); {
 	case method == mcp.MethodInitialize || method == mcp.MethodInitialized:
-		r.shakeHands(s, body)
+		r.handshake(s, body)
 	case method == mcp.MethodListen:
 		r.streams.Go(func() { r.exchange(s, body) })
 	case len(s.requests) > 0:
 		r.requests.Go(func() { r.notify(s, body, follows) })
 	default:
-		aside(func() { r.notify(s, body, follows) })
+		runSlow(func() { r.notify(s, body, follows) })
 	}
 }
 
 // notify is an exchange that may cancel requests. Their streams are then closed,
 // which in a stateless revision is all that cancelling is.
-func (r *remote) notify(s *shipment, body []byte, follows []*flight) {
+func (r *remote) notify(s *clientMessage, body []byte, follows []*pendingRequest) {
 	await(s.ctx, follows)
 	if len(s.messages) == 1 && len(follows) == 1 && mcp.Stateless(follows[0].revision) {
 		close(s.delivered)
@@ -86,20 +86,20 @@ func (r *remote) notify(s *shipment, body []byte, follows []*flight) {
 		r.exchange(s, body)
 	}
 	for _, f := range follows {
-		if f.alone {
+		if f.unbatched {
 			f.stop()
 		}
 	}
 }
 
-// exchange posts a shipment and relays what comes back.
-func (r *remote) exchange(s *shipment, body []byte) {
+// exchange posts a clientMessage and relays what comes back.
+func (r *remote) exchange(s *clientMessage, body []byte) {
 	defer s.stop()
 	if len(s.requests) == 0 {
 		defer time.AfterFunc(handshakeTimeout, s.stop).Stop()
 	}
 	header := r.state.headerFor(s)
-	resp, sent, err := r.link.ship(s, http.MethodPost, header, bytes.NewReader(body))
+	resp, sent, err := r.upstream.send(s, http.MethodPost, header, bytes.NewReader(body))
 	if err == nil {
 		if s.method() == mcp.MethodInitialize {
 			r.state.begin(resp.Header.Get(sessionHeader))
@@ -113,8 +113,8 @@ func (r *remote) exchange(s *shipment, body []byte) {
 }
 
 // receive relays a response to a request of the given session.
-func (r *remote) receive(s *shipment, resp *http.Response, session string) error {
-	replies := r.passage(s.ctx)
+func (r *remote) receive(s *clientMessage, resp *http.Response, session string) error {
+	replies := r.newRelay(s.ctx)
 	if s.method() == mcp.MethodInitialize {
 		replies.observe = func(o mcp.Outline, _ []byte) { r.state.agree(o.Revision) }
 	}
@@ -139,11 +139,11 @@ func (r *remote) receive(s *shipment, resp *http.Response, session string) error
 	return refusal(resp.StatusCode, replies.held)
 }
 
-func (r *remote) passage(ctx context.Context) *passage {
-	return &passage{guard: r.guard, ctx: ctx, out: flattened{r.out.outlet()}, stray: nowhere{}, observe: r.state.learn}
+func (r *remote) newRelay(ctx context.Context) *responseRelay {
+	return &responseRelay{guard: r.guard, ctx: ctx, out: oneLineWriter{r.out.messages()}, nonMCP: discardWriter{}, observe: r.state.learn}
 }
 
-// refusal words an HTTP error. Of its body only a JSON-RPC message is repeated,
+// refusal formats an HTTP error. Of its body only a JSON-RPC message is repeated,
 // since an error page may quote the request's headers.
 func refusal(status int, body []byte) error {
 	var reply struct{ Error struct{ Message string } }
@@ -153,18 +153,18 @@ func refusal(status int, body []byte) error {
 	return fmt.Errorf("the server answered with HTTP %d (%s)", status, http.StatusText(status))
 }
 
-// follow relays a shipment's stream, and resumes it until it has given the replies.
-func (r *remote) follow(s *shipment, resp *http.Response, replies *passage) error {
+// follow relays a clientMessage's stream, and resumes it until it has given the replies.
+func (r *remote) follow(s *clientMessage, resp *http.Response, replies *responseRelay) error {
 	// A server should end the stream after the last reply, but need not.
 	replies.out = &afterEach{replies.out, func() {
-		if !r.flights.awaited(s) {
-			time.AfterFunc(headStart, s.stop)
+		if !r.pending.awaited(s) {
+			time.AfterFunc(deliveryDelay, s.stop)
 		}
 	}}
 	var events eventStream
 	err := events.relay(resp.Body, replies)
 	resp.Body.Close()
-	for idle := 0; r.flights.awaited(s); idle++ {
+	for idle := 0; r.pending.awaited(s); idle++ {
 		last := events.lastID
 		if last == "" || idle == maxResumes || errors.Is(err, errNoStream) || !pause(s.ctx, events.retry, idle) {
 			return errNoReply
@@ -176,9 +176,9 @@ func (r *remote) follow(s *shipment, resp *http.Response, replies *passage) erro
 	return nil
 }
 
-// afterEach is an outlet that calls done after each message.
+// afterEach is a messageWriter that calls done after each message.
 type afterEach struct {
-	outlet
+	messageWriter
 	done func()
 }
 
@@ -186,19 +186,19 @@ func (a *afterEach) put(part []byte, last bool) error {
 	if last {
 		defer a.done()
 	}
-	return a.outlet.put(part, last)
+	return a.messageWriter.put(part, last)
 }
 
 var errNoStream = errors.New("the server offers no stream")
 
 // stream opens a stream, or resumes one, and relays it until it ends.
-func (r *remote) stream(ctx context.Context, events *eventStream, replies *passage) error {
+func (r *remote) stream(ctx context.Context, events *eventStream, replies *responseRelay) error {
 	header := r.state.header()
 	header.Set("Accept", eventsType)
 	if events.lastID != "" {
 		header.Set("Last-Event-ID", events.lastID)
 	}
-	resp, err := r.link.do(ctx, http.MethodGet, header, nil)
+	resp, err := r.upstream.do(ctx, http.MethodGet, header, nil)
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func scripted(t *testing.T) (pipePeer, scriptedServer) {
 		case <-t.Context().Done():
 		}
 	})
-	return remoteProxy(t, newJudge(), upstream), s
+	return remoteProxy(t, newFakeDecider(), upstream), s
 }
 
 // want takes the next request, whose headers are names and values by turns.
@@ -61,14 +61,14 @@ func (r *heldRequest) reply(status int, contentType, body string) {
 }
 
 const (
-	greeting = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`
-	welcome  = `{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":"2025-06-18"}}`
-	ready    = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
+	initialize = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`
+	welcome    = `{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":"2025-06-18"}}`
+	ready      = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
 )
 
 func (s scriptedServer) welcome(session string) {
 	s.t.Helper()
-	r := s.want("POST", greeting, sessionHeader, "", revisionHeader, "", "Accept", "application/json, text/event-stream")
+	r := s.want("POST", initialize, sessionHeader, "", revisionHeader, "", "Accept", "application/json, text/event-stream")
 	r.w.Header().Set(sessionHeader, session)
 	r.reply(200, eventsType, "data: "+welcome+"\n\n")
 }
@@ -76,7 +76,7 @@ func (s scriptedServer) welcome(session string) {
 // inSession returns a proxy that has shaken hands, and its GET stream.
 func inSession(t *testing.T) (pipePeer, scriptedServer, *heldRequest) {
 	client, server := scripted(t)
-	client.send(greeting + "\n" + ready)
+	client.send(initialize + "\n" + ready)
 	server.welcome("s1")
 	client.wantPart(welcome)
 	server.want("POST", ready, sessionHeader, "s1", revisionHeader, "2025-06-18").reply(202, "", "")

@@ -13,7 +13,7 @@ import (
 // whole has no deadline, as a tool or a stream may take any time.
 const writeTimeout = time.Minute
 
-// response is the answer to an HTTP client, and an outlet for the server's.
+// response is the answer to an HTTP client, and a messageWriter for the server's.
 type response struct {
 	http.ResponseWriter
 	control *http.ResponseController

@@ -13,8 +13,8 @@ import (
 	"github.com/regent/regent/adapters/internal/mcp"
 )
 
-// farewellTimeout bounds the request that ends a session.
-const farewellTimeout = 2 * time.Second
+// endSessionTimeout bounds the request that ends a session.
+const endSessionTimeout = 2 * time.Second
 
 var errRenewed = errors.New("the server had ended the session, and a new one has begun; send the request again")
 
@@ -29,9 +29,9 @@ type remoteSession struct {
 	// revision is the one agreed on, or else the latest that a message declared.
 	revision string
 	agreed   bool
-	// greeting is the client's initialize request.
-	greeting []byte
-	mirrors  mcp.Mirrors
+	// initialize is the client's initialize request.
+	initialize []byte
+	mirrors    mcp.Mirrors
 	// stopListening closes the stream of messages that belong to no request.
 	stopListening context.CancelFunc
 }
@@ -57,14 +57,14 @@ func sessionHeaders(header http.Header, id, revision string) http.Header {
 	return header
 }
 
-// headerFor returns the headers of a shipment's POST.
-func (s *remoteSession) headerFor(shipment *shipment) http.Header {
-	if shipment.method() == mcp.MethodInitialize {
+// headerFor returns the headers of a clientMessage's POST.
+func (s *remoteSession) headerFor(sent *clientMessage) http.Header {
+	if sent.method() == mcp.MethodInitialize {
 		return postHeader()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	msg := shipment.messages[0]
+	msg := sent.messages[0]
 	revision := cmp.Or(msg.Revision, s.revision)
 	if !s.agreed {
 		s.revision = revision
@@ -99,8 +99,8 @@ func (s *remoteSession) learn(o mcp.Outline, reply []byte) {
 	}
 }
 
-// shakeHands is an exchange that later messages must wait for.
-func (r *remote) shakeHands(s *shipment, body []byte) {
+// handshake is an exchange that later messages must wait for.
+func (r *remote) handshake(s *clientMessage, body []byte) {
 	defer time.AfterFunc(handshakeTimeout, s.stop).Stop()
 	r.exchange(s, body)
 	if s.method() == mcp.MethodInitialized {
@@ -109,7 +109,7 @@ func (r *remote) shakeHands(s *shipment, body []byte) {
 	}
 	r.state.mu.Lock()
 	defer r.state.mu.Unlock()
-	r.state.greeting = body
+	r.state.initialize = body
 }
 
 // listen keeps open the stream of messages that belong to no request.
@@ -124,7 +124,7 @@ func (r *remote) listen() {
 	r.streams.Go(func() {
 		var events eventStream
 		for failures := 0; ; failures++ {
-			switch err := r.stream(ctx, &events, r.passage(ctx)); {
+			switch err := r.stream(ctx, &events, r.newRelay(ctx)); {
 			case errors.Is(err, errNoStream):
 				return
 			case err == nil:
@@ -143,16 +143,16 @@ func (r *remote) renew(ended string) error {
 	r.state.renewing.Lock()
 	defer r.state.renewing.Unlock()
 	r.state.mu.Lock()
-	current, greeting := r.state.id, r.state.greeting
+	current, initialize := r.state.id, r.state.initialize
 	r.state.mu.Unlock()
 	if current != ended {
 		return errRenewed
 	}
 
-	id, revision, err := r.postAside(postHeader(), greeting)
+	id, revision, err := r.postHidden(postHeader(), initialize)
 	if err == nil {
 		initialized := fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%q}`, mcp.MethodInitialized)
-		_, _, err = r.postAside(sessionHeaders(postHeader(), id, revision), initialized)
+		_, _, err = r.postHidden(sessionHeaders(postHeader(), id, revision), initialized)
 	}
 	if err != nil {
 		return fmt.Errorf("the server has ended the session, and no other could begin: %w", err)
@@ -164,11 +164,11 @@ func (r *remote) renew(ended string) error {
 	return errRenewed
 }
 
-// postAside sends a part of the handshake, whose reply the client is not to see.
-func (r *remote) postAside(header http.Header, body []byte) (id, revision string, err error) {
+// postHidden sends a part of the handshake, whose reply the client is not to see.
+func (r *remote) postHidden(header http.Header, body []byte) (id, revision string, err error) {
 	ctx, stop := context.WithTimeout(r.ctx, handshakeTimeout)
 	defer stop()
-	resp, err := r.link.do(ctx, http.MethodPost, header, bytes.NewReader(body))
+	resp, err := r.upstream.do(ctx, http.MethodPost, header, bytes.NewReader(body))
 	if err != nil {
 		return "", "", err
 	}
@@ -176,7 +176,7 @@ func (r *remote) postAside(header http.Header, body []byte) (id, revision string
 	if resp.StatusCode/100 != 2 {
 		return "", "", refusal(resp.StatusCode, nil)
 	}
-	replies := &passage{guard: &guard{gate: r.gate, flights: &flights{}}, ctx: ctx, out: nowhere{}}
+	replies := &responseRelay{guard: &guard{gate: r.gate, pending: &pendingRequests{}}, ctx: ctx, out: discardWriter{}}
 	replies.observe = func(o mcp.Outline, _ []byte) {
 		revision = o.Revision
 		stop()
@@ -198,9 +198,9 @@ func (r *remote) endSession() {
 	if header.Get(sessionHeader) == "" {
 		return
 	}
-	ctx, stop := context.WithTimeout(context.WithoutCancel(r.ctx), farewellTimeout)
+	ctx, stop := context.WithTimeout(context.WithoutCancel(r.ctx), endSessionTimeout)
 	defer stop()
-	resp, err := r.link.do(ctx, http.MethodDelete, header, nil)
+	resp, err := r.upstream.do(ctx, http.MethodDelete, header, nil)
 	if err != nil {
 		r.gate.Logger.Warn("could not end the session", "error", err)
 		return

@@ -25,9 +25,9 @@ const giveUp = time.Minute
 
 var quiet = Options{MaxRequestBytes: 4096, Logger: slog.New(slog.DiscardHandler)}
 
-// judge decides by a tool's name: "wipe" is denied and hidden, "slow" waits for
+// fakeDecider decides by a tool's name: "wipe" is denied and hidden, "slow" waits for
 // release, "metered" spends quota, and a list with "faulty" cannot be filtered.
-type judge struct {
+type fakeDecider struct {
 	// deciding gets a value when a slow decision starts.
 	deciding, release chan struct{}
 
@@ -35,11 +35,11 @@ type judge struct {
 	refunds []string
 }
 
-func newJudge() *judge {
-	return &judge{deciding: make(chan struct{}, 100), release: make(chan struct{})}
+func newFakeDecider() *fakeDecider {
+	return &fakeDecider{deciding: make(chan struct{}, 100), release: make(chan struct{})}
 }
 
-func (j *judge) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
+func (j *fakeDecider) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
 	switch {
 	case call.Tool == "wipe" || strings.HasSuffix(call.Method, "/secret"):
 		return pdp.Decision{Reason: "No."}
@@ -56,27 +56,27 @@ func (j *judge) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
 	return pdp.Decision{Verdict: pdp.Allow}
 }
 
-func (j *judge) FilterTools(_ context.Context, _ pdp.Caller, tools []string) ([]string, error) {
+func (j *fakeDecider) FilterTools(_ context.Context, _ pdp.Caller, tools []string) ([]string, error) {
 	if slices.Contains(tools, "faulty") {
 		return nil, errors.New("the store is away")
 	}
 	return slices.DeleteFunc(tools, func(tool string) bool { return tool == "wipe" }), nil
 }
 
-func (j *judge) Refund(_ context.Context, token string) (bool, error) {
+func (j *fakeDecider) Refund(_ context.Context, token string) (bool, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.refunds = append(j.refunds, token)
 	return true, nil
 }
 
-func (j *judge) refunded() int {
+func (j *fakeDecider) refunded() int {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return len(j.refunds)
 }
 
-func (j *judge) wantRefunds(t *testing.T, want int) {
+func (j *fakeDecider) wantRefunds(t *testing.T, want int) {
 	t.Helper()
 	if got := j.refunded(); got != want {
 		t.Errorf("got %d refunds, want %d", got, want)
@@ -141,13 +141,13 @@ func (p pipePeer) wantPart(part string) {
 	}
 }
 
-// pipeProxy returns the two sides of a stdio proxy, and its child's stray output.
-func pipeProxy(t testing.TB, decider pdp.Decider) (client, server, stray pipePeer) {
+// pipeProxy returns the two sides of a stdio proxy, and what its child prints that is not MCP.
+func pipeProxy(t testing.TB, decider pdp.Decider) (client, server, nonMCP pipePeer) {
 	client, in, out := newPeer(t)
 	server, stdout, stdin := newPeer(t)
-	stray, _, stderr := newPeer(t)
+	nonMCP, _, stderr := newPeer(t)
 	go Stdio{Decider: decider, In: in, Out: out, Options: quiet}.runPipes(t.Context(), stdin, stdout, stderr)
-	return client, server, stray
+	return client, server, nonMCP
 }
 
 // remoteProxy returns the client's side of a proxy whose output ends when it does.

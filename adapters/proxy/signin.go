@@ -29,7 +29,7 @@ var (
 )
 
 // redirectChallenge sends the client to the proxy for the server's metadata.
-func (l link) redirectChallenge(header http.Header, origin string) {
+func (l upstreamClient) redirectChallenge(header http.Header, origin string) {
 	challenges := header["Www-Authenticate"]
 	for i, challenge := range challenges {
 		if at := metadataOrigin.FindStringSubmatchIndex(challenge); at != nil && l.isServer(challenge[at[4]:at[5]]) {
@@ -39,7 +39,7 @@ func (l link) redirectChallenge(header http.Header, origin string) {
 }
 
 // isServer reports whether an address is on the upstream's host and port.
-func (l link) isServer(address string) bool {
+func (l upstreamClient) isServer(address string) bool {
 	u, err := url.Parse(address)
 	loopback := []string{"localhost", "127.0.0.1", "::1"}
 	return err == nil && u.Port() == l.URL.Port() &&
@@ -48,7 +48,7 @@ func (l link) isServer(address string) bool {
 
 // relaySignIn passes on a request for the server's metadata, or for an endpoint
 // that it publishes as an authorization server. It reports false for any other.
-func (l link) relaySignIn(ctx context.Context, out *response, req mcp.Request, header http.Header) bool {
+func (l upstreamClient) relaySignIn(ctx context.Context, out *response, req mcp.Request, header http.Header) bool {
 	isMetadata := req.Method == http.MethodGet && len(req.Body) == 0 && metadataPath.MatchString(req.Path)
 	if req.Truncated || !isMetadata && !slices.Contains(l.issuerPaths(ctx), req.Path) {
 		return false
@@ -72,7 +72,7 @@ func (l link) relaySignIn(ctx context.Context, out *response, req mcp.Request, h
 }
 
 // redirectResource makes metadata for the server's URL into that for the proxy's.
-func (l link) redirectResource(metadata []byte, origin string) []byte {
+func (l upstreamClient) redirectResource(metadata []byte, origin string) []byte {
 	var members map[string]any
 	if json.Unmarshal(metadata, &members) != nil {
 		return metadata
@@ -86,7 +86,7 @@ func (l link) redirectResource(metadata []byte, origin string) []byte {
 }
 
 // issuerPaths returns the paths at which the server says that it signs clients in.
-func (l link) issuerPaths(ctx context.Context) (paths []string) {
+func (l upstreamClient) issuerPaths(ctx context.Context) (paths []string) {
 	_, body, err := l.fetch(ctx, mcp.Request{Method: http.MethodGet, Path: issuerMetadataPath}, http.Header{})
 	var members map[string]any
 	if err != nil || json.Unmarshal(body, &members) != nil {
@@ -102,8 +102,8 @@ func (l link) issuerPaths(ctx context.Context) (paths []string) {
 }
 
 // fetch makes a request to the server's host, and returns its head and body. It
-// lends none of the operator's headers, and leaves redirects to the client.
-func (l link) fetch(ctx context.Context, req mcp.Request, header http.Header) (http.Response, []byte, error) {
+// sends none of the operator's headers, and leaves redirects to the client.
+func (l upstreamClient) fetch(ctx context.Context, req mcp.Request, header http.Header) (http.Response, []byte, error) {
 	out, err := http.NewRequestWithContext(ctx, req.Method, l.URL.Scheme+"://"+l.URL.Host+req.Path, bytes.NewReader(req.Body))
 	if err != nil {
 		return http.Response{}, nil, unreachable(err)

@@ -23,7 +23,7 @@ func TestServerThatSignsClientsIn(t *testing.T) {
 		}
 	})
 	upstream.Header = http.Header{"X-Key": {"the operator's"}}
-	origin := strings.TrimSuffix(httpProxy(t, newJudge(), upstream), "/mcp")
+	origin := strings.TrimSuffix(httpProxy(t, newFakeDecider(), upstream), "/mcp")
 
 	for _, tt := range []struct{ method, path, body, want string }{
 		{"POST", "/mcp", call(1, "pay"), `401 Bearer realm="x", resource_metadata="` + origin + `/.well-known/oauth-protected-resource/mcp" `},

@@ -22,11 +22,11 @@ type Stdio struct {
 	Options
 }
 
-// A server takes the shipments that a stdio client may send.
+// A server takes the clientMessages that a stdio client may send.
 type server interface {
 	// deliver sends a line, but not before the requests that it follows, and
-	// completes the shipment's progress. Only aside may let later lines overtake.
-	deliver(s *shipment, line []byte, follows []*flight, aside func(func()))
+	// completes the clientMessage's delivery. Only runSlow may let later lines overtake.
+	deliver(s *clientMessage, line []byte, follows []*pendingRequest, runSlow func(func()))
 }
 
 // client is the side of a stdio proxy that faces the client.
@@ -38,7 +38,7 @@ type client struct {
 
 func (p Stdio) client() *client {
 	return &client{
-		guard: &guard{gate: p.gate(p.Decider, mcp.Stdio), caller: p.Caller, flights: &flights{}},
+		guard: &guard{gate: p.gate(p.Decider, mcp.Stdio), caller: p.Caller, pending: &pendingRequests{}},
 		in:    bufio.NewReaderSize(p.In, bufferBytes),
 		out:   &lineWriter{w: p.Out},
 	}
@@ -46,7 +46,7 @@ func (p Stdio) client() *client {
 
 // relay passes the client's messages to a server, until there are no more.
 func (c *client) relay(ctx context.Context, to server) {
-	reader := rota{read: func(t *turn) {
+	reader := orderedReader{read: func(t *turn) {
 		for !t.over {
 			line, err := c.readLine()
 			if len(bytes.TrimSpace(line)) > 0 {
@@ -93,7 +93,7 @@ func (c *client) handle(ctx context.Context, t *turn, line []byte, to server) {
 	}
 
 	if s.mayBeOvertaken() {
-		t.aside(func() { answer, err = c.decide(s) })
+		t.runSlow(func() { answer, err = c.decide(s) })
 	} else {
 		answer, err = c.decide(s)
 	}
@@ -101,7 +101,7 @@ func (c *client) handle(ctx context.Context, t *turn, line []byte, to server) {
 	case err != nil: // a cancelled request gets no reply
 	case answer.Decision.Allowed():
 		if follows, send := c.cancel(s); send {
-			to.deliver(s, line, follows, t.aside)
+			to.deliver(s, line, follows, t.runSlow)
 			return
 		}
 	case answer.Status == http.StatusOK:
@@ -113,14 +113,14 @@ func (c *client) handle(ctx context.Context, t *turn, line []byte, to server) {
 	s.stop()
 }
 
-// mayBeOvertaken reports whether the shipment is a request on which no later
+// mayBeOvertaken reports whether the clientMessage is a request on which no later
 // message depends, except for its cancellation.
-func (s *shipment) mayBeOvertaken() bool {
+func (s *clientMessage) mayBeOvertaken() bool {
 	return len(s.messages) == 1 && len(s.requests) == 1 && s.method() != mcp.MethodInitialize
 }
 
-// fail tells the client why a shipment's requests will get no reply.
-func (c *client) fail(s *shipment, sent bool, cause error) {
+// fail tells the client why a clientMessage's requests will get no reply.
+func (c *client) fail(s *clientMessage, sent bool, cause error) {
 	for _, f := range c.abandon(s, sent) {
 		c.out.send(mcp.Failure(f.id, cause))
 	}

@@ -14,9 +14,9 @@ import (
 func TestTranscripts(t *testing.T) {
 	for _, transcript := range must(txtar.ParseFile("testdata/stdio.txt")).Files {
 		t.Run(transcript.Name, func(t *testing.T) {
-			decider := newJudge()
-			client, server, stray := pipeProxy(t, decider)
-			peers := map[byte]pipePeer{'C': client, 'S': server, 'E': stray}
+			decider := newFakeDecider()
+			client, server, nonMCP := pipeProxy(t, decider)
+			peers := map[byte]pipePeer{'C': client, 'S': server, 'E': nonMCP}
 			for line := range strings.SplitSeq(strings.TrimSpace(string(transcript.Data)), "\n") {
 				switch step, text, _ := strings.Cut(line, " "); {
 				case step == "refunds":
@@ -40,7 +40,7 @@ func relays(from, to pipePeer, line string) {
 }
 
 func TestASlowDecisionHoldsUpNothing(t *testing.T) {
-	decider := newJudge()
+	decider := newFakeDecider()
 	client, server, _ := pipeProxy(t, decider)
 	relays(client, server, call(1, "pay"))
 	client.send(call(2, "slow"))
@@ -66,20 +66,20 @@ func TestASlowDecisionHoldsUpNothing(t *testing.T) {
 }
 
 func TestCancelledCallsDoNotFillTheTable(t *testing.T) {
-	client, server, _ := pipeProxy(t, newJudge())
-	for id := range maxFlights {
+	client, server, _ := pipeProxy(t, newFakeDecider())
+	for id := range maxPending {
 		relays(client, server, call(id, "pay"))
 	}
-	client.send(call(maxFlights, "pay"))
+	client.send(call(maxPending, "pay"))
 	client.wantPart("requests in flight is reached")
 	for id := range 100 {
 		relays(client, server, cancellation(id))
-		relays(client, server, call(maxFlights+id, "pay"))
+		relays(client, server, call(maxPending+id, "pay"))
 	}
 }
 
 func TestLimitsOnRequests(t *testing.T) {
-	client, server, _ := pipeProxy(t, newJudge())
+	client, server, _ := pipeProxy(t, newFakeDecider())
 	const form = `{"method":"tools/call","params":{"name":"pay","arguments":{"text":"%s"}},"jsonrpc":"2.0","id":7}`
 	ofSize := func(n int) string { return fmt.Sprintf(form, strings.Repeat("x", n-len(form)+len("%s"))) }
 	for _, size := range []int{quiet.MaxRequestBytes + 1, 1 << 20} {
@@ -92,12 +92,12 @@ func TestLimitsOnRequests(t *testing.T) {
 }
 
 func TestLongLines(t *testing.T) {
-	client, server, stray := pipeProxy(t, newJudge())
+	client, server, nonMCP := pipeProxy(t, newFakeDecider())
 	padding := strings.Repeat("x", 2*holdBytes)
 	emit := func(line string) { go io.WriteString(server.out, line+"\n") } //nolint:errcheck // a failure shows in what is read
 
 	emit(padding)
-	stray.want(padding)
+	nonMCP.want(padding)
 
 	described := `"pay","description":"` + padding + `"`
 	emit(strings.Replace(fullList, `"pay"`, described, 1))
@@ -118,7 +118,7 @@ type brokenPipe struct{ io.Closer }
 func (brokenPipe) Write([]byte) (int, error) { return 0, errors.New("broken pipe") }
 
 func TestACallThatTheChildNeverGotIsRefunded(t *testing.T) {
-	decider := newJudge()
+	decider := newFakeDecider()
 	client, in, out := newPeer(t)
 	_, stdout, stdin := newPeer(t)
 	go Stdio{Decider: decider, In: in, Out: out, Options: quiet}.runPipes(t.Context(), brokenPipe{stdin}, stdout, io.Discard)

@@ -26,7 +26,7 @@ func TestRegentsTokensAreNotPassedOn(t *testing.T) {
 		{"User-Agent", "regent_client", true},
 	} {
 		r := &http.Request{Header: http.Header{c.name: {c.value}}}
-		who := must(identity.Anyone(newJudge()).Resolve(t.Context(), identity.Request{Header: r.Header.Values}))
+		who := must(identity.Anyone(newFakeDecider()).Resolve(t.Context(), identity.Request{Header: r.Header.Values}))
 		if passes := upstreamHeader(r, mcp.Admission{Identity: who}).Get(c.name) != ""; passes != c.passes {
 			t.Errorf("%s: %s: passed on is %t", c.name, c.value, passes)
 		}

@@ -24,9 +24,9 @@ const (
 	eventsType     = "text/event-stream"
 
 	maxRedirects = 5
-	// headStart is how long after a request is written the server counts as
+	// deliveryDelay is how long after a request is written the server counts as
 	// having it. One that replies in JSON gives no sign until it has finished.
-	headStart = 100 * time.Millisecond
+	deliveryDelay = 100 * time.Millisecond
 )
 
 var (
@@ -45,20 +45,20 @@ type Upstream struct {
 	Transport http.RoundTripper
 }
 
-// link makes requests to an Upstream.
-type link struct {
+// upstreamClient makes requests to an Upstream.
+type upstreamClient struct {
 	Upstream
 	client *http.Client
 }
 
-func (u Upstream) link() link {
+func (u Upstream) connect() upstreamClient {
 	transport := u.Transport
 	if transport == nil {
 		standard := http.DefaultTransport.(*http.Transport).Clone()
 		standard.MaxIdleConnsPerHost = standard.MaxIdleConns
 		transport = standard
 	}
-	return link{u, &http.Client{Transport: transport, CheckRedirect: checkRedirect}}
+	return upstreamClient{u, &http.Client{Transport: transport, CheckRedirect: checkRedirect}}
 }
 
 // checkRedirect keeps credentials and calls with the server that they are for.
@@ -72,7 +72,7 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 
 // do makes a request. The response's body is not compressed, and an error is fit
 // to show to the client.
-func (l link) do(ctx context.Context, method string, header http.Header, body io.Reader) (*http.Response, error) {
+func (l upstreamClient) do(ctx context.Context, method string, header http.Header, body io.Reader) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, method, l.URL.String(), body)
 	if err != nil {
 		return nil, unreachable(err)
@@ -96,15 +96,15 @@ func (l link) do(ctx context.Context, method string, header http.Header, body io
 	return resp, nil
 }
 
-// ship sends a shipment, if it has a body, and marks it delivered. It reports
+// send sends a clientMessage, if it has a body, and marks it delivered. It reports
 // sent unless no byte of it can have left.
-func (l link) ship(s *shipment, method string, header http.Header, body io.Reader) (resp *http.Response, sent bool, err error) {
+func (l upstreamClient) send(s *clientMessage, method string, header http.Header, body io.Reader) (resp *http.Response, sent bool, err error) {
 	var connected atomic.Bool
 	deliver := sync.OnceFunc(func() { close(s.delivered) })
 	defer deliver()
 	resp, err = l.do(httptrace.WithClientTrace(s.ctx, &httptrace.ClientTrace{
 		GotConn:      func(httptrace.GotConnInfo) { connected.Store(true) },
-		WroteRequest: func(httptrace.WroteRequestInfo) { time.AfterFunc(headStart, deliver) },
+		WroteRequest: func(httptrace.WroteRequestInfo) { time.AfterFunc(deliveryDelay, deliver) },
 	}), method, header, body)
 	return resp, err == nil || connected.Load(), err
 }
@@ -152,12 +152,12 @@ func hasEvents(resp *http.Response) bool {
 	return strings.Contains(strings.ToLower(strings.Join(resp.Header.Values("Content-Type"), ",")), eventsType)
 }
 
-// readBody puts a body that is one message into a passage, short of finishing it.
-func readBody(body io.Reader, p *passage) error {
+// readBody puts a body that is one message into a responseRelay, short of finishing it.
+func readBody(body io.Reader, p *responseRelay) error {
 	_, err := io.Copy(bodyWriter{p}, body)
 	return err
 }
 
-type bodyWriter struct{ *passage }
+type bodyWriter struct{ *responseRelay }
 
 func (w bodyWriter) Write(part []byte) (int, error) { return len(part), w.add(part, part) }

@@ -202,7 +202,7 @@ var failures = map[codes.Code]string{
 	codes.ResourceExhausted: "The call is past a limit of the decision service",
 }
 
-// failure words an RPC error as a denial's reason.
+// failure formats an RPC error as a denial's reason.
 func failure(err error) string {
 	s := status.Convert(err)
 	return cmp.Or(failures[s.Code()], "The decision service failed") + " (" + s.Message() + ")."

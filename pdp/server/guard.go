@@ -21,12 +21,12 @@ import (
 const healthMethods = "/grpc.health.v1.Health/"
 
 // guard stands before every handler: it checks the token, bounds what is read and
-// confines a panic to its call.
+// recovers from a panic.
 type guard struct {
 	token  *listen.Token // nil when none is needed
 	logger *slog.Logger
 	// calls reads what asks for a decision. The rest is small, and may come from
-	// strangers, so it has a receiver of its own.
+	// anyone, so it has a receiver of its own.
 	calls, others receiver
 }
 

@@ -79,7 +79,7 @@ func (r receiver) read(recv func(any) error) (mem.BufferSlice, error) {
 	select {
 	case err := <-done:
 		return data, err
-	case <-time.After(budget.Patience):
+	case <-time.After(budget.MaxWait):
 		return nil, refusal{observe.Overload, budget.ErrOverloaded}
 	}
 }
@@ -100,7 +100,7 @@ func (r receiver) receive(ctx context.Context, recv func(any) error, into proto.
 	data := parts.MaterializeToBuffer(mem.DefaultBufferPool())
 	defer data.Free()
 	if size > budget.SmallBytes {
-		if held.decoded, err = r.structs.Take(ctx, structWeight*structBytes(data.ReadOnlyData(), into), budget.Patience); err != nil {
+		if held.decoded, err = r.structs.Take(ctx, structWeight*structBytes(data.ReadOnlyData(), into), budget.MaxWait); err != nil {
 			return refusal{observe.Overload, err}
 		}
 	}

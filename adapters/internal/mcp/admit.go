@@ -20,7 +20,7 @@ var (
 	errFalseGrant    = errors.New("the request has a header that could be taken for " + identity.GrantHeader + ", which only Regent may set")
 )
 
-// grantLookalikes are read as [identity.GrantHeader] by CGI and its heirs.
+// grantLookalikes are read as [identity.GrantHeader] by CGI-style servers.
 var grantLookalikes = []string{"x_regent_grant", "x-regent_grant", "x_regent-grant"}
 
 // Admission is the [Answer] to a request whose caller had to be identified.
@@ -93,7 +93,7 @@ func (g Gate) resolve(ctx context.Context, resolver identity.Resolver, from iden
 func (g Gate) rejectCaller(req Request, err error) Answer {
 	var b body
 	if req.Method == http.MethodPost && len(req.Body) <= g.Limit() {
-		b = salvage(req.Body)
+		b = readPartial(req.Body)
 	}
 	decision := pdp.Decision{Reason: invalid("%v", err).sentence()}
 	credential, ok := errors.AsType[*identity.CredentialError](err)
@@ -108,7 +108,7 @@ func (g Gate) rejectCaller(req Request, err error) Answer {
 	// Only the status makes a client fetch a new credential, so it is never 200.
 	g.Transport = ForwardAuth
 	answer := g.deny(req, b, decision, codeDenied, http.StatusUnauthorized)
-	answer.cause, answer.Header = observe.Credential, readableByPages()
+	answer.cause, answer.Header = observe.Credential, corsHeaders()
 	answer.Header.Set("WWW-Authenticate", challenge(req, credential))
 	return answer
 }

@@ -19,8 +19,8 @@ func passedPreflight(req Request) bool {
 		slices.ContainsFunc(req.Header("content-type"), func(value string) bool { return strings.HasPrefix(value, ContentType) })
 }
 
-// readableByPages lets a client in a browser see a reply that is sent in the
+// corsHeaders lets a client in a browser see a reply that is sent in the
 // server's place.
-func readableByPages() http.Header {
+func corsHeaders() http.Header {
 	return http.Header{"Access-Control-Allow-Origin": {"*"}, "Access-Control-Expose-Headers": {"WWW-Authenticate"}}
 }

@@ -24,7 +24,7 @@ var causes = map[int]observe.Cause{http.StatusRequestEntityTooLarge: observe.Too
 func (g Gate) refuse(req Request, f *fault) Answer {
 	var b body
 	if req.Method == http.MethodPost {
-		b = salvage(req.Body)
+		b = readPartial(req.Body)
 	}
 	answer := g.deny(req, b, pdp.Decision{Reason: f.sentence()}, f.code, f.status)
 	answer.cause = cmp.Or(causes[f.status], observe.Unreadable)
@@ -38,7 +38,7 @@ func (g Gate) deny(req Request, b body, d pdp.Decision, code, status int) Answer
 	text := quote(explain(d))
 	answer := Answer{Decision: d, Status: http.StatusOK}
 	if passedPreflight(req) {
-		answer.Header = readableByPages()
+		answer.Header = corsHeaders()
 	}
 	if code == codeHeaderMismatch || g.Transport == ForwardAuth || repliesByStream(req) {
 		answer.Status = status
@@ -77,7 +77,7 @@ func protocolError(id jsontext.Value, code int, text jsontext.Value) []byte {
 }
 
 func quote(s string) jsontext.Value {
-	quoted, _ := jsontext.AppendQuote(nil, s) // it mends the invalid UTF-8 that it reports
+	quoted, _ := jsontext.AppendQuote(nil, s) // it replaces the invalid UTF-8 that it reports
 	return quoted
 }
 
@@ -118,7 +118,7 @@ func approvalStep(d pdp.Decision) string {
 	return strings.Join(sentences, " ")
 }
 
-// wait words a time, rounding up so that a retry does not come early.
+// wait formats a time, rounding up so that a retry does not come early.
 func wait(d time.Duration) string {
 	unit, name := time.Second, "second"
 	switch {

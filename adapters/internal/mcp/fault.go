@@ -33,7 +33,7 @@ func invalid(format string, args ...any) *fault {
 	return &fault{reason: fmt.Sprintf(format, args...), code: codeInvalidRequest, status: http.StatusBadRequest}
 }
 
-// sentence words the reason as a Decider would.
+// sentence formats the reason as a Decider would.
 func (f *fault) sentence() string {
 	if rest, ok := strings.CutPrefix(f.reason, "the "); ok {
 		return "The " + rest + "."

@@ -2,7 +2,7 @@
 // strict reader of requests and one writer of denials.
 //
 // An adapter fills in a [Request], calls [Gate.Judge] and translates the
-// [Answer]. Servers disagree on unusual input, so whatever has two readings is
+// [Answer]. Servers disagree on unusual input, so whatever could be read in two ways is
 // refused before a policy sees it.
 package mcp
 
@@ -37,7 +37,7 @@ const (
 	Stdio
 )
 
-// Gate holds MCP requests against a Decider. It is safe for concurrent use.
+// Gate checks MCP requests with a Decider. It is safe for concurrent use.
 type Gate struct {
 	Decider   pdp.Decider
 	Transport Transport

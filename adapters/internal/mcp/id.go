@@ -62,6 +62,6 @@ func asNumeral(r rune) rune {
 	return '0' + (r-zero)%10
 }
 
-// Vague reports whether a reply with this key may be to an id that has another:
+// Ambiguous reports whether a reply with this key may be to an id that has another:
 // a long numeral, which the server has made a number.
-func (k Key) Vague() bool { return k.number >= maxExact || k.number <= -maxExact }
+func (k Key) Ambiguous() bool { return k.number >= maxExact || k.number <= -maxExact }

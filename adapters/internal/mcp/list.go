@@ -26,7 +26,7 @@ type toolList struct {
 
 // FilterList returns a reply to tools/list without the tools that visible leaves
 // out, and marked private if it could be cached. Every other byte stays. It fails
-// on a list that has two readings.
+// on a list that could be read in two ways.
 func FilterList(reply []byte, visible func(names []string) ([]string, error)) ([]byte, error) {
 	list, err := readList(reply)
 	if err != nil {

@@ -40,7 +40,7 @@ type message struct {
 func (m message) isReply() bool { return !m.hasMethod }
 
 // answerable reports whether the client awaits a reply under an id that is
-// beyond doubt.
+// unambiguous.
 func (m message) answerable() bool { return m.hasMethod && !m.idUnclear && validID(m.id) }
 
 func validID(id jsontext.Value) bool {

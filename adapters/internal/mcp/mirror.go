@@ -89,7 +89,7 @@ func lookUp(data []byte, path ...string) []byte {
 	return data
 }
 
-// primitive words a string, a boolean or an integer that a double holds exactly.
+// primitive formats a string, a boolean or an integer that a double holds exactly.
 func primitive(v jsontext.Value) (string, bool) {
 	switch v.Kind() {
 	case '"':

@@ -19,7 +19,7 @@ const maxBatch = 2000
 
 var byteOrderMark = []byte("\uFEFF")
 
-// read parses a body in one pass, refusing all that has two readings.
+// read parses a body in one pass, refusing all that could be read in two ways.
 func read(data []byte) (body, *fault) {
 	if bytes.HasPrefix(data, byteOrderMark) {
 		return body{}, invalid("the request starts with a byte-order mark").withCode(codeParse)
@@ -30,9 +30,9 @@ func read(data []byte) (body, *fault) {
 	return b, r.fault
 }
 
-// salvage reads what it can of a refused body, so that the refusal can be sent
+// readPartial reads what it can of a refused body, so that the refusal can be sent
 // as its reply. No decision rests on the result.
-func salvage(data []byte) body {
+func readPartial(data []byte) body {
 	data = bytes.TrimPrefix(data, byteOrderMark)
 	r := newReader(data, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	defer r.release()

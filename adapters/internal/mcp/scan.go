@@ -93,11 +93,11 @@ func (s *Scanner) Reset() { *s = Scanner{outlines: s.outlines[:0], token: s.toke
 // Outlines returns the messages so far. The last may not have ended.
 func (s *Scanner) Outlines() []Outline { return s.outlines }
 
-// Plausible reports whether the input so far could begin a message.
-func (s *Scanner) Plausible() bool { return !s.wrong && len(s.outlines) > 0 }
+// CouldBeMessage reports whether the input so far could begin a message.
+func (s *Scanner) CouldBeMessage() bool { return !s.wrong && len(s.outlines) > 0 }
 
 // Complete reports whether the input was JSON-RPC and nothing else.
-func (s *Scanner) Complete() bool { return s.Plausible() && s.done && s.outlines[0].Versioned }
+func (s *Scanner) Complete() bool { return s.CouldBeMessage() && s.done && s.outlines[0].Versioned }
 
 // Feed reads the next piece.
 func (s *Scanner) Feed(p []byte) {
@@ -174,19 +174,19 @@ func (s *Scanner) within(b []byte) {
 
 func (s *Scanner) current() *Outline { return &s.outlines[len(s.outlines)-1] }
 
-// attentive reports whether the keys at this depth are of interest.
-func (s *Scanner) attentive() bool {
+// tracksKeys reports whether the keys at this depth are of interest.
+func (s *Scanner) tracksKeys() bool {
 	return s.depth == 1 || s.depth == 2 && (s.outer == resultMember || s.outer == errorMember)
 }
 
 func (s *Scanner) keep(p []byte) {
-	if s.attentive() {
+	if s.tracksKeys() {
 		s.token = append(s.token, p[:min(len(p), maxToken-len(s.token))]...)
 	}
 }
 
 func (s *Scanner) endKey() {
-	if !s.attentive() {
+	if !s.tracksKeys() {
 		return
 	}
 	key, o := memberNamed(s.token), s.current()

@@ -34,7 +34,7 @@ func AsksForMetadata(req Request) bool {
 
 // Metadata answers a request for a server's metadata, if a caller with no
 // credential would be asked to sign in. Otherwise it is the server's to answer.
-// Any path has metadata, so that a stranger learns nothing of the servers.
+// Any path has metadata, so that an unauthenticated caller learns nothing of the servers.
 func (g Gate) Metadata(ctx context.Context, resolver identity.Resolver, from identity.Request, req Request) (Answer, bool) {
 	if !AsksForMetadata(req) {
 		return Answer{}, false
@@ -50,7 +50,7 @@ func (g Gate) Metadata(ctx context.Context, resolver identity.Resolver, from ide
 	}
 
 	signIn := credential.SignIn
-	answer := Answer{Decision: pdp.Decision{Reason: "Regent says where to sign in."}, Status: http.StatusOK, Header: readableByPages()}
+	answer := Answer{Decision: pdp.Decision{Reason: "Regent says where to sign in."}, Status: http.StatusOK, Header: corsHeaders()}
 	answer.Header.Set("Access-Control-Allow-Headers", "*")
 	answer.Header.Set("Cache-Control", "no-store") // it depends on X-Forwarded-Proto
 	answer.Body, err = json.Marshal(resourceMetadata{

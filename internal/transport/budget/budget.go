@@ -1,5 +1,5 @@
 // Package budget bounds the memory that requests in flight may hold. A request
-// that finds no room waits briefly, so that a burst is served, and is then denied.
+// that does not fit waits briefly, so that a burst is served, and is then denied.
 package budget
 
 import (
@@ -10,10 +10,10 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// ErrOverloaded says that no room came free in time.
+// ErrOverloaded says that not enough memory came free in time.
 var ErrOverloaded = errors.New("the decision service is overloaded, past its limit on work in flight; try again shortly")
 
-// Budget is a number of bytes, lent in the order of asking. It is safe for
+// Budget is a number of bytes, handed out first come, first served. It is safe for
 // concurrent use.
 type Budget struct {
 	size int64
@@ -23,12 +23,12 @@ type Budget struct {
 // New returns a budget of size bytes.
 func New(size int64) *Budget { return &Budget{size, semaphore.NewWeighted(size)} }
 
-// Take borrows bytes, or fails with [ErrOverloaded] once patience or ctx runs
-// out. A request for more than there is gets all of it, and so runs alone.
-func (b *Budget) Take(ctx context.Context, bytes int64, patience time.Duration) (Share, error) {
+// Take reserves bytes, or fails with [ErrOverloaded] once maxWait or ctx runs
+// out. A request for more than the whole budget runs when no other is running.
+func (b *Budget) Take(ctx context.Context, bytes int64, maxWait time.Duration) (Share, error) {
 	bytes = min(bytes, b.size)
 	if bytes > 0 && !b.free.TryAcquire(bytes) {
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, maxWait)
 		defer cancel()
 		if b.free.Acquire(ctx, bytes) != nil {
 			return Share{}, ErrOverloaded
@@ -37,7 +37,7 @@ func (b *Budget) Take(ctx context.Context, bytes int64, patience time.Duration) 
 	return Share{b, bytes}, nil
 }
 
-// Share is what one request has borrowed. The zero value holds nothing.
+// Share is what one request has reserved. The zero value holds nothing.
 type Share struct {
 	budget *Budget
 	bytes  int64

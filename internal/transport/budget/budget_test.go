@@ -22,11 +22,11 @@ func TestBurstWaitsAndOverloadIsRefused(t *testing.T) {
 		}
 		began := time.Now()
 		if _, err := b.Take(t.Context(), 1, time.Second); !errors.Is(err, budget.ErrOverloaded) || time.Since(began) != time.Second {
-			t.Errorf("with no room: got %v after %v", err, time.Since(began))
+			t.Errorf("with none free: got %v after %v", err, time.Since(began))
 		}
 		time.AfterFunc(time.Second/2, func() { all.Shrink(4) })
 		if _, err := b.Take(t.Context(), 6, time.Second); err != nil {
-			t.Errorf("with room that came in time: %v", err)
+			t.Errorf("with memory that came free in time: %v", err)
 		}
 		if _, err := b.Take(t.Context(), 1, time.Second); err == nil {
 			t.Error("more was lent than there is")
@@ -49,16 +49,16 @@ func TestReadBody(t *testing.T) {
 		}
 	}
 
-	all, err := budget.Admit(t.Context(), budget.IntakeBytes)
+	all, err := budget.Admit(t.Context(), budget.Capacity)
 	if err != nil {
-		t.Fatalf("some room was not given back: %v", err)
+		t.Fatalf("some memory was not given back: %v", err)
 	}
 	defer all.Release()
 	for size, want := range map[int]error{budget.SmallBytes: nil, limit: budget.ErrOverloaded} {
 		r := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(strings.Repeat("x", size)))
 		_, _, err := budget.ReadBody(r, limit)
 		if left, _ := io.ReadAll(r.Body); !errors.Is(err, want) || len(left) > 0 {
-			t.Errorf("%d bytes with no room: got %v and left %d, want %v", size, err, len(left), want)
+			t.Errorf("%d bytes with none free: got %v and left %d, want %v", size, err, len(left), want)
 		}
 	}
 }

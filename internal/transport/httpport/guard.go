@@ -28,7 +28,7 @@ func (s *Server) Handle(pattern string, handler http.Handler) {
 }
 
 // HandleOpen mounts a handler that answers any Host and asks for no credential,
-// as a probe needs. It must tell nothing that a stranger may not know.
+// as a probe needs. It must tell nothing that needs a credential.
 func (s *Server) HandleOpen(pattern string, handler http.Handler) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { serveDirect(handler, w, r) })
 }

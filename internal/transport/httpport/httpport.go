@@ -70,7 +70,7 @@ func Listen(addr string, opts Options) (*Server, error) {
 	}
 	mux := http.NewServeMux()
 	return &Server{port: port, hosts: hosts, mux: mux, crossSite: opts.CrossSite, http: &http.Server{
-		Handler:           confining(mux, cmp.Or(opts.Logger, slog.Default())),
+		Handler:           recoverPanics(mux, cmp.Or(opts.Logger, slog.Default())),
 		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: maxStreams, WriteByteTimeout: writeTimeout},
 		TLSConfig:         tlsConfig,
 		ReadHeaderTimeout: headerTimeout,

@@ -9,10 +9,10 @@ import (
 	"github.com/regent/regent/internal/observe"
 )
 
-// confining keeps a panic's value, which could quote a call, from the log, where
+// recoverPanics keeps a panic's value, which could quote a call, from the log, where
 // net/http would write it. The response may be half sent, so it is broken off.
 // Adapters deny in their own form where a decision panics, and never get here.
-func confining(handler http.Handler, logger *slog.Logger) http.Handler {
+func recoverPanics(handler http.Handler, logger *slog.Logger) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
 			cause := recover()

@@ -10,7 +10,7 @@ import (
 
 func TestAPanicsValueIsNotLogged(t *testing.T) {
 	var log strings.Builder
-	handler := confining(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("hunter2") }), slog.New(slog.NewTextHandler(&log, nil)))
+	handler := recoverPanics(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("hunter2") }), slog.New(slog.NewTextHandler(&log, nil)))
 	defer func() {
 		// That is the one value which net/http does not log.
 		if cause := recover(); cause != any(http.ErrAbortHandler) || !strings.Contains(log.String(), "panicked") || strings.Contains(log.String(), "hunter2") {

@@ -18,7 +18,7 @@ var (
 )
 
 // In reports whether a header's value holds a whole token, however it is wrapped.
-func In(value string) bool { return slices.ContainsFunc(readings(value), whole.MatchString) }
+func In(value string) bool { return slices.ContainsFunc(decodings(value), whole.MatchString) }
 
 // InAuthorization is [In] for a credential, where the start of a token is enough.
 func InAuthorization(value string) bool {
@@ -28,7 +28,7 @@ func InAuthorization(value string) bool {
 // Words returns the parts of a value that could be a credential of any shape.
 // One may hold punctuation itself, so the value is cut in several ways.
 func Words(value string) (words []string) {
-	for _, text := range readings(value) {
+	for _, text := range decodings(value) {
 		for _, marks := range []string{"", `"'`, `"':,;<>()[]{}`, `"':,;<>()[]{}=&\`} {
 			words = append(words, strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(marks, r) })...)
 		}
@@ -37,8 +37,8 @@ func Words(value string) (words []string) {
 	return slices.Compact(words)
 }
 
-// readings returns a value, and what it holds in percent or Basic encoding.
-func readings(value string) []string {
+// decodings returns a value, and what it holds in percent or Basic encoding.
+func decodings(value string) []string {
 	texts := []string{value}
 	if text, err := url.PathUnescape(value); err == nil && text != value {
 		texts = append(texts, text)

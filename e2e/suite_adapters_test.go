@@ -23,7 +23,7 @@ import (
 	"github.com/regent/regent/pdp/client"
 )
 
-// ranReply is what the servers behind the doors say to any message.
+// ranReply is what the servers behind the adapters say to any message.
 const ranReply = `{"jsonrpc":"2.0","id":7,"result":{"content":[{"type":"text","text":"ran"}]}}`
 
 // yesServerVariable makes the test binary such a server, on standard input.
@@ -77,7 +77,7 @@ type httpReply struct {
 // sendHTTP sends a body as JSON, with further headers given as "Name: value".
 func sendHTTP(t *testing.T, method, url string, body io.Reader, headers ...string) httpReply {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), maxWait)
 	defer cancel()
 	req := must(http.NewRequestWithContext(ctx, method, url, body))
 	req.Header.Set("Content-Type", "application/json")
@@ -95,15 +95,15 @@ func sendHTTP(t *testing.T, method, url string, body io.Reader, headers ...strin
 	return httpReply{resp.StatusCode, resp.Header, string(must(io.ReadAll(resp.Body)))}
 }
 
-// knockAt posts to something that stands before a yesHandler.
-func knockAt(url string) knock {
+// askOverHTTP posts to something that stands before a yesHandler.
+func askOverHTTP(url string) askFunc {
 	return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
 		return verdictOfReply(t, sendHTTP(t, http.MethodPost, url, strings.NewReader(call.jsonRPC())).body)
 	}
 }
 
-func grpcDoor(t *testing.T, flags []string) knock {
-	remote := must(client.New(startService(t, flags...).grpc, client.Options{Timeout: patience}))
+func grpcAdapter(t *testing.T, flags []string) askFunc {
+	remote := must(client.New(startService(t, flags...).grpc, client.Options{Timeout: maxWait}))
 	t.Cleanup(func() { remote.Close() })
 	return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
 		d := remote.Decide(t.Context(), pdp.Call{Tool: call.tool, Arguments: []byte(call.arguments), Method: call.method})
@@ -111,7 +111,7 @@ func grpcDoor(t *testing.T, flags []string) knock {
 	}
 }
 
-func extAuthzDoor(t *testing.T, flags []string) knock {
+func extAuthzAdapter(t *testing.T, flags []string) askFunc {
 	authz := authv3.NewAuthorizationClient(pdptest.Dial(t, startService(t, flags...).grpc))
 	return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
 		denial, allowed := askExtAuthz(t, authz, "agents", call.jsonRPC())
@@ -126,8 +126,8 @@ func shippedPathPrefix() string {
 	return string(regexp.MustCompile(`path_prefix: (\S+)`).FindSubmatch(must(os.ReadFile("../examples/envoy/envoy-http.yaml")))[1])
 }
 
-func forwardAuthDoor(path string) func(*testing.T, []string) knock {
-	return func(t *testing.T, flags []string) knock {
+func forwardAuthAdapter(path string) func(*testing.T, []string) askFunc {
+	return func(t *testing.T, flags []string) askFunc {
 		url := "http://" + startService(t, flags...).http + path
 		return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
 			got := sendHTTP(t, http.MethodPost, url, strings.NewReader(call.jsonRPC()),
@@ -140,7 +140,7 @@ func forwardAuthDoor(path string) func(*testing.T, []string) knock {
 	}
 }
 
-func authzenDoor(t *testing.T, flags []string) knock {
+func authzenAdapter(t *testing.T, flags []string) askFunc {
 	url := "http://" + startService(t, flags...).http + "/access/v1/evaluation"
 	return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
 		resource := `{"type":"server","id":"default"}`
@@ -170,7 +170,7 @@ func startUntilCleanup(t *testing.T, cmd *exec.Cmd, stop os.Signal) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	watchdog := time.AfterFunc(5*patience, func() { _ = cmd.Process.Kill() })
+	watchdog := time.AfterFunc(5*maxWait, func() { _ = cmd.Process.Kill() })
 	t.Cleanup(func() {
 		_ = cmd.Process.Signal(stop) // it may have exited already
 		_ = cmd.Wait()
@@ -182,7 +182,7 @@ func proxyCommandLine(flags []string, rest ...string) *exec.Cmd {
 	return exec.Command(binary, append(append([]string{"proxy"}, flags...), rest...)...)
 }
 
-func knockOnStdio(t *testing.T, proxy *exec.Cmd) knock {
+func askOverStdio(t *testing.T, proxy *exec.Cmd) askFunc {
 	in, out := must(proxy.StdinPipe()), bufio.NewReader(must(proxy.StdoutPipe()))
 	startUntilCleanup(t, proxy, os.Kill)
 	return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
@@ -192,17 +192,17 @@ func knockOnStdio(t *testing.T, proxy *exec.Cmd) knock {
 	}
 }
 
-func childDoor(t *testing.T, flags []string) knock {
+func childAdapter(t *testing.T, flags []string) askFunc {
 	proxy := proxyCommandLine(flags, "--", must(os.Executable()))
 	proxy.Env = append(os.Environ(), yesServerVariable+"=1")
-	return knockOnStdio(t, proxy)
+	return askOverStdio(t, proxy)
 }
 
-func remoteDoor(t *testing.T, flags []string) knock {
-	return knockOnStdio(t, proxyCommandLine(flags, "--upstream", serveForTest(t, yesHandler)+"/mcp"))
+func remoteAdapter(t *testing.T, flags []string) askFunc {
+	return askOverStdio(t, proxyCommandLine(flags, "--upstream", serveForTest(t, yesHandler)+"/mcp"))
 }
 
-func listeningDoor(t *testing.T, flags []string) knock {
+func listeningAdapter(t *testing.T, flags []string) askFunc {
 	proxy := proxyCommandLine(flags, "--upstream", serveForTest(t, yesHandler)+"/mcp", "--listen", "127.0.0.1:0")
 	logs := must(proxy.StderrPipe())
 	startUntilCleanup(t, proxy, os.Kill)
@@ -210,7 +210,7 @@ func listeningDoor(t *testing.T, flags []string) knock {
 	for lines := bufio.NewScanner(logs); lines.Scan(); {
 		if match := address.FindStringSubmatch(lines.Text()); match != nil {
 			go func() { _, _ = io.Copy(io.Discard, logs) }()
-			return knockAt("http://" + match[1] + "/mcp")
+			return askOverHTTP("http://" + match[1] + "/mcp")
 		}
 		t.Log(lines.Text())
 	}
@@ -233,10 +233,10 @@ func beforeMCPEvent(c suiteCall) string {
 		c.tool, strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(c.arguments))
 }
 
-func hookDoor(host string, event func(suiteCall) string) func(*testing.T, []string) knock {
-	return func(_ *testing.T, flags []string) knock {
+func hookAdapter(host string, event func(suiteCall) string) func(*testing.T, []string) askFunc {
+	return func(_ *testing.T, flags []string) askFunc {
 		return func(t *testing.T, call suiteCall) (pdp.Verdict, string) {
-			hook := exec.CommandContext(t.Context(), binary, append([]string{"hook", host, "--timeout", patience.String()}, flags...)...)
+			hook := exec.CommandContext(t.Context(), binary, append([]string{"hook", host, "--timeout", maxWait.String()}, flags...)...)
 			hook.Stdin = strings.NewReader(event(call))
 			out, err := hook.Output()
 			var answer struct {

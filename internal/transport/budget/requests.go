@@ -9,27 +9,27 @@ import (
 )
 
 const (
-	// SmallBytes is the size up to which a request is read without asking, so that
+	// SmallBytes is the size up to which a request is read outside the budget, so that
 	// neither a flood of large requests nor a slow sender holds up ordinary ones.
 	SmallBytes = 64 << 10
-	// IntakeBytes bounds the larger requests that a process holds, as they were sent.
-	IntakeBytes = 32 << 20
-	// Patience is how long one of them waits for room.
-	Patience = 250 * time.Millisecond
+	// Capacity bounds the larger requests that a process holds, as they were sent.
+	Capacity = 32 << 20
+	// MaxWait is how long one of them waits for memory.
+	MaxWait = 250 * time.Millisecond
 
 	// drainFactor times the limit is read past, and dropped, before a refusal.
 	drainFactor = 4
 )
 
-// intake is shared by all ports, as the process's memory is.
-var intake = New(IntakeBytes)
+// requests is shared by all ports, as the process's memory is.
+var requests = New(Capacity)
 
-// Admit makes room to read a request of the given size.
+// Admit reserves memory to read a request of the given size.
 func Admit(ctx context.Context, size int64) (Share, error) {
 	if size <= SmallBytes {
 		return Share{}, nil
 	}
-	return intake.Take(ctx, size, Patience)
+	return requests.Take(ctx, size, MaxWait)
 }
 
 // ReadBody reads a request's body up to one byte past limit, which shows that it

@@ -7,19 +7,19 @@ import (
 )
 
 const (
-	// patience is how long a message holds up those behind it. While another is
-	// overdue the Decider is known to be slow, and shortPatience applies.
-	patience      = 50 * time.Millisecond
-	shortPatience = 2 * time.Millisecond
+	// maxWait is how long a message holds up those behind it. While another is
+	// overdue the Decider is known to be slow, and shortWait applies.
+	maxWait   = 50 * time.Millisecond
+	shortWait = 2 * time.Millisecond
 	// maxOverdue bounds the messages that have been overtaken. Past it, the
 	// stream waits.
 	maxOverdue = 256
 )
 
-// A rota has one goroutine at a time read a stream and deal with its messages,
+// An orderedReader has one goroutine at a time read a stream and deal with its messages,
 // so they keep their order and cost no switch between goroutines. When one takes
 // too long, another goroutine takes over the reading.
-type rota struct {
+type orderedReader struct {
 	// read deals with messages until the stream ends or its turn is over.
 	read    func(*turn)
 	running sync.WaitGroup
@@ -27,15 +27,15 @@ type rota struct {
 }
 
 // run returns when the stream has ended and every message is dealt with.
-func (r *rota) run() {
+func (r *orderedReader) run() {
 	r.running.Add(1)
 	r.takeTurn()
 	r.running.Wait()
 }
 
-func (r *rota) takeTurn() {
+func (r *orderedReader) takeTurn() {
 	defer r.running.Done()
-	t := turn{rota: r}
+	t := turn{orderedReader: r}
 	r.read(&t)
 	if t.over {
 		r.overdue.Add(-1)
@@ -44,22 +44,22 @@ func (r *rota) takeTurn() {
 
 // A turn is one goroutine's time as the reader.
 type turn struct {
-	rota  *rota
-	timer *time.Timer
+	orderedReader *orderedReader
+	timer         *time.Timer
 	// over says that another goroutine has the stream now.
 	over bool
 }
 
-// aside runs work that later messages may overtake. It must not touch the stream.
-func (t *turn) aside(work func()) {
-	r := t.rota
-	wait := patience
+// runSlow runs work that later messages may overtake. It must not touch the stream.
+func (t *turn) runSlow(work func()) {
+	r := t.orderedReader
+	wait := maxWait
 	switch overdue := r.overdue.Load(); {
 	case t.over || overdue >= maxOverdue:
 		work()
 		return
 	case overdue > 0:
-		wait = shortPatience
+		wait = shortWait
 	}
 
 	r.running.Add(1)

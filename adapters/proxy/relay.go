@@ -24,44 +24,44 @@ var (
 	errListBroken  = errors.New("it is not valid JSON")
 )
 
-// An outlet takes messages in parts, one message after another.
-type outlet interface {
+// A messageWriter takes messages in parts, one message after another.
+type messageWriter interface {
 	// put may change part, and does not keep it.
 	put(part []byte, last bool) error
 }
 
-// A passage carries the server's messages to the client, one at a time. On the
+// A responseRelay carries the server's messages to the client, one at a time. On the
 // way it settles requests, refunds them and filters tool lists.
 //
 // A list is known by its request, and also by its shape: the reply may come on a
 // resumed stream, or under an id that the server has rewritten.
-type passage struct {
+type responseRelay struct {
 	*guard
 	ctx context.Context
-	out outlet
-	// stray, if set, takes what is not MCP in the place of out.
-	stray outlet
+	out messageWriter
+	// nonMCP, if set, takes what is not MCP in the place of out.
+	nonMCP messageWriter
 	// events says that the client gets server-sent events, not bare JSON.
 	events bool
-	// aside, if set, runs the work that waits on the Decider.
-	aside func(work func())
+	// runSlow, if set, runs the work that waits on the Decider.
+	runSlow func(work func())
 	// observe, if set, sees each reply first, with its text if that is held whole.
 	observe func(mcp.Outline, []byte)
 
 	scanner mcp.Scanner
 	held    []byte
 	// begun is where the message has started to go, if it has.
-	begun   outlet
+	begun   messageWriter
 	tooLong bool
 }
 
 // add takes the next part of a message: raw as the client is to get it, and data
 // the JSON in that. The latest part is always held back, so that a request has
 // been settled by the time that the client has its reply.
-func (p *passage) add(raw, data []byte) error {
+func (p *responseRelay) add(raw, data []byte) error {
 	if (p.begun != nil || len(p.held) >= holdBytes) && !p.hasTools() {
 		if p.begun == nil {
-			p.begun = p.choose(p.scanner.Plausible())
+			p.begun = p.choose(p.scanner.CouldBeMessage())
 		}
 		if err := p.begun.put(p.held, false); err != nil {
 			return err
@@ -75,19 +75,19 @@ func (p *passage) add(raw, data []byte) error {
 	return nil
 }
 
-func (p *passage) hasTools() bool {
+func (p *responseRelay) hasTools() bool {
 	return slices.ContainsFunc(p.scanner.Outlines(), func(o mcp.Outline) bool { return o.HasTools })
 }
 
-func (p *passage) choose(isMCP bool) outlet {
-	if isMCP || p.stray == nil {
+func (p *responseRelay) choose(isMCP bool) messageWriter {
+	if isMCP || p.nonMCP == nil {
 		return p.out
 	}
-	return p.stray
+	return p.nonMCP
 }
 
 // finish ends a message.
-func (p *passage) finish() error {
+func (p *responseRelay) finish() error {
 	defer p.reset()
 	outlines := p.scanner.Outlines()
 	out := p.begun
@@ -119,15 +119,15 @@ func (p *passage) finish() error {
 
 // settle ends the request that a message answers, if any, and reports whether
 // the message must be filtered.
-func (p *passage) settle(o mcp.Outline) (isList bool) {
+func (p *responseRelay) settle(o mcp.Outline) (isList bool) {
 	if !o.IsReply() {
 		return o.HasTools
 	}
 	if p.observe != nil {
 		p.observe(o, p.text(o))
 	}
-	f := p.flights.settle(p.session, o.ID)
-	if f == nil || f.doubtful {
+	f := p.pending.settle(p.session, o.ID)
+	if f == nil || f.ambiguous {
 		return o.HasTools
 	}
 	if o.NeverRan() && !f.shared && f.refund != "" {
@@ -137,23 +137,23 @@ func (p *passage) settle(o mcp.Outline) (isList bool) {
 }
 
 // text returns a message of those held, or nil if part of it is not.
-func (p *passage) text(o mcp.Outline) []byte {
+func (p *responseRelay) text(o mcp.Outline) []byte {
 	if p.begun != nil || p.tooLong || o.End == 0 {
 		return nil
 	}
 	return p.data()[o.Start:o.End]
 }
 
-func (p *passage) wait(work func()) {
-	if p.aside == nil {
+func (p *responseRelay) wait(work func()) {
+	if p.runSlow == nil {
 		work()
 		return
 	}
-	p.aside(work)
+	p.runSlow(work)
 }
 
 // filter returns the held JSON with each list filtered, or replaced by an error.
-func (p *passage) filter(lists []mcp.Outline) (filtered []byte) {
+func (p *responseRelay) filter(lists []mcp.Outline) (filtered []byte) {
 	data, from := p.data(), 0
 	for _, o := range lists {
 		reply, err := mcp.FilterList(data[o.Start:o.End], p.visible)
@@ -165,7 +165,7 @@ func (p *passage) filter(lists []mcp.Outline) (filtered []byte) {
 	return append(filtered, data[from:]...)
 }
 
-func (p *passage) visible(tools []string) (visible []string, err error) {
+func (p *responseRelay) visible(tools []string) (visible []string, err error) {
 	p.wait(func() {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -178,13 +178,13 @@ func (p *passage) visible(tools []string) (visible []string, err error) {
 	return visible, err
 }
 
-func (p *passage) failure(o mcp.Outline, cause error) []byte {
+func (p *responseRelay) failure(o mcp.Outline, cause error) []byte {
 	p.gate.Logger.Warn("could not filter a tool list", "error", cause)
 	return mcp.Failure(o.ID, fmt.Errorf("the server's tool list could not be filtered: %w", cause))
 }
 
 // fail sends an error for each list, and none of what is held.
-func (p *passage) fail(lists []mcp.Outline, cause error) error {
+func (p *responseRelay) fail(lists []mcp.Outline, cause error) error {
 	err := p.cut()
 	p.held = append(p.held[:0], "data: \n\n"...) // the frame for an error, if it needs one
 	for _, o := range lists {
@@ -194,7 +194,7 @@ func (p *passage) fail(lists []mcp.Outline, cause error) error {
 }
 
 // cut ends a message that has begun to stream, and will never be whole.
-func (p *passage) cut() error {
+func (p *responseRelay) cut() error {
 	out := p.begun
 	p.begun = nil
 	switch {
@@ -206,21 +206,21 @@ func (p *passage) cut() error {
 	return out.put(nil, true)
 }
 
-func (p *passage) data() []byte {
+func (p *responseRelay) data() []byte {
 	if p.events {
 		return eventData(p.held)
 	}
 	return p.held
 }
 
-func (p *passage) frame(data []byte) []byte {
+func (p *responseRelay) frame(data []byte) []byte {
 	if p.events {
 		return withEventData(p.held, data)
 	}
 	return data
 }
 
-func (p *passage) reset() {
+func (p *responseRelay) reset() {
 	p.scanner.Reset()
 	p.held, p.begun, p.tooLong = p.held[:0], nil, false
 	if cap(p.held) > bufferBytes {
@@ -229,7 +229,7 @@ func (p *passage) reset() {
 }
 
 // discard drops the message under way, as its stream has broken.
-func (p *passage) discard() {
+func (p *responseRelay) discard() {
 	_ = p.cut() // the failure that led here is the one to report
 	p.reset()
 }

@@ -16,20 +16,20 @@ import (
 	regentv1 "github.com/regent/regent/proto/regent/v1"
 )
 
-// A way sends a call to a running service, with headers given as names and values
+// A sendFunc sends a call to a running service, with headers given as names and values
 // by turns. It returns the denial, or "" for an allow. Whatever a gateway could
 // take for an outage is an error.
-type way func(ctx context.Context, call suiteCall, headers ...string) (denial string, err error)
+type sendFunc func(ctx context.Context, call suiteCall, headers ...string) (denial string, err error)
 
-// waysInto has each way by the name that metrics give it.
-func waysInto(t testing.TB, s service) map[string]way {
+// transportsOf has each transport by the name that metrics give it.
+func transportsOf(t testing.TB, s service) map[string]sendFunc {
 	conn := pdptest.Dial(t, s.grpc)
-	return map[string]way{
+	return map[string]sendFunc{
 		"grpc": byGRPC(conn), "ext_authz": byExtAuthz(conn), "forward_auth": byForwardAuth(s.http), "authzen": byAuthZEN(s.http),
 	}
 }
 
-func byGRPC(conn *grpc.ClientConn) way {
+func byGRPC(conn *grpc.ClientConn) sendFunc {
 	return func(ctx context.Context, call suiteCall, headers ...string) (string, error) {
 		resp, err := regentv1.NewDecisionServiceClient(conn).Decide(metadata.AppendToOutgoingContext(ctx, headers...),
 			&regentv1.DecideRequest{Tool: call.tool, ArgumentsJson: call.arguments})
@@ -40,7 +40,7 @@ func byGRPC(conn *grpc.ClientConn) way {
 	}
 }
 
-func byExtAuthz(conn *grpc.ClientConn) way {
+func byExtAuthz(conn *grpc.ClientConn) sendFunc {
 	return func(ctx context.Context, call suiteCall, headers ...string) (string, error) {
 		request := &authv3.AttributeContext_HttpRequest{Method: http.MethodPost, Path: "/mcp", RawBody: []byte(call.jsonRPC()), Headers: map[string]string{}}
 		for i := 0; i < len(headers); i += 2 {
@@ -56,14 +56,14 @@ func byExtAuthz(conn *grpc.ClientConn) way {
 	}
 }
 
-func byForwardAuth(addr string) way {
+func byForwardAuth(addr string) sendFunc {
 	return func(ctx context.Context, call suiteCall, headers ...string) (string, error) {
 		return postToService(ctx, "http://"+addr+"/forward-auth/traefik", call.jsonRPC(),
 			append([]string{"X-Forwarded-Method", "POST", "X-Forwarded-Host", "mcp.example.com", "X-Forwarded-Uri", "/mcp"}, headers...))
 	}
 }
 
-func byAuthZEN(addr string) way {
+func byAuthZEN(addr string) sendFunc {
 	return func(ctx context.Context, call suiteCall, headers ...string) (string, error) {
 		reply, err := postToService(ctx, "http://"+addr+"/access/v1/evaluation", fmt.Sprintf(
 			`{"subject":{"type":"identity","id":"default"},"action":{"name":"tools/call"},"context":{"spend":true},`+
@@ -94,7 +94,7 @@ func postToService(ctx context.Context, url, body string, headers []string) (str
 }
 
 // expect fails the test unless the denial says this, or there is none and says is empty.
-func (w way) expect(t testing.TB, call suiteCall, says string, headers ...string) {
+func (w sendFunc) expect(t testing.TB, call suiteCall, says string, headers ...string) {
 	t.Helper()
 	if got, err := w(t.Context(), call, headers...); err != nil || !strings.Contains(got, says) || says == "" && got != "" {
 		t.Fatalf("%s: got %.300q, %v; want %q", call.name, got, err, says)
