@@ -5,6 +5,7 @@ import (
 
 	"github.com/regent/regent/internal/service"
 	"github.com/regent/regent/internal/service/rules"
+	"github.com/regent/regent/internal/starter"
 	"github.com/regent/regent/internal/transport/listen"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
@@ -74,4 +75,21 @@ func addTLSFlags(cmd *cobra.Command, p *listen.Protection) {
 	flags.StringVar(&p.CertFile, "tls-cert", "", "use TLS, with the certificate in this PEM `file`")
 	flags.StringVar(&p.KeyFile, "tls-key", "", "the PEM `file` with the key of --tls-cert")
 	flags.StringVar(&p.ClientCAFile, "tls-client-ca", "", "demand a client certificate from an authority in this PEM `file`")
+}
+
+// outputFlags say where a command that writes a policy puts it.
+type outputFlags struct{ starter.Output }
+
+func (f *outputFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.Path, "output", "o", "", "write the policy to this `file` (default: standard output)")
+	f.addForce(cmd)
+}
+
+func (f *outputFlags) addForce(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.Force, "force", false, "replace the file if it exists")
+}
+
+func (f *outputFlags) resolve(cmd *cobra.Command) starter.Output {
+	f.Stdout, f.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+	return f.Output
 }

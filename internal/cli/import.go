@@ -13,7 +13,7 @@ import (
 
 type importCommand struct {
 	from   string
-	output policyOutput
+	output outputFlags
 }
 
 func newImportCommand() *cobra.Command {
@@ -50,5 +50,5 @@ func (c *importCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
-	return c.output.deliver(cmd, policy, differences)
+	return c.output.resolve(cmd).Write(policy, differences)
 }

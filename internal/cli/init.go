@@ -13,7 +13,7 @@ import (
 )
 
 func newInitCommand() *cobra.Command {
-	var output policyOutput
+	var output outputFlags
 	cmd := &cobra.Command{
 		Use:   "init NAME",
 		Short: "Write a ready-made policy",
@@ -29,12 +29,40 @@ func newInitCommand() *cobra.Command {
 			if !ok {
 				return fmt.Errorf("there is no policy named %q\n\n%s", args[0], listStarters())
 			}
-			return output.deliver(cmd, text, nil)
+			return output.resolve(cmd).Write(text, nil)
 		},
 	}
-	addPolicyFlag(cmd, &output.path)
+	addPolicyFlag(cmd, &output.Path)
 	output.addForce(cmd)
-	cmd.AddCommand(newInitAgentCommands()...)
+	for _, host := range settings.Hosts {
+		cmd.AddCommand(newInitAgentCommand(host))
+	}
+	return cmd
+}
+
+func newInitAgentCommand(host settings.Host) *cobra.Command {
+	var output outputFlags
+	agent := starter.Agent{Host: host}
+	cmd := &cobra.Command{
+		Use:   host.Name,
+		Short: "Write a policy for " + host.Title + " and install its hook",
+		Long: "Write a policy for " + host.Title + `, and add 'regent hook' to the settings of the
+project in this folder. All else in the settings stays as it is. A policy that
+exists is used as it is, unless --force replaces it.`,
+		Args: noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if agent.Output = output.resolve(cmd); !agent.IsFile() {
+				return usageError(cmd, "the hook needs its policy in a file")
+			}
+			if agent.User && !cmd.Flags().Changed("policy") {
+				agent.Path = ""
+			}
+			return agent.Install(cmd.Context())
+		},
+	}
+	addPolicyFlag(cmd, &output.Path)
+	output.addForce(cmd)
+	cmd.Flags().BoolVar(&agent.User, "user", false, "install for all your projects, with the policy in ~/.regent")
 	return cmd
 }
 

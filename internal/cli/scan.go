@@ -22,7 +22,7 @@ type scanCommand struct {
 	tools    string
 	upstream upstreamFlags
 	timeout  time.Duration
-	output   policyOutput
+	output   outputFlags
 }
 
 func newScanCommand() *cobra.Command {
@@ -62,7 +62,7 @@ func (c *scanCommand) run(cmd *cobra.Command, args []string) error {
 		return errors.New("the server lists no tools, so there is no policy to write")
 	}
 	policy, notes := scan.Policy(list)
-	return c.output.deliver(cmd, policy, notes)
+	return c.output.resolve(cmd).Write(policy, notes)
 }
 
 func (c *scanCommand) checkUsage(cmd *cobra.Command, args []string) error {
