@@ -16,9 +16,9 @@ type Selection struct {
 	Last uint
 }
 
-// First returns the oldest record that Last keeps, or nil if it keeps all. Finding
+// first returns the oldest record that Last keeps, or nil if it keeps all. Finding
 // that first spares holding the others.
-func (s Selection) First(ctx context.Context, log decisionlog.Reader) (*decisionlog.Record, error) {
+func (s Selection) first(ctx context.Context, log decisionlog.Reader) (*decisionlog.Record, error) {
 	if s.Last == 0 {
 		return nil, nil
 	}
@@ -31,26 +31,26 @@ func (s Selection) First(ctx context.Context, log decisionlog.Reader) (*decision
 	return nil, nil
 }
 
-// Records yields those of query, less any from before the ones that Last keeps.
-func (s Selection) Records(ctx context.Context, log decisionlog.Reader, query decisionlog.Query, order decisionlog.Order) iter.Seq2[decisionlog.Record, error] {
+// Records yields those that match, from the oldest that Last keeps.
+func (s Selection) Records(ctx context.Context, log decisionlog.Reader, order decisionlog.Order) iter.Seq2[decisionlog.Record, error] {
 	return func(yield func(decisionlog.Record, error) bool) {
-		first, err := s.First(ctx, log)
+		first, err := s.first(ctx, log)
 		if err != nil {
 			yield(decisionlog.Record{}, err)
 			return
 		}
 		if first != nil {
-			query.Since = first.Time
+			s.Since = first.Time
 		}
-		for record, err := range log.Records(ctx, query, order) {
-			if (err != nil || !IsBefore(&record, first)) && !yield(record, err) {
+		for record, err := range log.Records(ctx, s.Query, order) {
+			if (err != nil || !isBefore(&record, first)) && !yield(record, err) {
 				return
 			}
 		}
 	}
 }
 
-// IsBefore reports whether a record comes before first, which may be nil.
-func IsBefore(record, first *decisionlog.Record) bool {
+// isBefore reports whether a record comes before first, which may be nil.
+func isBefore(record, first *decisionlog.Record) bool {
 	return first != nil && cmp.Or(record.Time.Compare(first.Time), cmp.Compare(record.ID, first.ID)) < 0
 }

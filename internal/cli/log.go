@@ -58,7 +58,7 @@ func (c *logCommand) print(cmd *cobra.Command, log decisionlog.Reader) error {
 		order = decisionlog.Following
 	}
 	out, printed := bufio.NewWriter(cmd.OutOrStdout()), uint(0)
-	for record, err := range c.query.Records(ctx, log, c.query.Query, order) {
+	for record, err := range c.query.Records(ctx, log, order) {
 		var result fmt.Stringer = recordLine{record}
 		if err == nil && c.query.ID != "" {
 			result, err = trace(ctx, log, record)

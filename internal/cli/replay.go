@@ -1,28 +1,21 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regent/regent/internal/audit"
-	"github.com/regent/regent/internal/callers"
 	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/pdp/decisionlog"
-	"github.com/regent/regent/pdp/engine"
 )
 
 type replayCommand struct {
-	// refuses is nil for a lone policy, which takes any caller.
-	refuses func(*decisionlog.Record) bool
-
 	target targetFlags
 	source rules.Source
 	query  queryFlags
@@ -60,66 +53,20 @@ func (c *replayCommand) run(cmd *cobra.Command, log decisionlog.Reader) error {
 	if err != nil {
 		return err
 	}
-	replay, err := engine.NewReplay(loaded.Policies)
-	if err != nil {
-		return err
-	}
-	if loaded.Config != nil {
-		c.refuses = callers.Refuses(loaded.Config)
-	}
-	report := &replayReport{asJSON: c.asJSON}
-	defer report.discard()
-	if err := c.replay(cmd.Context(), log, replay, report, newProgress(cmd.ErrOrStderr())); err != nil {
-		return err
-	}
-	return report.print(cmd.OutOrStdout())
-}
-
-// policyFaults are those that other policies could mend. The rest denied a call
-// whatever its policy said.
-var policyFaults = []decisionlog.Fault{decisionlog.Unbound, decisionlog.RuleError}
-
-func (c *replayCommand) faultStands(record *decisionlog.Record) bool {
-	if record.Fault == decisionlog.Unbound && c.refuses != nil {
-		return c.refuses(record)
-	}
-	return record.Fault != "" && !slices.Contains(policyFaults, record.Fault)
-}
-
-func (c *replayCommand) replay(ctx context.Context, log decisionlog.Reader, replay *engine.Replay, report *replayReport, progress *progress) error {
 	// An interrupt must not leave the report's files behind.
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	defer progress.clear()
-	span := decisionlog.Query{Since: c.query.Since, Until: c.query.Until}
-	first, err := c.query.First(ctx, log)
-	if err != nil {
+	report, progress := replayReport{asJSON: c.asJSON}, newProgress(cmd.ErrOrStderr())
+	defer report.discard()
+	summary, err := audit.Replay{
+		Policies: loaded.Policies, Config: loaded.Config, Reported: c.query.Selection,
+		OnRecord: func(reached time.Time) { progress.step(reached, time.Now()) },
+		OnChange: report.add,
+	}.Run(ctx, log)
+	if progress.clear(); err != nil {
 		return err
 	}
-	for record, err := range log.Records(ctx, span, decisionlog.OldestFirst) {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		} else if err != nil {
-			return err
-		}
-		progress.step(record.Time, time.Now())
-		reported := c.query.Matches(&record) && !audit.IsBefore(&record, first)
-		if c.faultStands(&record) {
-			if reported {
-				report.summary.Faults++
-			}
-			continue
-		}
-		switch decision, decided := replay.Decide(ctx, &record); {
-		case reported && decided:
-			if err := report.add(&record, decision); err != nil {
-				return err
-			}
-		case reported:
-			report.skip(record.Tool, replay.Lacks(ctx, &record))
-		}
-	}
-	return nil
+	return report.print(cmd.OutOrStdout(), summary)
 }
 
 const progressInterval = 500 * time.Millisecond

@@ -10,37 +10,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/audit"
 	"github.com/regent/regent/internal/printable"
-	"github.com/regent/regent/pdp"
-	"github.com/regent/regent/pdp/decisionlog"
 )
 
-// maxAdvisedTools bounds the advice, since agents choose the names of tools.
-const maxAdvisedTools = 200
-
-// The kinds of change, in the order in which they are listed.
-const (
-	newlyAllowed = iota
-	newlyRefused
-	refusedOtherwise
-	changeKinds
+// The kinds of change, in the order in which they are listed, and their headings.
+var (
+	changeKinds    = [...]audit.Kind{audit.NewlyAllowed, audit.NewlyRefused, audit.RefusedOtherwise}
+	changeHeadings = [len(changeKinds)]string{"Newly allowed:", "Newly refused:", "Refused with another verdict:"}
 )
-
-var changeNames = [changeKinds]string{"newly_allowed", "newly_refused", "refused_otherwise"}
 
 // replayReport keeps the changes in files until all are known, so that they can
 // be put in order however many there are.
 type replayReport struct {
 	asJSON  bool
-	changes [changeKinds]spool
-	summary replaySummary
+	changes [len(changeKinds)]spool
 }
 
-type replayChange struct {
-	Change string              `json:"change"`
-	Record *decisionlog.Record `json:"record"`
-	Would  decisionlog.Outcome `json:"would"`
-}
+type replayChange audit.Change
 
 func (c replayChange) String() string {
 	r := c.Record
@@ -48,47 +35,25 @@ func (c replayChange) String() string {
 		pairs("was", r.Rule, "now", c.Would.Rule, "id", r.ID)
 }
 
-func (r *replayReport) add(record *decisionlog.Record, d pdp.Decision) error {
-	r.summary.Replayed++
-	kind, count := refusedOtherwise, &r.summary.RefusedOtherwise
-	switch {
-	case d.Verdict == record.Verdict:
-		return nil
-	case d.Allowed():
-		kind, count = newlyAllowed, &r.summary.NewlyAllowed
-	case record.Verdict == pdp.Allow:
-		kind, count = newlyRefused, &r.summary.NewlyRefused
-	}
-	*count++
-	would := decisionlog.Outcome{Verdict: d.Verdict, Policy: d.Policy, PolicyRevision: d.PolicyRevision, Rule: d.Rule}
-	return printResult(&r.changes[kind], r.asJSON, replayChange{changeNames[kind], record, would})
+func (r *replayReport) add(change audit.Change) error {
+	return printResult(&r.changes[slices.Index(changeKinds[:], change.Kind)], r.asJSON, replayChange(change))
 }
 
-func (r *replayReport) skip(tool string, lacking []string) {
-	s := &r.summary
-	if s.Skipped++; s.LogValues == nil {
-		s.LogValues = map[string][]string{}
-	}
-	if known, listed := s.LogValues[tool]; len(lacking) > 0 && (listed || len(s.LogValues) < maxAdvisedTools) {
-		s.LogValues[tool] = slices.Compact(slices.Sorted(slices.Values(append(lacking, known...))))
-	}
-}
-
-func (r *replayReport) print(out io.Writer) error {
-	for kind, heading := range [changeKinds]string{"Newly allowed:", "Newly refused:", "Refused with another verdict:"} {
-		if r.changes[kind].file == nil {
+func (r *replayReport) print(out io.Writer, summary audit.Summary) error {
+	for i, changes := range r.changes {
+		if changes.file == nil {
 			continue
 		}
 		if !r.asJSON {
-			fmt.Fprintln(out, heading)
+			fmt.Fprintln(out, changeHeadings[i])
 		}
-		if err := r.changes[kind].copyTo(out); err != nil {
+		if err := changes.copyTo(out); err != nil {
 			return err
 		}
 	}
 	return printResult(out, r.asJSON, struct {
 		replaySummary `json:"summary"`
-	}{r.summary})
+	}{replaySummary(summary)})
 }
 
 func (r *replayReport) discard() {
@@ -100,26 +65,16 @@ func (r *replayReport) discard() {
 	}
 }
 
-type replaySummary struct {
-	Replayed         int `json:"replayed"`
-	NewlyAllowed     int `json:"newly_allowed"`
-	NewlyRefused     int `json:"newly_refused"`
-	RefusedOtherwise int `json:"refused_otherwise"`
-	// Skipped calls lack a value, and LogValues has the paths for each tool.
-	Skipped   int                 `json:"skipped"`
-	LogValues map[string][]string `json:"log_values,omitempty"`
-	// Faults are the calls that no policy decided.
-	Faults int `json:"faults"`
-}
+type replaySummary audit.Summary
 
 func (s replaySummary) String() string {
 	text := fmt.Sprintf("Replayed %s: %d newly allowed, %d newly refused, %d refused with another verdict.",
-		countOfCalls(s.Replayed), s.NewlyAllowed, s.NewlyRefused, s.RefusedOtherwise)
+		plural(s.Replayed, "call"), s.NewlyAllowed, s.NewlyRefused, s.RefusedOtherwise)
 	if s.Faults > 0 {
-		text += fmt.Sprintf("\nLeft out %s that a fault denied.", countOfCalls(s.Faults))
+		text += fmt.Sprintf("\nLeft out %s that a fault denied.", plural(s.Faults, "call"))
 	}
 	if s.Skipped > 0 {
-		text += fmt.Sprintf("\nSkipped %s for lack of logged values. To replay such calls in future, add to the policy in force:", countOfCalls(s.Skipped))
+		text += fmt.Sprintf("\nSkipped %s for lack of logged values. To replay such calls in future, add to the policy in force:", plural(s.Skipped, "call"))
 	}
 	lines := []string{text}
 	for _, tool := range slices.Sorted(maps.Keys(s.LogValues)) {
@@ -130,13 +85,6 @@ func (s replaySummary) String() string {
 		lines = append(lines, printable.Line(fmt.Sprintf(`%q: {"log_values": [%s]}`, cmp.Or(tool, "*"), strings.Join(paths, ", "))))
 	}
 	return strings.Join(lines, "\n  ")
-}
-
-func countOfCalls(n int) string {
-	if n == 1 {
-		return "1 call"
-	}
-	return fmt.Sprintf("%d calls", n)
 }
 
 // spool is a temporary file, which its first write makes.
