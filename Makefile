@@ -13,9 +13,21 @@ LINT_TOOLS := bin/golangci-lint bin/regal
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/regent ./cmd/regent
 
+ALL_PLATFORMS := $(foreach os,darwin linux windows,$(os)/amd64 $(os)/arm64)
+GORELEASER ?= bin/goreleaser
+# Each shell's completions, under the name that it looks for.
+COMPLETIONS := bash:regent.bash fish:regent.fish powershell:regent.ps1 zsh:_regent
+
 # PLATFORMS="linux/amd64 darwin/arm64" builds those alone.
-dist:
-	GOOS= GOARCH= go run ./internal/dist -version "$(or $(VERSION),devel)" $(PLATFORMS)
+dist: export RELEASE := $(or $(VERSION),devel)
+dist: $(GORELEASER)
+	$(if $(filter-out $(ALL_PLATFORMS),$(PLATFORMS)),$(error PLATFORMS takes $(ALL_PLATFORMS)))
+	@case "$$RELEASE" in *[!0-9A-Za-z.+_-]*) echo "VERSION may hold only letters, digits and . + _ -" >&2; exit 1;; esac
+	rm -rf bin/release && mkdir -p bin/release/completions dist
+	GOOS= GOARCH= CGO_ENABLED=0 go build -trimpath -o bin/release/regent ./cmd/regent
+	for c in $(COMPLETIONS); do bin/release/regent completion $${c%:*} >bin/release/completions/$${c#*:} || exit; done
+	PLATFORMS="$(or $(PLATFORMS),$(ALL_PLATFORMS))" $(GORELEASER) release --snapshot --config tools/release/goreleaser.yaml
+	cp bin/release/out/regent_*.* bin/release/out/SHA256SUMS dist/
 
 test:
 	go test $(RACE) -timeout 30m ./...
@@ -77,3 +89,6 @@ $(PROTO_TOOLS) bin/opa: tools/go.mod
 
 $(LINT_TOOLS): tools/lint/go.mod
 	go -C tools/lint build -o $(CURDIR)/$@ $(PACKAGE)
+
+bin/goreleaser: tools/release/go.mod
+	GOOS= GOARCH= go -C tools/release build -o $(CURDIR)/$@ github.com/goreleaser/goreleaser/v2

@@ -16,7 +16,10 @@ import (
 	"testing"
 )
 
-const installVersion = "v1.2.3-test"
+const (
+	installVersion = "v1.2.3-test"
+	goreleaser     = "../bin/goreleaser"
+)
 
 func TestInstall(t *testing.T) {
 	url := publishCheckout(t)
@@ -27,6 +30,9 @@ func TestInstall(t *testing.T) {
 	}
 
 	t.Run("from an archive", func(t *testing.T) {
+		if _, err := os.Stat(goreleaser); err != nil {
+			t.Skip(`needs "make bin/goreleaser", which takes minutes`)
+		}
 		name := fmt.Sprintf("regent_%s_%s_%s", installVersion, runtime.GOOS, runtime.GOARCH)
 		archive := makeDist(t, clone(t), name+".tar.gz")
 		if again := makeDist(t, clone(t), name+".tar.gz"); !bytes.Equal(archive, again) {
@@ -100,7 +106,7 @@ func publishCheckout(t *testing.T) (url string) {
 
 // makeDist returns this platform's archive, having checked its checksum.
 func makeDist(t *testing.T, source, name string) []byte {
-	runIn(t, source, "make", "dist", "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+	runIn(t, source, "make", "dist", "GORELEASER="+must(filepath.Abs(goreleaser)), "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	archive := must(os.ReadFile(filepath.Join(source, "dist", name)))
 	sums := string(must(os.ReadFile(filepath.Join(source, "dist", "SHA256SUMS"))))
 	if want := fmt.Sprintf("%x  %s\n", sha256.Sum256(archive), name); sums != want {
