@@ -30,9 +30,6 @@ func TestInstall(t *testing.T) {
 	}
 
 	t.Run("from an archive", func(t *testing.T) {
-		if _, err := os.Stat(goreleaser); err != nil {
-			t.Skip(`needs "make bin/goreleaser", which takes minutes`)
-		}
 		name := fmt.Sprintf("regent_%s_%s_%s", installVersion, runtime.GOOS, runtime.GOARCH)
 		archive := makeDist(t, clone(t), name+".tar.gz")
 		if again := makeDist(t, clone(t), name+".tar.gz"); !bytes.Equal(archive, again) {
