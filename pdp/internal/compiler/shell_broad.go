@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/policy"
-	"github.com/regent/regent/pdp/internal/shell/options"
 	"github.com/regent/regent/pdp/internal/shell/pattern"
 	"github.com/regent/regent/pdp/internal/shell/place"
 	"github.com/regent/regent/pdp/internal/shell/programs"
@@ -129,7 +128,7 @@ func (m *matcher) subcommand(text pattern.Text) {
 	m.could("subcommand", quote(m.reading.Subcommand))
 }
 
-func (m *matcher) option(option options.Option, mayBeInner bool) {
+func (m *matcher) option(option programs.Option, mayBeInner bool) {
 	if m.args[option.Index].Wild && strings.Contains(option.Name, "*") {
 		m.certain = append(m.certain, m.broad("flag_like", "command", quote(option.Name)))
 		m.could("flag_like", quote(option.Name))

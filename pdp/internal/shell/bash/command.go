@@ -6,8 +6,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
-	"github.com/regent/regent/pdp/internal/shell/wrapper"
 )
 
 // reach says what a program's name can refer to.
@@ -248,7 +248,7 @@ func (w *walker) execute(name string, c call) outcome {
 	switch {
 	case isShell(name):
 		w.shell(name, c, trusted)
-	case wrapper.Knows(name):
+	case programs.Wraps(name):
 		w.interpreter(name, c)
 		return w.unwrap(name, c, trusted)
 	case w.interpreter(name, c):

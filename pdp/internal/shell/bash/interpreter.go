@@ -5,19 +5,17 @@ import (
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/shell/inline"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
 // interpreter follows Python, Node and their like, and reports whether c is one.
 func (w *walker) interpreter(name string, c call) bool {
-	invocation, ok := inline.Recognise(name, c.words[1:])
+	invocation, ok := programs.Interprets(name, c.words[1:])
 	if !ok {
 		return false
 	}
-	var code []word.Word
-	for _, argument := range invocation.Code {
-		code = append(code, argument.Text)
-	}
+	code, language := invocation.Code, inline.Language(invocation.Language)
 	in := stream{}
 	if invocation.File != nil {
 		in = w.fileStream(*invocation.File, c.stdin)
@@ -30,7 +28,7 @@ func (w *walker) interpreter(name string, c call) bool {
 	switch {
 	case in.kind == fromFile:
 		w.out.Commands[c.index].CodeFile = in.file
-	case in.kind == piped && invocation.Language == inline.Unread:
+	case in.kind == piped && !language.Reads():
 		from = w.union(from, in.from)
 	case in.kind == piped && in.text != nil:
 		code, from = append(code, *in.text), w.union(from, w.originOf(*in.text).from)
@@ -39,14 +37,14 @@ func (w *walker) interpreter(name string, c call) bool {
 			"Save it to a file and look at it first.", in.from)
 	}
 	w.runsOutputOf(c, from)
-	if invocation.Language == inline.Unread {
+	if !language.Reads() {
 		return true
 	}
 	if slices.ContainsFunc(code, isWhollyUnknown) {
 		w.unknownCode(c, "The code given to "+name+" is not known before it runs. Write it out.", from)
 	}
 	if len(code) > 0 && w.spend(4*cost(code...)) {
-		w.inlineCalls(name, c, inline.Calls(invocation.Language, code...))
+		w.inlineCalls(name, c, inline.Calls(language, code...))
 	}
 	return true
 }

@@ -4,23 +4,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
-var shells = map[string]dialect{
-	"bash": bash, "rbash": bash,
-	"sh": posix, "dash": posix, "ash": posix, "hush": posix, "posh": posix, "yash": posix,
-	"zsh": foreign, "ksh": foreign, "ksh93": foreign, "mksh": foreign, "oksh": foreign, "pdksh": foreign,
-	"fish": foreign, "csh": foreign, "tcsh": foreign,
-}
+func isShell(name string) bool { return programs.Dialect(name) != "" }
 
-func isShell(name string) bool {
-	_, found := shells[name]
-	return found
+func dialectOf(shell string) dialect {
+	switch programs.Dialect(shell) {
+	case "bash":
+		return bash
+	case "posix":
+		return posix
+	}
+	return foreign
 }
-
-// unlikeBash has the shells whose scripts are read for deny rules only.
-var unlikeBash = map[string]bool{"fish": true, "csh": true, "tcsh": true}
 
 // shellOptions is what a shell's options ask for.
 type shellOptions struct {
@@ -57,7 +55,7 @@ func (w *walker) readShellOptions(name string, c call) (o shellOptions) {
 			o.command = true
 		case "--rcfile", "--init-file", "-rcfile", "-init-file":
 			if o.loads = true; o.operands < len(args) {
-				w.child(c, nil, func() { w.runFile(name, c, args[o.operands], shells[name]) })
+				w.child(c, nil, func() { w.runFile(name, c, args[o.operands], dialectOf(name)) })
 				o.operands++
 			}
 		case "-login", "-noprofile", "-norc", "-posix", "-noediting", "-verbose", "-restricted":
@@ -95,7 +93,7 @@ func (w *walker) readShellFlags(bundle string, args []word.Word, o *shellOptions
 // shell follows sh, bash and their like.
 func (w *walker) shell(name string, c call, trusted bool) {
 	o := w.readShellOptions(name, c)
-	operands, d := c.words[1+o.operands:], shells[name]
+	operands, d := c.words[1+o.operands:], dialectOf(name)
 	if len(operands) > 0 && !o.command && mayBeOptions(operands[0]) && (operands[0].Splits || len(operands) > 1) {
 		w.unresolved(Unresolved{Cause: Dynamic, CodeFrom: w.originOf(operands...).from,
 			Reason: "An unknown word stands where " + name + " takes options, so it could be -c. Quote it, and start a file's name with ./ or /."})
@@ -106,7 +104,7 @@ func (w *walker) shell(name string, c call, trusted bool) {
 		command := &w.out.Commands[c.index]
 		command.Wrapped = []Range{{o.operands, len(c.words) - 1}}
 		// A folder's name can be made to hold shell syntax.
-		if trusted && !o.loads && !unlikeBash[name] && isSafeCode(operands[0]) && !operands[0].Has(word.Here) {
+		if trusted && !o.loads && programs.Dialect(name) != "other" && isSafeCode(operands[0]) && !operands[0].Has(word.Here) {
 			command.Role = Transparent
 		}
 		w.child(c, operands[1:], func() { w.runText(name, c, operands[0], d) })

@@ -3,16 +3,8 @@ package bash
 import (
 	"strings"
 
-	"github.com/regent/regent/pdp/internal/shell/options"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
-)
-
-var (
-	readOptions     = options.New(options.Leading, "-a= -d= -i= -n= -N= -p= -t= -u= -e -r -s")
-	mapfileOptions  = options.New(options.Leading, "-d= -n= -O= -s= -u= -C= -c= -t")
-	printfOptions   = options.New(options.Leading, "-v=")
-	waitOptions     = options.New(options.Leading, "-p= -n -f")
-	completeOptions = options.New(options.Leading, "-o= -A= -G= -W= -F= -C= -X= -P= -S= -V=")
 )
 
 func (w *walker) inputOrigin(c call) origin {
@@ -21,7 +13,7 @@ func (w *walker) inputOrigin(c call) origin {
 
 func (w *walker) readCommand(c call) {
 	args := c.words[1:]
-	parsed := readOptions.Parse(args)
+	parsed := programs.Leading("read", args)
 	if !parsed.Has("-u") {
 		w.readInput("read")
 	}
@@ -60,11 +52,11 @@ func (w *walker) assignList(target word.Word, o origin) {
 
 func (w *walker) mapfile(c call) {
 	args := c.words[1:]
-	parsed := mapfileOptions.Parse(args)
+	parsed := programs.Leading("mapfile", args)
 	w.readInput("mapfile")
 	o := w.inputOrigin(c)
-	if callback, found := parsed.Find("-C"); found {
-		w.callback(c, callback.Value, o)
+	if callback, found := parsed.Last("-C"); found {
+		w.callback(c, callback, o)
 	}
 	target := word.Of("MAPFILE")
 	if len(parsed.Operands) > 0 {
@@ -82,7 +74,7 @@ func (w *walker) callback(c call, code word.Word, o origin) {
 }
 
 func (w *walker) complete(c call) {
-	parsed := completeOptions.Parse(c.words[1:])
+	parsed := programs.Leading("complete", c.words[1:])
 	for _, option := range parsed.Options {
 		switch option.Name {
 		case "-C", "-F":
@@ -100,8 +92,8 @@ func (w *walker) complete(c call) {
 
 func (w *walker) printf(c call) outcome {
 	args := c.words[1:]
-	parsed := printfOptions.Parse(args)
-	option, assigns := parsed.Find("-v")
+	parsed := programs.Leading("printf", args)
+	target, assigns := parsed.Last("-v")
 	if !assigns {
 		// An unknown first word may be -v.
 		if len(args) > 0 && mayBeOptions(args[0]) && (len(args) > 1 || args[0].Splits) && w.originOf(args[0]).chosen {
@@ -116,8 +108,8 @@ func (w *walker) printf(c call) outcome {
 		}
 		return result
 	}
-	w.assignUnknown(option.Value, w.derived(args...))
-	name, _ := option.Value.Value()
+	w.assignUnknown(target, w.derived(args...))
+	name, _ := target.Value()
 	if text := w.formatted(args[len(args)-len(parsed.Operands):]); text != nil && isIdentifier(name) {
 		w.assign(assignment{name: name, value: value{w.checked(*text)}, perhaps: true})
 	}
@@ -132,8 +124,8 @@ func (w *walker) getopts(c call) {
 }
 
 func (w *walker) wait(c call) {
-	parsed := waitOptions.Parse(c.words[1:])
-	if option, found := parsed.Find("-p"); found {
-		w.assignUnknown(option.Value, origin{})
+	parsed := programs.Leading("wait", c.words[1:])
+	if target, found := parsed.Last("-p"); found {
+		w.assignUnknown(target, origin{})
 	}
 }

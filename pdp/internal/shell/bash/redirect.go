@@ -7,8 +7,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
-	"github.com/regent/regent/pdp/internal/shell/wrapper"
 )
 
 // streamKind says what standard input is connected to.
@@ -24,7 +24,7 @@ const (
 	ownScript
 )
 
-type listing = wrapper.Listing
+type listing = programs.Listing
 
 // stream is what a command can read on standard input.
 type stream struct {

@@ -1,24 +1,24 @@
 package bash
 
 import (
-	"github.com/regent/regent/pdp/internal/shell/wrapper"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 )
 
 // unwrap follows a program that runs other commands.
 func (w *walker) unwrap(name string, c call, trusted bool) outcome {
-	input := wrapper.Input{Listing: c.stdin.paths}
+	input := programs.Input{Listing: c.stdin.paths}
 	if !c.stdin.shared {
 		input.Text = c.stdin.text
 	}
-	found := wrapper.Unwrap(name, c.words[1:], input, w.spend)
-	if found.Doubt != "" {
-		w.unresolved(Unresolved{Cause: Dynamic, Reason: found.Doubt})
+	found := programs.Unwrap(name, c.words[1:], input, w.spend)
+	if found.Unclear != "" {
+		w.unresolved(Unresolved{Cause: Dynamic, Reason: found.Unclear})
 	}
 	if found.UsesInput {
-		w.remember(wrapper.InputText, origin{from: c.stdin.from, chosen: true})
+		w.remember(programs.InputText, origin{from: c.stdin.from, chosen: true})
 	}
 	command := &w.out.Commands[c.index]
-	if found.Transparent && trusted && found.Doubt == "" {
+	if found.Transparent && trusted && found.Unclear == "" {
 		command.Role = Transparent
 	}
 	for _, r := range found.Wrapped {
@@ -46,7 +46,7 @@ func (w *walker) unwrap(name string, c call, trusted bool) outcome {
 }
 
 // wrapped follows one thing that the wrapper c runs.
-func (w *walker) wrapped(name string, c call, run wrapper.Run, sets []wrapper.Variable) outcome {
+func (w *walker) wrapped(name string, c call, run programs.Run, sets []programs.Variable) outcome {
 	inner := call{words: run.Argv, stdin: c.stdin, index: c.index}
 	if run.NoInput {
 		inner.stdin = stream{}
@@ -96,7 +96,7 @@ func (w *walker) wrapped(name string, c call, run wrapper.Run, sets []wrapper.Va
 }
 
 // relocate moves to where a wrapper runs its command.
-func (w *walker) relocate(run wrapper.Run) {
+func (w *walker) relocate(run programs.Run) {
 	before := w.state.dirs
 	if run.Elsewhere {
 		w.moveTo([]Dir{somewhere})

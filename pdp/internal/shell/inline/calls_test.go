@@ -222,11 +222,11 @@ func BenchmarkHostile(b *testing.B) {
 func FuzzCalls(f *testing.F) {
 	for language, cases := range callCases {
 		for _, c := range cases {
-			f.Add(uint8(language), c[0])
+			f.Add(string(language), c[0])
 		}
 	}
-	f.Fuzz(func(t *testing.T, language uint8, code string) {
-		for _, c := range Calls(Language(language%6), word.Of(code)) {
+	f.Fuzz(func(t *testing.T, language string, code string) {
+		for _, c := range Calls(Language(language), word.Of(code)) {
 			if (len(c.Argv) == 0) == (len(c.Script.Parts) == 0) {
 				t.Errorf("%q: a call must be a script or an argv: %+v", code, c)
 			}

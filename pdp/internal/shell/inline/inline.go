@@ -5,41 +5,20 @@ package inline
 
 import "github.com/regent/regent/pdp/internal/shell/word"
 
-// Language is the language of an interpreter.
-type Language uint8
+// Language is the language of an interpreter, as the catalogue of programs names it.
+type Language string
 
-// The languages.
+// The languages whose code is read.
 const (
-	Python Language = iota + 1
-	Node
-	Perl
-	Ruby
-	Awk
-	// Unread is any other: where its code comes from is known, but not what it does.
-	Unread
+	Python Language = "python"
+	Node   Language = "node"
+	Perl   Language = "perl"
+	Ruby   Language = "ruby"
+	Awk    Language = "awk"
 )
 
-// Invocation says where an interpreter's code is. With no field set but
-// Language it runs a module (python -m) or nothing (--version).
-type Invocation struct {
-	Language Language
-	// Code has the code that the arguments hold, as after -c or -e. The pieces
-	// are lines of one program.
-	Code []Code
-	// File is the named file that is run, and FileArg its index in the arguments.
-	File    *word.Word
-	FileArg int
-	// Stdin is set when code is read from standard input.
-	Stdin bool
-}
-
-// Code is code in an argument.
-type Code struct {
-	// Text is the argument, less any option that is attached to it.
-	Text word.Word
-	// Arg is its index in the arguments.
-	Arg int
-}
+// Reads reports whether code in the language is read.
+func (l Language) Reads() bool { return syntaxes[l] != nil }
 
 // Call is a command that code runs: a Script for a shell, or an Argv. A delete
 // call is the rm that does the same.

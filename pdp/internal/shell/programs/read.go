@@ -1,10 +1,10 @@
 package programs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/pdp/internal/shell/options"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -16,7 +16,7 @@ const maxReadings = 8
 type Reading struct {
 	// Parsed has the global options and those of the subcommand. The subcommand
 	// is the first of its Operands.
-	options.Parsed
+	Parsed
 	// Subcommand has its usual name if it was given by an alias. It is empty if
 	// there is none, or if Open says that it cannot be known.
 	Subcommand string
@@ -24,24 +24,26 @@ type Reading struct {
 
 	args []word.Word
 	// global describes the program, and own its subcommand if it has one.
-	global, own *program
+	global, own *entry
 	// globals counts the Options that stand before the subcommand.
 	globals int
 }
 
 // Read sorts the arguments of the program with the given [Name]. The first
-// reading is the likeliest. There are others if an option that the tables lack
+// reading is the likeliest. There are others if an option that the catalogue lacks
 // may have taken the subcommand's word as its value, or if the subcommand has a
 // shorter name.
 func Read(name string, args []word.Word) []Reading {
 	p := lookup(name)
 	if p.subcommands == nil {
-		return []Reading{{Parsed: p.parse(args), args: args, global: p, own: p}}
+		return []Reading{{Parsed: p.parseOwn(Parsed{}, args, 0), args: args, global: p, own: p}}
 	}
 	var readings []Reading
-	head := Reading{Parsed: options.Parsed{Dashes: -1}, args: args, global: p, own: p}
+	head := Reading{args: args, global: p, own: p}
 	for start := 0; ; {
-		at := head.readGlobals(start)
+		head.Parsed = p.parseMore(head.Parsed, args, start, leading)
+		at := len(args) - len(head.Operands)
+		head.Operands, head.Dashes, head.globals = nil, -1, len(head.Options)
 		if at == len(args) {
 			return append(readings, head)
 		}
@@ -58,19 +60,6 @@ func Read(name string, args []word.Word) []Reading {
 	}
 }
 
-// readGlobals adds the options from start on, and returns where they end.
-func (r *Reading) readGlobals(start int) int {
-	parsed := r.global.table.Parse(r.args[start:])
-	end := len(r.args)
-	if len(parsed.Operands) > 0 {
-		end = start + parsed.Operands[0]
-	}
-	parsed.Operands, parsed.Dashes = nil, -1
-	r.add(parsed, start)
-	r.globals = len(r.Options)
-	return end
-}
-
 // dispatch returns the readings in which the subcommand stands at the index.
 func (r *Reading) dispatch(at int) []Reading {
 	name, known := r.args[at].Value()
@@ -80,7 +69,7 @@ func (r *Reading) dispatch(at int) []Reading {
 		return []Reading{reading}
 	}
 	readings := []Reading{r.withSubcommand(at, name)}
-	if at+1 < len(r.args) && r.global.spec.subcommands != nil {
+	if at+1 < len(r.args) && len(r.global.Subcommands) > 0 {
 		second, _ := r.args[at+1].Value()
 		if alias := name + "+" + second; r.global.subcommands[alias] != nil {
 			readings = append(readings, r.withSubcommand(at+1, alias))
@@ -98,54 +87,30 @@ func isPath(part word.Part) bool {
 }
 
 func (r Reading) withSubcommand(at int, name string) Reading {
-	r.Subcommand = name
-	if build := r.global.subcommands[name]; build != nil && name != "" {
-		r.own = build()
-		r.Subcommand = r.own.name
-	} else {
-		r.own = r.global.subcommands[""]()
-	}
+	r.own = r.global.subcommand(name)
+	r.Subcommand = cmp.Or(r.own.name, name)
 	r.Operands = append(make([]int, 0, len(r.args)-at), at)
-	r.Options, r.Unsure = slices.Clip(r.Options), slices.Clip(r.Unsure)
-	r.add(r.own.parse(r.args[at+1:]), at+1)
+	r.Parsed = r.own.parseOwn(r.Parsed, r.args, at+1)
 	return r
 }
 
-// add takes in the parse of the arguments from offset on.
-func (r *Reading) add(parsed options.Parsed, offset int) {
-	for _, option := range parsed.Options {
-		option.Index += offset
-		option.End += offset
-		r.Options = append(r.Options, option)
-	}
-	for _, i := range parsed.Operands {
-		r.Operands = append(r.Operands, i+offset)
-	}
-	for _, i := range parsed.Unsure {
-		r.Unsure = append(r.Unsure, i+offset)
-	}
-	if parsed.Dashes >= 0 {
-		r.Dashes = parsed.Dashes + offset
-	}
-}
-
 // MayBeValue reports whether the word at an index follows an option that the
-// tables lack, and so may be its value.
+// catalogue lacks, and so may be its value.
 func (r *Reading) MayBeValue(index int) bool {
 	option, found := r.OptionBefore(index)
 	return found && !option.Known && !option.HasValue
 }
 
 // OptionBefore returns the option that ends just before an index.
-func (r *Reading) OptionBefore(index int) (options.Option, bool) {
-	next, _ := slices.BinarySearchFunc(r.Options, index, func(o options.Option, i int) int { return o.Index - i })
+func (r *Reading) OptionBefore(index int) (Option, bool) {
+	next, _ := slices.BinarySearchFunc(r.Options, index, func(o Option, i int) int { return o.Index - i })
 	if next == 0 || r.Options[next-1].End != index {
-		return options.Option{}, false
+		return Option{}, false
 	}
 	return r.Options[next-1], true
 }
 
-// Listed reports whether the tables know the program. If not, its first operand
+// Listed reports whether the catalogue has the program. If not, its first operand
 // is only guessed to be a subcommand.
 func (r *Reading) Listed() bool { return r.global != unlisted }
 
@@ -153,16 +118,12 @@ func (r *Reading) Listed() bool { return r.global != unlisted }
 func (r *Reading) Dispatches() bool { return r.global.subcommands != nil }
 
 // Expand returns the options that an option is short for, or else itself.
-func (r *Reading) Expand(option options.Option) []options.Option {
-	long, short := r.own.shorthands[option.Name]
+func (r *Reading) Expand(option Option) []Option {
+	long, short := r.own.Shorthands[option.Name]
 	if !short || r.isGlobal(option) {
-		return []options.Option{option}
+		return []Option{option}
 	}
-	var words []word.Word
-	for name := range strings.FieldsSeq(long) {
-		words = append(words, word.Of(name))
-	}
-	return r.own.table.Parse(words).Options
+	return r.own.parse(word.Split(word.Of(long), " "), 0, anywhere).Options
 }
 
 // Flags returns every spelling of every option, once.
@@ -171,11 +132,11 @@ func (r *Reading) Flags() []string { return r.flags(r.Options) }
 // OwnFlags is [Reading.Flags] without the options before the subcommand.
 func (r *Reading) OwnFlags() []string { return r.flags(r.Options[r.globals:]) }
 
-func (r *Reading) flags(given []options.Option) []string {
+func (r *Reading) flags(given []Option) []string {
 	var flags []string
 	for _, option := range given {
 		flags = append(flags, Spellings(option)...)
-		if r.own.shorthands[option.Name] != "" && !r.isGlobal(option) {
+		if r.own.Shorthands[option.Name] != "" && !r.isGlobal(option) {
 			for _, part := range r.Expand(option) {
 				flags = append(flags, part.Spellings...)
 			}
@@ -185,53 +146,38 @@ func (r *Reading) flags(given []options.Option) []string {
 	return slices.DeleteFunc(slices.Compact(flags), func(flag string) bool { return flag == "-#" })
 }
 
-func (r *Reading) isGlobal(option options.Option) bool {
+func (r *Reading) isGlobal(option Option) bool {
 	return r.globals > 0 && option.Index <= r.Options[r.globals-1].Index
 }
 
 // Spellings returns the ways to write an option.
-func Spellings(option options.Option) []string {
+func Spellings(option Option) []string {
 	if option.Spellings == nil {
 		return []string{option.Name}
 	}
 	return option.Spellings
 }
 
-func (p *program) parse(args []word.Word) options.Parsed {
-	if p.dashless && len(args) > 0 {
-		if letters, known := args[0].Value(); known && letters != "" && letters[0] != '-' {
-			return p.parseDashless(letters, args)
-		}
+// parseOwn is parseMore for the words after a program or its subcommand. In
+// tar's old style the first is letters, whose values follow it in order.
+func (e *entry) parseOwn(parsed Parsed, args []word.Word, start int) Parsed {
+	if start == len(args) || !listed(e.Style, "dashless") {
+		return e.parseMore(parsed, args, start, anywhere)
 	}
-	parsed := p.table.Parse(args)
-	if !p.endless || parsed.Dashes < 0 {
-		return parsed
+	letters, _ := args[start].Value()
+	if letters == "" || letters[0] == '-' {
+		return e.parseMore(parsed, args, start, anywhere)
 	}
-	args = slices.Clone(args)
-	for i := range args {
-		if text, _ := args[i].Value(); text == "--" {
-			args[i] = word.Of("-P")
-		}
-	}
-	return p.table.Parse(args)
-}
-
-// parseDashless reads tar's old style, in which the values of the first word's
-// letters follow it in order.
-func (p *program) parseDashless(letters string, args []word.Word) options.Parsed {
-	r := Reading{Parsed: options.Parsed{Dashes: -1}}
-	next := 1
+	start++
 	for _, letter := range letters {
 		words := []word.Word{word.Of("-" + string(letter))}
-		if p.table.TakesValue("-"+string(letter)) && next < len(args) {
-			words = append(words, args[next])
-			if args[next].Splits {
-				r.Unsure = append(r.Unsure, next)
+		if e.values("-"+string(letter)) > 0 && start < len(args) {
+			if words = append(words, args[start]); args[start].Splits {
+				parsed.Unsure = append(parsed.Unsure, start)
 			}
-			next++
+			start++
 		}
-		r.Options = append(r.Options, p.table.Parse(words).Options...)
+		parsed.Options = append(parsed.Options, e.parse(words, 0, anywhere).Options...)
 	}
-	r.add(p.table.Parse(args[next:]), next)
-	return r.Parsed
+	return e.parseMore(parsed, args, start, anywhere)
 }

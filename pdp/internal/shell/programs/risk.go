@@ -3,7 +3,6 @@ package programs
 import (
 	"slices"
 
-	"github.com/regent/regent/pdp/internal/shell/options"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -36,28 +35,33 @@ func (r *Reading) Risks() []Risk {
 		if i < r.globals {
 			p = r.global
 		}
-		if slices.Contains(p.risky, option.Name) && !r.writesNowhere(option) {
-			risks = append(risks, Risk{option.Index, RiskyFlag, option.Name, listed(p.wrappers, option.Name)})
+		if listed(p.Risky, option.Name) && !r.writesNowhere(option) {
+			risks = append(risks, Risk{option.Index, RiskyFlag, option.Name, listed(p.Wrappers, option.Name)})
 		}
 	}
 	for _, i := range r.Unsure {
 		beforeSubcommand := r.global.subcommands != nil && (len(r.Operands) == 0 || i <= r.Operands[0])
-		if len(r.own.risky) > 0 || beforeSubcommand && r.global.hasRisks() {
+		if r.own.Risky != "" || beforeSubcommand && r.global.hasRisks() {
 			risks = append(risks, Risk{Index: i, Kind: UnknownWord})
 		}
 	}
 	return slices.Concat(risks, r.risksPastDashes(), r.scriptRisks())
 }
 
-func (p *program) hasRisks() bool {
-	return len(p.risky) > 0 || slices.ContainsFunc(p.spec.subcommands, func(s spec) bool { return s.risky != "" })
+func (e *entry) hasRisks() bool {
+	for _, sub := range e.subcommands {
+		if sub().Risky != "" {
+			return true
+		}
+	}
+	return e.Risky != ""
 }
 
 // writesNowhere reports whether an option's output file is no file at all.
-func (r *Reading) writesNowhere(option options.Option) bool {
+func (r *Reading) writesNowhere(option Option) bool {
 	target, _ := option.Value.Value()
-	return (target == "/dev/null" || target == "-") && slices.ContainsFunc(r.own.uses, func(u use) bool {
-		return u.access == Write && listed(u.at, option.Name)
+	return (target == "/dev/null" || target == "-") && slices.ContainsFunc(r.own.Uses, func(u use) bool {
+		return listed(u.Writes, option.Name)
 	})
 }
 
@@ -68,8 +72,8 @@ func (r *Reading) risksPastDashes() []Risk {
 	}
 	var risks []Risk
 	for i := r.Dashes + 1; i < len(r.args); i++ {
-		for _, option := range r.own.table.Parse(r.args[i : i+1]).Options {
-			if slices.Contains(r.own.risky, option.Name) {
+		for _, option := range r.own.parse(r.args[:i+1], i, anywhere).Options {
+			if listed(r.own.Risky, option.Name) {
 				risks = append(risks, Risk{Index: i, Kind: RiskyFlag, Flag: option.Name})
 			}
 		}
@@ -80,14 +84,14 @@ func (r *Reading) risksPastDashes() []Risk {
 // scriptRisks reads the programs given to sed or awk: by -e, or else as the
 // first operand.
 func (r *Reading) scriptRisks() []Risk {
-	if r.own.script == nil {
+	if r.own.Script == "" {
 		return nil
 	}
 	var risks []Risk
 	check := func(index int, script word.Word) {
 		if text, known := script.Value(); !known {
 			risks = append(risks, Risk{Index: index, Kind: UnknownWord})
-		} else if r.own.script(text) {
+		} else if r.own.Script == "sed" && sedRunsOrWrites(text) || r.own.Script == "awk" && awkRunsOrWrites(text) {
 			risks = append(risks, Risk{Index: index, Kind: RiskyScript})
 		}
 	}
@@ -96,7 +100,7 @@ func (r *Reading) scriptRisks() []Risk {
 			check(option.End-1, option.Value)
 		}
 	}
-	if !r.Has("-e", "-f") && len(r.Operands) > 0 {
+	if !r.Has("-e -f") && len(r.Operands) > 0 {
 		check(r.Operands[0], r.args[r.Operands[0]])
 	}
 	return risks
@@ -107,7 +111,7 @@ func (r *Reading) scriptRisks() []Risk {
 func (r *Reading) HarmlessPrefix() int {
 	end := 0
 	for _, option := range r.Options[:r.globals] {
-		if option.Index > end || !listed(r.global.harmless, option.Name) || option.Value.Splits {
+		if option.Index > end || !listed(r.global.Harmless, option.Name) || option.Value.Splits {
 			return min(end, option.Index)
 		}
 		end = option.End

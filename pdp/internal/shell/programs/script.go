@@ -3,17 +3,22 @@ package programs
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
+
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // sedAddress matches what may stand before a sed command, up to a regular
 // expression's opening delimiter.
-var sedAddress = regexp.MustCompile(`^[\s;{}0-9$,~+!IM]*`)
+var sedAddress = lazyRegexp(`^[\s;{}0-9$,~+!IM]*`)
 
 // sedRunsOrWrites reports whether a sed script has the command e, w or W, or an
 // s command with the flag e or w. What it cannot read counts as such.
 func sedRunsOrWrites(script string) bool {
 	for ok := true; ok; {
-		script = script[len(sedAddress.FindString(script)):]
+		script = script[len(sedAddress().FindString(script)):]
 		if script == "" {
 			return false
 		}
@@ -52,7 +57,7 @@ func cutSubstitution(text string, regex bool) (rest string, ok bool) {
 
 // bracket matches a bracket expression, in which a delimiter is an ordinary
 // character.
-var bracket = regexp.MustCompile(`^\[\^?\]?(?:\[:[a-z]+:\]|\[\.[^\]]*\.\]|\[=[^\]]*=\]|[^\]])*\]`)
+var bracket = lazyRegexp(`^\[\^?\]?(?:\[:[a-z]+:\]|\[\.[^\]]*\.\]|\[=[^\]]*=\]|[^\]])*\]`)
 
 // cutDelimited returns what follows the first unescaped delimiter.
 func cutDelimited(text string, delimiter byte, regex bool) (rest string, found bool) {
@@ -63,7 +68,7 @@ func cutDelimited(text string, delimiter byte, regex bool) (rest string, found b
 		case c == '\\':
 			i++
 		case c == '[' && regex:
-			size := len(bracket.FindString(text[i:]))
+			size := len(bracket().FindString(text[i:]))
 			if size == 0 {
 				return "", false
 			}
@@ -76,24 +81,24 @@ func cutDelimited(text string, delimiter byte, regex bool) (rest string, found b
 var (
 	// awkData matches a comment, a string, or a regular expression together with
 	// the token before it, which tells it from a division.
-	awkData = regexp.MustCompile(`#[^\n]*|"(?:[^"\\\n]|\\.)*"|(^|[(,~!&|{};=\n])\s*/(?:[^/\\\n]|\\.)*/`)
+	awkData = lazyRegexp(`#[^\n]*|"(?:[^"\\\n]|\\.)*"|(^|[(,~!&|{};=\n])\s*/(?:[^/\\\n]|\\.)*/`)
 	// awkEffect matches system, a pipe, a directive, or a print with a > in it.
-	awkEffect = regexp.MustCompile(`\bsystem\b|(?:^|[^|])\|(?:[^|]|$)|@|\bprintf?\b(?:[^;}\n]|[,\\&|?:]\s*\n)*>`)
+	awkEffect = lazyRegexp(`\bsystem\b|(?:^|[^|])\|(?:[^|]|$)|@|\bprintf?\b(?:[^;}\n]|[,\\&|?:]\s*\n)*>`)
 	// Where these match, data may have been told from code wrongly: a quote between
 	// slashes that were taken for divisions, a slash in brackets, a continued line.
-	awkSlashedQuote = regexp.MustCompile(`/[^\n]*["#][^\n]*/`)
-	awkHardToRead   = regexp.MustCompile(`\[[^\n]*/[^\n]*\][^\n]*/|\\\r?\n`)
+	awkSlashedQuote = lazyRegexp(`/[^\n]*["#][^\n]*/`)
+	awkHardToRead   = lazyRegexp(`\[[^\n]*/[^\n]*\][^\n]*/|\\\r?\n`)
 	// awkGroup matches innermost parentheses, in which > only compares.
-	awkGroup = regexp.MustCompile(`\([^(){};]*\)`)
+	awkGroup = lazyRegexp(`\([^(){};]*\)`)
 )
 
 // awkRunsOrWrites reports whether an awk program may start a command, load code,
 // reach the network or print to a file.
 func awkRunsOrWrites(script string) bool {
-	code := awkData.ReplaceAllString(script, "$1 ")
-	code = awkGroup.ReplaceAllStringFunc(code, func(group string) string { return strings.ReplaceAll(group, ">", " ") })
-	if strings.Contains(code, "/") && awkSlashedQuote.MatchString(script) || awkHardToRead.MatchString(script) {
+	code := awkData().ReplaceAllString(script, "$1 ")
+	code = awkGroup().ReplaceAllStringFunc(code, func(group string) string { return strings.ReplaceAll(group, ">", " ") })
+	if strings.Contains(code, "/") && awkSlashedQuote().MatchString(script) || awkHardToRead().MatchString(script) {
 		code = script
 	}
-	return awkEffect.MatchString(code) || strings.Contains(script, "/inet")
+	return awkEffect().MatchString(code) || strings.Contains(script, "/inet")
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/regent/regent/pdp/internal/shell/options"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -35,52 +34,30 @@ type Use struct {
 	Doubtful bool
 }
 
-// use is a row of a table. Its selectors pick words:
-//
-//   - first  second  last     those operands
-//     rest  init                 all operands but the first, or but the last
-//     files                      rest, or * if -e or -f gives the script or pattern
-//     sources                    init, or * if -t gives the destination
-//     starts                     find's starting points
-//     emptied                    the folders that rsync makes equal to its sources
-//     -o                         the values of that option
-//     of=  file://               what follows that in an operand
-//     @-d  @*                    the file after @ or < in what -d or * picks
+// use is one item of an entry's uses, which catalogue/README.md explains.
 type use struct {
-	access Access
-	at     string
-	// with and without list options, of which one and none must be given.
-	with, without string
-	// verbs lists words, of which one must be an operand.
-	verbs string
-	// treeWith lists the options that make it recursive, or is always.
-	treeWith string
-	// inside picks words whose last components are also put in the folder.
-	inside string
-	// here makes the working directory the default.
-	here bool
-	// narrowedBy lists options that pick only some of what is in the tree.
-	narrowedBy string
+	Reads, Writes, Deletes, Permits, Queries     string
+	When, Unless, Verbs, Tree, Holding, Narrowed string
+	Here                                         bool
 }
 
+// always stands in place of a list of options.
 const always = "always"
 
-func reads(at string) use   { return use{access: ReadFile, at: at} }
-func writes(at string) use  { return use{access: Write, at: at} }
-func deletes(at string) use { return use{access: Delete, at: at} }
-func permits(at string) use { return use{access: Permit, at: at} }
-func queries(at string) use { return use{access: Query, at: at} }
-
-func (u use) when(options string) use     { u.with = options; return u }
-func (u use) unless(options string) use   { u.without = options; return u }
-func (u use) saying(verbs string) use     { u.verbs = verbs; return u }
-func (u use) tree(options string) use     { u.treeWith = options; return u }
-func (u use) holding(at string) use       { u.inside = at; return u }
-func (u use) orHere() use                 { u.here = true; return u }
-func (u use) narrowed(options string) use { u.narrowedBy = options; return u }
-
-// noFiles is for a program that takes in no file's content and changes none.
-var noFiles = []use{}
+// target returns what is done, and the selectors of the words that it is done to.
+func (u *use) target() (Access, string) {
+	switch {
+	case u.Writes != "":
+		return Write, u.Writes
+	case u.Deletes != "":
+		return Delete, u.Deletes
+	case u.Permits != "":
+		return Permit, u.Permits
+	case u.Queries != "":
+		return Query, u.Queries
+	}
+	return ReadFile, u.Reads
+}
 
 // keyOptions are how programs commonly take a key that they use but do not show.
 const keyOptions = `-i --identity --identity-file --key --key-file --keyfile --private-key --private-key-file
@@ -88,21 +65,22 @@ const keyOptions = `-i --identity --identity-file --key --key-file --keyfile --p
 
 // Uses returns the files and queries that the command names.
 func (r *Reading) Uses() []Use {
-	if r.own.uses == nil {
+	if r.own.Uses == nil {
 		return r.presumedReads()
 	}
 	var found []Use
-	for i := range r.own.uses {
-		u := &r.own.uses[i]
-		given := u.with == "" || r.hasAny(u.with)
-		if options.Stands(r.Options, u.without) || !r.says(u.verbs) || !given && !r.flagCouldAppear() {
+	for i := range r.own.Uses {
+		u := &r.own.Uses[i]
+		given := u.When == "" || r.Has(u.When)
+		if r.stands(u.Unless) || !r.says(u.Verbs) || !given && !r.flagCouldAppear() {
 			continue
 		}
-		tree := u.treeWith == always || r.hasAny(u.treeWith)
-		for _, w := range r.words(u) {
-			found = append(found, Use{u.access, w, tree, !given})
-			if !tree && u.treeWith != "" && r.flagCouldAppear() {
-				found = append(found, Use{u.access, w, true, true})
+		tree := u.Tree == always || r.Has(u.Tree)
+		access, selectors := u.target()
+		for _, w := range r.words(u, selectors) {
+			found = append(found, Use{access, w, tree, !given})
+			if !tree && u.Tree != "" && r.flagCouldAppear() {
+				found = append(found, Use{access, w, true, true})
 			}
 		}
 	}
@@ -112,20 +90,20 @@ func (r *Reading) Uses() []Use {
 // TakesQueries reports whether the program is a database client, which runs its
 // standard input too.
 func (r *Reading) TakesQueries() bool {
-	return slices.ContainsFunc(r.own.uses, func(u use) bool { return u.access == Query })
+	return slices.ContainsFunc(r.own.Uses, func(u use) bool { return u.Queries != "" })
 }
 
-// presumedReads takes every operand for a file that is read, with all in it.
+// presumedReads takes every operand and option's value for a file that is read.
 func (r *Reading) presumedReads() []Use {
 	found := make([]Use, 0, len(r.Operands))
-	for _, i := range r.operands() {
+	for _, i := range r.Operands {
 		if option, follows := r.OptionBefore(i); !follows || option.Known || !listed(keyOptions, option.Name) {
 			found = append(found, Use{Access: ReadFile, Word: r.args[i], Tree: true})
 		}
 	}
 	for _, option := range r.Options {
-		if !option.Known && option.HasValue && !listed(keyOptions, option.Name) {
-			found = append(found, Use{Access: ReadFile, Word: option.Value})
+		if option.HasValue && !listed(keyOptions, option.Name) {
+			found = append(found, Use{Access: ReadFile, Word: option.Value, Tree: option.End-1 > option.Index})
 		}
 	}
 	for _, use := range found {
@@ -144,10 +122,6 @@ func (r *Reading) operands() []int {
 	return r.Operands
 }
 
-func (r *Reading) hasAny(list string) bool {
-	return list != "" && slices.ContainsFunc(r.Options, func(o options.Option) bool { return listed(list, o.Name) })
-}
-
 func (r *Reading) says(verbs string) bool {
 	return verbs == "" || slices.ContainsFunc(r.Operands, func(i int) bool { return listed(verbs, r.args[i].String()) })
 }
@@ -156,10 +130,8 @@ func (r *Reading) says(verbs string) bool {
 // stands before any command that this one runs.
 func (r *Reading) flagCouldAppear() bool {
 	end := len(r.args)
-	if r.own.wrappers != "" {
-		if i := slices.IndexFunc(r.Options, func(o options.Option) bool { return listed(r.own.wrappers, o.Name) }); i >= 0 {
-			end = r.Options[i].Index
-		}
+	if i := slices.IndexFunc(r.Options, func(o Option) bool { return listed(r.own.Wrappers, o.Name) }); i >= 0 {
+		end = r.Options[i].Index
 	}
 	return slices.ContainsFunc(r.Unsure, func(i int) bool {
 		_, operand := slices.BinarySearch(r.Operands, i)
@@ -167,18 +139,18 @@ func (r *Reading) flagCouldAppear() bool {
 	})
 }
 
-// words returns the words that a row of the table speaks of.
-func (r *Reading) words(u *use) []word.Word {
-	words := r.pick(u.at)
-	if len(words) == 0 && u.here {
+// words returns the words that a use speaks of.
+func (r *Reading) words(u *use, selectors string) []word.Word {
+	words := r.pick(selectors)
+	if len(words) == 0 && u.Here {
 		words = []word.Word{word.Of(".")}
 	}
-	if u.narrowedBy != "" && r.narrows(u) {
+	if u.Narrowed != "" && r.narrows(u) {
 		for i, w := range words {
 			words[i] = word.Word{Parts: append(slices.Clip(w.Parts), word.Part{Kind: word.Below})}
 		}
 	}
-	sources := r.pick(u.inside)
+	sources := r.pick(u.Holding)
 	if len(words) == 0 || len(sources) == 1 && hasExtension(words[len(words)-1]) {
 		return words
 	}
@@ -195,15 +167,15 @@ func (r *Reading) narrows(u *use) (narrowed bool) {
 	for _, option := range r.Options {
 		negated := option.Index > 0 && listed("! -not", r.args[option.Index-1].String())
 		switch {
-		case listed(u.with, option.Name) && !narrowed:
+		case listed(u.When, option.Name) && !narrowed:
 			return false
 		case option.Name == "-o":
 			narrowed = false
-		case listed(u.narrowedBy, option.Name) && !negated && option.Value.String() != "*":
+		case listed(u.Narrowed, option.Name) && !negated && option.Value.String() != "*":
 			narrowed = true
 		}
 	}
-	return narrowed || r.hasAny(u.with)
+	return narrowed || r.Has(u.When)
 }
 
 func (r *Reading) pick(selectors string) []word.Word {
@@ -211,17 +183,13 @@ func (r *Reading) pick(selectors string) []word.Word {
 	for selector := range strings.FieldsSeq(selectors) {
 		switch {
 		case selector[0] == '-':
-			for _, option := range r.Options {
-				if option.Name == selector && option.HasValue {
-					words = append(words, option.Value)
-				}
-			}
+			words = append(words, r.given(selector)...)
 		case selector == "emptied":
 			words = append(words, r.mirrors()...)
 		case selector[0] == '@':
 			words = appendCut(words, r.pick(selector[1:]), afterAt)
 		case strings.ContainsAny(selector, "=:"):
-			words = appendCut(words, r.pick("*"), func(w word.Word) (word.Word, bool) { return cutPrefix(w, selector) })
+			words = appendCut(words, r.pick("operands"), func(w word.Word) (word.Word, bool) { return cutPrefix(w, selector) })
 		default:
 			for _, i := range r.pickOperands(selector) {
 				words = append(words, r.args[i])
@@ -234,7 +202,7 @@ func (r *Reading) pick(selectors string) []word.Word {
 func (r *Reading) pickOperands(selector string) []int {
 	operands := r.operands()
 	n := len(operands)
-	if n == 0 || selector == "files" && r.Has("-e", "-f") || selector == "sources" && r.Has("-t") {
+	if n == 0 || selector == "files" && r.Has("-e -f") || selector == "sources" && r.Has("-t") {
 		return operands
 	}
 	switch selector {
@@ -257,7 +225,7 @@ func (r *Reading) pickOperands(selector string) []int {
 // startingPoints returns the operands before find's expression.
 func (r *Reading) startingPoints() []int {
 	end := len(r.args)
-	if i := slices.IndexFunc(r.Options, func(o options.Option) bool { return len(o.Name) > len("-O3") }); i >= 0 {
+	if i := slices.IndexFunc(r.Options, func(o Option) bool { return len(o.Name) > len("-O3") }); i >= 0 {
 		end = r.Options[i].Index
 	}
 	count := slices.IndexFunc(r.Operands, func(i int) bool { return i > end || listed("( !", r.args[i].String()) })

@@ -1,4 +1,4 @@
-package wrapper
+package programs
 
 import (
 	"slices"
@@ -7,28 +7,16 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
-// findValues has the number of values of each of find's primaries that takes any.
-var findValues = func() map[string]int {
-	all := map[string]int{"-fprintf": 2}
-	for name := range strings.FieldsSeq(`-amin -anewer -atime -cmin -cnewer -context -ctime -files0-from -fls -fprint -fprint0 -fstype
-		-gid -group -ilname -iname -inum -ipath -iregex -iwholename -links -lname -maxdepth -mindepth -mmin -mtime -name -newer -path -perm
-		-printf -regex -regextype -samefile -size -type -uid -used -user -wholename -xtype -newermt -newerat -newerct`) {
-		all[name] = 1
-	}
-	return all
-}()
-
 const (
-	// findBroad has the primaries that leave nearly every file selected.
-	findBroad = `-depth -d -maxdepth -mindepth -xdev -mount -follow -noleaf -daystart -regextype -type -xtype -true -a -and -print -print0
+	// findNonTests has the primaries that leave nearly every file selected.
+	findNonTests = `-depth -d -maxdepth -mindepth -xdev -mount -follow -noleaf -daystart -regextype -type -xtype -true -a -and -print -print0
 		-ignore_readdir_race -nowarn -warn -prune ( )`
-	findRunners = "-exec -execdir -ok -okdir"
 	// findPrinters has the primaries that print something other than paths.
-	findPrinters = "-ls -printf -fls -fprint -fprint0 -fprintf -files0-from " + findRunners
+	findPrinters = "-ls -printf -fls -fprint -fprint0 -fprintf -files0-from -exec -execdir -ok -okdir"
 )
 
 // find runs each -exec for each starting point.
-func find(u *use) {
+func find(u *unwrapper) {
 	starts, i := findStarts(u.args)
 	// narrowed says, for each open bracket, whether a test comes before this point.
 	narrowed, anyTest := []bool{false}, false
@@ -37,7 +25,7 @@ func find(u *use) {
 		primary, known := u.args[i].Value()
 		level := len(narrowed) - 1
 		switch {
-		case listed(findRunners, primary):
+		case listed(u.entry.Wrappers, primary):
 			if u.spend(size(starts)) {
 				i = findExec(u, i, paths(starts, narrowed[level]))
 			}
@@ -47,7 +35,7 @@ func find(u *use) {
 			narrowed = append(narrowed[:level-1], narrowed[level])
 		case primary == "-o" || primary == "-or" || primary == ",":
 			narrowed[level] = level > 0 && narrowed[level-1]
-		case !listed(findBroad, primary) && (i+1 == len(u.args) || !u.args[i+1].Is("*")):
+		case !listed(findNonTests, primary) && (i+1 == len(u.args) || !u.args[i+1].Is("*")):
 			narrowed[level], anyTest = true, true
 		}
 		if !known && !isValue(u.args[min(i, len(u.args)-1)]) || listed(findPrinters, primary) {
@@ -55,7 +43,7 @@ func find(u *use) {
 		} else if lists != nil && primary == "-print0" {
 			lists.Null = true
 		}
-		i += findValues[primary]
+		i += u.entry.values(primary)
 	}
 	if lists != nil {
 		lists.Paths = paths(starts, anyTest && narrowed[0])
@@ -70,6 +58,7 @@ func isValue(arg word.Word) bool {
 
 // findStarts returns find's starting points, and the index of what follows them.
 func findStarts(args []word.Word) (starts []word.Word, next int) {
+scan:
 	for ; next < len(args); next++ {
 		head := args[next].Head()
 		switch {
@@ -77,10 +66,7 @@ func findStarts(args []word.Word) (starts []word.Word, next int) {
 		case len(starts) == 0 && head == "-D":
 			next++
 		case len(head) > 1 && head[0] == '-' || args[next].Is("(") || args[next].Is("!"):
-			if len(starts) == 0 {
-				starts = append(starts, word.Of("."))
-			}
-			return starts, next
+			break scan
 		default:
 			starts = append(starts, args[next])
 		}
@@ -110,7 +96,7 @@ func paths(starts []word.Word, narrowed bool) []word.Word {
 }
 
 // findExec runs the -exec at index at, and returns the index of its end.
-func findExec(u *use, at int, paths []word.Word) int {
+func findExec(u *unwrapper, at int, paths []word.Word) int {
 	start, end := at+1, at+1
 	for end < len(u.args) && !u.args[end].Is(";") && (!u.args[end].Is("+") || !u.args[end-1].Is("{}")) {
 		end++
@@ -145,7 +131,7 @@ func findExec(u *use, at int, paths []word.Word) int {
 }
 
 // replaced returns words with each placeholder replaced, or nil if that is too much work.
-func (u *use) replaced(words []word.Word, placeholder string, with word.Word) []word.Word {
+func (u *unwrapper) replaced(words []word.Word, placeholder string, with word.Word) []word.Word {
 	all := make([]word.Word, len(words))
 	for i, arg := range words {
 		count := 0
@@ -163,7 +149,7 @@ func (u *use) replaced(words []word.Word, placeholder string, with word.Word) []
 }
 
 // fd runs what follows -x or -X, on paths that are taken to be unknown.
-func fd(u *use) {
+func fd(u *unwrapper) {
 	found := word.Word{Parts: []word.Part{{Kind: word.Literal, Text: "."}, {Kind: word.Below}}}
 	for i := 0; i < len(u.args); i++ {
 		first, isExec := fdExec(u.args[i])

@@ -1,0 +1,84 @@
+# Programs that manage clusters and accounts.
+
+kubectl oc:
+  style: exact
+  options: -n|--namespace= --context= --cluster= --user= --kubeconfig= -s|--server= --token= --as= --as-group= --request-timeout=
+    -v|--v= --cache-dir= --profile= --profile-output= -A|--all-namespaces --all -o|--output= -l|--selector= --field-selector=
+    -f|--filename= -k|--kustomize= -c|--container= --force --grace-period= --dry-run=? -R|--recursive -w|--watch --from-file=
+    --from-literal= --from-env-file= --certificate-authority= --client-certificate= --client-key= --insecure-skip-tls-verify
+  harmless: -n --request-timeout -v
+  risky: --kubeconfig --cache-dir --profile --profile-output
+  uses: [{reads: -f --from-file --from-env-file, tree: always}]
+  subcommands:
+    logs: {options: -f|--follow -p|--previous --tail= --since=}
+    exec:
+      style: anywhere
+      options: -i|--stdin -t|--tty --pod-running-timeout= -q|--quiet
+      runs: command
+      skip: 1
+      place: container
+      after: --
+    cp: {uses: [{reads: first, tree: always}, {writes: last, holding: first}]}
+    debug run: {after: --, place: container}
+    rsh: {like: kubectl exec}
+helm:
+  style: exact
+  options: -n|--namespace= --kube-context= --kubeconfig= --debug -f|--values= --set= --set-file= --version= --post-renderer=
+    --output-dir= -A|--all-namespaces --force --dry-run=?
+  harmless: -n --debug
+  risky: --kubeconfig --post-renderer --output-dir
+  uses: [reads: -f]
+  subcommands:
+    uninstall|un|delete|del: {}
+    list|ls: {}
+terraform tofu terragrunt:
+  style: single-dash
+  options: -chdir= -var= -var-file= -target= -replace= -out= -state= -state-out= -backup= -generate-config-out= -backend-config=
+    -auto-approve -destroy -force -no-color -json
+  harmless: -chdir
+  risky: -out -state-out -backup -generate-config-out
+  uses: [writes: -out -state-out -backup]
+  subcommands: {}
+aws:
+  options: --profile= --region= --output= --query= --endpoint-url= --color= --ca-bundle= --cli-read-timeout=
+    --cli-connect-timeout= --no-cli-pager --no-paginate --no-sign-request --no-verify-ssl --debug
+  harmless: --region --output --query --color --no-cli-pager --no-paginate
+  uses: [reads: file:// fileb://]
+  subcommands:
+    s3:
+      options: --recursive --force --delete --dryrun --exclude= --include= --acl=
+      uses: [{reads: second, verbs: cp mv sync, tree: always}, {writes: last, verbs: cp mv sync}]
+    s3api: {options: --body= --bucket= --key=, uses: [reads: --body file:// fileb://]}
+az:
+  style: exact
+  options: --project= --account= --configuration= --format= --zone= --region= --subscription= -q|--quiet -y|--yes
+  harmless: --format -q
+  subcommands: {}
+gh glab:
+  style: exact
+  options: -R|--repo= -t|--title= -b|--body= -F|--body-file= --json= -q|--jq= -L|--limit= -y|--yes -w|--web
+  risky: -w
+  uses: [reads: -F]
+  subcommands:
+    api: {options: -X|--method= -f|--raw-field= -F|--field= -H|--header= --input= --paginate, uses: [reads: --input @-F]}
+    gist: {options: -d|--desc= -f|--filename= -p|--public, uses: [reads: rest]}
+    release: {options: -n|--notes= -F|--notes-file=, uses: [reads: rest -F]}
+    pr: {options: -B|--base= -H|--head= -d|--delete-branch --admin --auto --squash --merge --rebase}
+regent:
+  style: exact
+  options: -p|--policy= -c|--config= -o|--output= --state= --pdp= --admins= --admin-token-file= --grant= --json --force --server=
+    --shadow --wait= --approval-ttl= --deadline= --timeout= --tools= --log= --log-max-age= --log-max-bytes= --max-request-bytes=
+    --max-shell-bytes= --stderr-format= --stderr-level= --pdp-ca= --pdp-cert= --pdp-key= --pdp-token-file= --pdp-tls
+    --pdp-insecure --webhook-url-file= --webhook-secret-file= --upstream= --header= --header-env= --bearer-env= --listen=
+    --http-host= --insecure --tls-cert= --tls-key= --tls-client-ca=
+  uses: [writes: -o]
+  subcommands:
+    proxy scan: {runs: command}
+gcloud:
+  style: exact
+  options: --project= --account= --configuration= --format= --zone= --region= --subscription= -q|--quiet -y|--yes
+  harmless: --format -q
+  subcommands:
+    compute:
+      subcommands:
+        ssh: {options: --command=, place: home, scripts: --command}

@@ -1,0 +1,58 @@
+# Programs that talk to other machines.
+
+curl:
+  options: -o|--output= -O|--remote-name --remote-name-all --output-dir= -J|--remote-header-name -T|--upload-file= -d|--data=
+    --data-ascii= --data-binary= --data-raw= --data-urlencode= --json= -F|--form= --form-string= -X|--request= -H|--header=
+    -A|--user-agent= -e|--referer= -u|--user= -b|--cookie= -c|--cookie-jar= --url= --url-query= -D|--dump-header= -w|--write-out=
+    -K|--config= -x|--proxy= -U|--proxy-user= -m|--max-time= --connect-timeout= --retry= --retry-delay= --max-redirs=
+    --limit-rate= -r|--range= -C|--continue-at= -z|--time-cond= -E|--cert= --key= --cacert= --capath= --resolve= --proto=
+    --unix-socket= --variable= -n|--netrc --netrc-file= --trace= --trace-ascii= --stderr= --libcurl= --etag-save= --hsts=
+    --alt-svc= --engine= -s|--silent -S|--show-error -f|--fail -L|--location -I|--head -i|--include -k|--insecure -v|--verbose
+    -G|--get --compressed --create-dirs
+  risky: -o -O --remote-name-all -c -D -K --trace --trace-ascii --stderr --libcurl --etag-save --hsts --alt-svc --engine
+  downloads: true
+  uses:
+    - writes: -o -c -D --trace --trace-ascii --stderr
+    - {writes: --output-dir, when: -O --remote-name-all, holding: operands --url, here: true}
+    - reads: -T -K file:// @-d @--data-ascii @--data-binary @--data-urlencode @--json @-F @-H @--url-query @--variable
+wget wget2:
+  options: -O|--output-document= -o|--output-file= -a|--append-output= -P|--directory-prefix= -i|--input-file= -e|--execute=
+    --config= --use-askpass= --post-file= --body-file= --post-data= --body-data= --method= --header= -U|--user-agent=
+    -T|--timeout= -t|--tries= -w|--wait= -l|--level= -A|--accept= -R|--reject= --user= --password= --save-cookies= -n= -q|--quiet
+    -c|--continue -r|--recursive -S|--server-response --spider --no-check-certificate
+  risky: -O -o -a -P -e --config --use-askpass --save-cookies
+  downloads: true
+  uses:
+    - writes: -O -o -a --save-cookies
+    - {writes: -P, unless: -O --spider, holding: operands, here: true}
+    - reads: -i --post-file --body-file
+http https xh xhs:
+  options: -o|--output= -d|--download -a|--auth= --cert= --cert-key= -f|--form -j|--json
+  risky: -o -d
+  downloads: true
+  uses: [writes: -o, reads: "@operands"]
+aria2c: {options: -o|--out= -d|--dir=, downloads: true, uses: [writes: -o, {writes: -d, holding: operands, here: true}]}
+fetch curlie axel lynx links w3m lwp-request lwp-download socat: {downloads: true}
+rsync:
+  style: exact
+  options: -a|--archive -r|--recursive -v|--verbose -z|--compress -n|--dry-run -P --progress -e|--rsh= --rsync-path=
+    --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded --remove-source-files
+    --exclude= --include= --exclude-from= --include-from= --files-from= -f|--filter= --log-file= --write-batch=
+    --only-write-batch= --link-dest= --backup-dir= -T|--temp-dir= --port= --chmod= --chown= --bwlimit= --password-file=
+    -M|--remote-option= --list-only -B=
+  risky: -e --rsync-path --delete --remove-source-files --log-file --write-batch --only-write-batch -M
+  scripts: -e --rsync-path
+  uses:
+    - {reads: init, unless: -n --list-only, tree: -r -a}
+    - {writes: last, unless: -n --list-only, holding: init}
+    - {deletes: emptied, when: --delete, unless: -n, tree: always}
+    - {deletes: init, when: --remove-source-files, unless: -n, tree: always}
+ssh-add ssh-keygen ssh-copy-id ssh-keyscan keychain: {options: -f= -i= -t= -C= -N= -b=, uses: []}
+nc ncat netcat: {options: -e|--exec= -c|--sh-exec= -o|--output= -p= -w= -l|--listen, risky: -e -c -o, downloads: true, uses: []}
+ping dig nslookup host traceroute: {uses: []}
+openssl:
+  style: single-dash
+  options: -in= -out= -keyout= -key= -inkey= -CAkey= -signkey= -sign= -engine= -provider= -pubout -noout
+  risky: -out -keyout -engine -provider
+  uses: [{reads: operands -in, unless: -pubout}, writes: -out -keyout]
+  subcommands: {}
