@@ -23,9 +23,6 @@ func (w *walker) alias(c call) {
 		if syntax.IsKeyword(name) || declarers[name] || name == "let" {
 			w.refuse(Dynamic, "An alias for a keyword changes what later commands mean. Write the commands out instead.")
 		}
-		if w.aliases == nil {
-			w.aliases = map[string][]word.Word{}
-		}
 		if w.spend(len(w.aliases[name])); !slices.ContainsFunc(w.aliases[name], func(old word.Word) bool { return sameWord(old, text) }) {
 			w.aliases[name] = append(w.aliases[name], text)
 		}

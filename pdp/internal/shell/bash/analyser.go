@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -30,7 +32,7 @@ type Analyser struct {
 
 // NewAnalyser returns an analyser for at most maxBytes of text in all.
 func NewAnalyser(maxBytes int) *Analyser {
-	return &Analyser{maxBytes: maxBytes, report: report{source: -1, work: baseWork}}
+	return &Analyser{maxBytes: maxBytes, moves: map[string][]Dir{}, report: report{source: -1, work: baseWork, origins: map[string]origin{}}}
 }
 
 // Script adds a script. No variable carries over from earlier ones, but their
@@ -94,22 +96,20 @@ func (a *Analyser) add(size int, dir string, walk func(*walker)) {
 		return
 	}
 	start := a.startDirs(dir)
-	w := walker{report: r, state: &state{dirs: start}}
+	w := walker{report: r, state: &state{dirs: start}, attributes: map[string]attribute{}, arrays: map[string]bool{},
+		aliases: map[string][]word.Word{}, functions: map[*syntax.FuncDecl]*function{}}
 	walk(&w)
 	w.finish()
 	if w.moved != nil {
-		if a.moves == nil {
-			a.moves = map[string][]Dir{}
-		}
 		a.latest = unionDirs(w.state.dirs, w.moved)
 		a.moves[dir] = a.latest
 	}
 }
 
-// startDirs returns where a source that names dir may start.
+// startDirs returns where a source that names dir may start. Servers often expand its ~.
 func (a *Analyser) startDirs(dir string) []Dir {
 	if dir == "" {
 		return unionDirs(projectDirs, a.latest)
 	}
-	return unionDirs([]Dir{{namedDir(dir)}}, a.moves[dir])
+	return unionDirs([]Dir{{word.Path(dir)}}, a.moves[dir])
 }

@@ -133,18 +133,18 @@ func TestVariables(t *testing.T) {
 	check(t, func(a *Analysis) string {
 		var all []string
 		for _, v := range a.Variables {
-			all = append(all, fmt.Sprint(v.Name, "=", showWord(v.Value), " ", v.Command, " ", v.Exported))
+			all = append(all, fmt.Sprint(v.Name, "=", showWord(v.Value), " ", v.Command))
 		}
 		return strings.Join(all, "; ")
 	},
-		example{"A=1; B=$A c", "A=1 -1 false; B=1 0 true"},
-		example{"A=1 timeout 5 b; env C=2 d", "A=1 1 true; C=2 3 true"},
-		example{"export A=1 B; declare -x 'C=2'", "A=1 -1 true; B=? -1 true; C=2 -1 true"},
-		example{"read A; for B in c; do :; done; : ${D:=e} $((F=1)) {G}<h", "A=? -1 false; B=c -1 false; D=e -1 false; F=# -1 false; G=? -1 false"},
-		example{"export $(a)", "*=?... -1 false"},
-		example{"n=$(a); ((n))", "n=? -1 false; *=? -1 false"},
-		example{`n=$(a); [ "$n" -gt 1 ]; [ $n ]`, "n=? -1 false; *=?... -1 false"},
-		example{"n=$(a | wc -l); ((n > COLUMNS))", "n=# -1 false"},
+		example{"A=1; B=$A c", "A=1 -1; B=1 0"},
+		example{"A=1 timeout 5 b; env C=2 d", "A=1 1; C=2 3"},
+		example{"export A=1 B; declare -x 'C=2'", "A=1 -1; B=? -1; C=2 -1"},
+		example{"read A; for B in c; do :; done; : ${D:=e} $((F=1)) {G}<h", "A=? -1; B=c -1; D=e -1; F=# -1; G=? -1"},
+		example{"export $(a)", "*=?... -1"},
+		example{"n=$(a); ((n))", "n=? -1; *=? -1"},
+		example{`n=$(a); [ "$n" -gt 1 ]; [ $n ]`, "n=? -1; *=?... -1"},
+		example{"n=$(a | wc -l); ((n > COLUMNS))", "n=# -1"},
 	)
 }
 

@@ -3,7 +3,10 @@
 // judges what it reports.
 package bash
 
-import "github.com/regent/regent/pdp/internal/shell/word"
+import (
+	"github.com/regent/regent/pdp/internal/shell/programs"
+	"github.com/regent/regent/pdp/internal/shell/word"
+)
 
 // The stated limits, which hold for all the text of one call together.
 const (
@@ -74,7 +77,7 @@ const (
 )
 
 // Range is the indexes from Start up to, but not including, End.
-type Range struct{ Start, End int }
+type Range = programs.Range
 
 // Dir is a working directory, as the steps that lead to it. With no steps it
 // is the folder that the call starts in when it names none: some project.
@@ -103,8 +106,6 @@ type Variable struct {
 	// Command is the index of the only command that sees it, or -1 if it stays
 	// set for those that follow.
 	Command int
-	// Exported is set when it certainly reaches programs' environments.
-	Exported bool
 }
 
 // Cause says why something cannot be known before it runs.

@@ -1,10 +1,10 @@
 package bash
 
 import (
-	"mvdan.cc/sh/v3/syntax"
-
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
@@ -17,8 +17,7 @@ type assignment struct {
 	// appends is set for +=, list for name=(...), and element for name[i]=.
 	appends, list, element bool
 	// perhaps is set when the assignment may not happen.
-	perhaps  bool
-	exported bool
+	perhaps bool
 }
 
 // assign sets a variable for the commands that follow.
@@ -32,7 +31,7 @@ func (w *walker) record(a assignment, command int) {
 	if !w.spend(cost(a.value...)) {
 		return
 	}
-	w.addVariable(Variable{Name: a.name, Value: word.Join(a.value, " "), Command: command, Exported: a.exported})
+	w.addVariable(Variable{Name: a.name, Value: word.Join(a.value, " "), Command: command})
 	for _, v := range append([]value{a.value}, a.guesses...) {
 		for _, element := range v {
 			if w.attributesOf(a.name)&integer != 0 {
@@ -43,12 +42,24 @@ func (w *walker) record(a assignment, command int) {
 	}
 }
 
+func (w *walker) recordAll(all []assignment, command int) {
+	for _, a := range all {
+		w.record(a, command)
+	}
+}
+
+func (w *walker) storeAll(all []assignment) {
+	for _, a := range all {
+		w.store(a)
+	}
+}
+
 // store changes what is known about a variable.
 func (w *walker) store(a assignment) {
 	old, attributes := w.state.lookup(a.name), w.attributesOf(a.name)
 	b := &binding{name: a.name, certain: true, value: a.value, guesses: a.guesses}
 	if a.list || a.element {
-		w.noteArray(a.name)
+		w.arrays[a.name] = true
 	}
 	switch {
 	case attributes&(integer|counter) != 0:
@@ -129,14 +140,17 @@ func (w *walker) variableName(target word.Word) (name string, known bool) {
 }
 
 // assignUnknown sets the variable that target names to unknown text.
-func (w *walker) assignUnknown(target word.Word, o origin) {
+func (w *walker) assignUnknown(target word.Word, o origin) { w.assignUnknowns(target, o, false) }
+
+// assignUnknowns is assignUnknown, for a list of any length if list is set.
+func (w *walker) assignUnknowns(target word.Word, o origin, list bool) {
 	name, known := w.variableName(target)
 	if !known {
 		w.assignAny(target)
 		return
 	}
-	element := word.Word{Parts: []word.Part{w.unknown("$"+name, o)}}
-	w.assign(assignment{name: name, value: value{element}, element: !target.Is(name), perhaps: true})
+	text := word.Word{Parts: []word.Part{w.unknown("$"+name, o)}, Splits: list}
+	w.assign(assignment{name: name, value: value{text}, list: list, element: !list && !target.Is(name), perhaps: true})
 }
 
 // assignAny notes an assignment to a variable whose name is unknown.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -40,13 +41,10 @@ func init() {
 }
 
 // specialBuiltins keep their prefixes in POSIX mode.
-var specialBuiltins = map[string]bool{
-	":": true, ".": true, "source": true, "break": true, "continue": true, "eval": true, "exec": true, "exit": true, "export": true,
-	"readonly": true, "return": true, "set": true, "shift": true, "times": true, "trap": true, "unset": true,
-}
+var specialBuiltins = table.Set(": . source break continue eval exec exit export readonly return set shift times trap unset")
 
 // bashBuiltins change the shell for certain, but other shells may lack them.
-var bashBuiltins = map[string]bool{"declare": true, "typeset": true, "let": true, "pushd": true, "popd": true}
+var bashBuiltins = table.Set("declare typeset let pushd popd")
 
 func (w *walker) builtin(name string, c call, follow func(*walker, call) outcome) outcome {
 	lacking := w.src.dialect != bash && bashBuiltins[name]
@@ -69,9 +67,14 @@ func operandsOf(c call) []word.Word {
 	return c.words[1:]
 }
 
+// hasFlag reports whether a builtin is given the option with this letter.
+func (c call) hasFlag(letter string) bool {
+	return slices.ContainsFunc(c.words[1:], func(arg word.Word) bool { return isOption(arg) && strings.Contains(arg.Head(), letter) })
+}
+
 func (w *walker) markWrapped(c call, start, end int) {
 	command := &w.out.Commands[c.index]
-	command.Wrapped = append(command.Wrapped, Range{start, end})
+	command.Wrapped = append(command.Wrapped, Range{Start: start, End: end})
 }
 
 func (w *walker) eval(c call) outcome {
@@ -156,11 +159,7 @@ func (w *walker) testCommand(c call) {
 // run something else, or that run earlier input.
 func (w *walker) redefine(c call) {
 	name, args := c.words[0].String(), c.words[1:]
-	has := func(flag string) bool {
-		return slices.ContainsFunc(args, func(arg word.Word) bool {
-			return mayBeOptions(arg) || isOption(arg) && strings.Contains(arg.Head(), flag)
-		})
-	}
+	has := func(flag string) bool { return c.hasFlag(flag) || slices.ContainsFunc(args, mayBeOptions) }
 	operands := slices.ContainsFunc(args, func(arg word.Word) bool { return !isOption(arg) })
 	var changes bool
 	switch name {

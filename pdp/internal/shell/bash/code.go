@@ -20,9 +20,7 @@ const (
 func (w *walker) child(c call, params value, walk func()) {
 	stdin, reopened, interactive := w.stdin, w.reopened, w.interactive
 	w.subshell(func() outcome {
-		for _, prefix := range c.prefixes {
-			w.store(prefix)
-		}
+		w.storeAll(c.prefixes)
 		w.blur()
 		for _, name := range [...]string{"IFS", "PWD", "0", positional} {
 			w.rebind(name, nil)

@@ -24,23 +24,15 @@ const (
 	holdsRules
 )
 
-var codeVariables = func() map[string]holding {
-	all := map[string]holding{}
-	for h, names := range map[holding]string{
-		holdsCommand: `PAGER MANPAGER GIT_PAGER GH_PAGER AWS_PAGER SYSTEMD_PAGER PSQL_PAGER BROWSER LESSOPEN LESSCLOSE
-			EDITOR VISUAL FCEDIT GIT_EDITOR GIT_SEQUENCE_EDITOR SUDO_EDITOR KUBE_EDITOR
-			GIT_SSH GIT_SSH_COMMAND GIT_PROXY_COMMAND GIT_EXTERNAL_DIFF GIT_ASKPASS SSH_ASKPASS SUDO_ASKPASS RSYNC_RSH`,
-		holdsHook:   "PROMPT_COMMAND",
-		holdsPrompt: "PS0 PS1 PS2 PS4 MAILPATH",
-		holdsFile:   "BASH_ENV ENV",
-		holdsRules:  "BASH_CMDS BASH_ALIASES histchars GIT_CONFIG_PARAMETERS",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			table.Add(all, name, h)
-		}
-	}
-	return all
-}()
+var codeVariables = table.ByName(map[string]holding{
+	`PAGER MANPAGER GIT_PAGER GH_PAGER AWS_PAGER SYSTEMD_PAGER PSQL_PAGER BROWSER LESSOPEN LESSCLOSE
+		EDITOR VISUAL FCEDIT GIT_EDITOR GIT_SEQUENCE_EDITOR SUDO_EDITOR KUBE_EDITOR
+		GIT_SSH GIT_SSH_COMMAND GIT_PROXY_COMMAND GIT_EXTERNAL_DIFF GIT_ASKPASS SSH_ASKPASS SUDO_ASKPASS RSYNC_RSH`: holdsCommand,
+	"PROMPT_COMMAND":           holdsHook,
+	"PS0 PS1 PS2 PS4 MAILPATH": holdsPrompt,
+	"BASH_ENV ENV":             holdsFile,
+	"BASH_CMDS BASH_ALIASES histchars GIT_CONFIG_PARAMETERS": holdsRules,
+})
 
 // codeVariable walks the value of a variable that holds code.
 func (w *walker) codeVariable(name string, v word.Word) {

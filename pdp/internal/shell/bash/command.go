@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/regent/regent/pdp/internal/shell/programs"
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -95,7 +96,6 @@ func (w *walker) prefixes(assigns []*syntax.Assign) (all []assignment) {
 	before := w.state
 	for _, a := range assigns {
 		prefix := w.assignment(a)
-		prefix.exported = true
 		all = append(all, prefix)
 		w.store(prefix)
 	}
@@ -109,9 +109,7 @@ func (w *walker) prefixes(assigns []*syntax.Assign) (all []assignment) {
 // may stay afterwards.
 func (w *walker) withPrefixes(prefixes []assignment, lasts bool, walk func()) {
 	before := w.state
-	for _, prefix := range prefixes {
-		w.store(prefix)
-	}
+	w.storeAll(prefixes)
 	during := w.state
 	walk()
 	for _, prefix := range prefixes {
@@ -157,13 +155,6 @@ func programName(program word.Word) (name string, known bool) {
 	return last.Text[slash+1:], last.Kind == word.Literal && (slash >= 0 || len(program.Parts) == 1)
 }
 
-// isTrusted reports whether a program is the system's own one of that name.
-func isTrusted(program word.Word, name string) bool {
-	text, known := program.Value()
-	folder, found := strings.CutSuffix(text, name)
-	return known && found && (folder == "" || folder == "/bin/" || folder == "/usr/bin/" || folder == "/usr/local/bin/")
-}
-
 // run reports a command and all that it runs in turn.
 func (w *walker) run(c call) outcome {
 	if len(c.words) == 0 {
@@ -184,9 +175,7 @@ func (w *walker) run(c call) outcome {
 		return w.done()
 	}
 	result := w.dispatch(name, c)
-	for _, prefix := range c.prefixes {
-		w.record(prefix, w.doer(c.index))
-	}
+	w.recordAll(c.prefixes, w.doer(c.index))
 	if len(c.prefixes) > 0 {
 		result.ok, result.failed = w.merge(result.ok, w.state), w.merge(result.failed, w.state)
 	}
@@ -194,7 +183,7 @@ func (w *walker) run(c call) outcome {
 }
 
 // shellVariables hold the name of a shell, which runs what it is fed.
-var shellVariables = map[string]bool{"SHELL": true, "BASH": true, "0": true}
+var shellVariables = table.Set("SHELL BASH 0")
 
 func (w *walker) unknownProgram(c call, named bool) {
 	reason := "A program's name comes from a variable, substitution or pattern, so it is not known before it runs. Write the name out."
@@ -207,9 +196,7 @@ func (w *walker) unknownProgram(c call, named bool) {
 	}
 	w.unresolved(Unresolved{Cause: Dynamic, Reason: reason, CodeFrom: from})
 	if !named {
-		for _, prefix := range c.prefixes {
-			w.record(prefix, -1)
-		}
+		w.recordAll(c.prefixes, -1)
 	}
 	if c.reach != programsOnly {
 		w.blur()
@@ -241,9 +228,11 @@ func (w *walker) execute(name string, c call) outcome {
 	if follow := builtins[name]; follow != nil && c.reach != programsOnly && c.words[0].Is(name) {
 		return w.builtin(name, c, follow)
 	}
-	trusted := isTrusted(c.words[0], name)
+	// Only the system's own program is trusted to do what its name says.
+	path, known := c.words[0].Value()
 	name = strings.ToLower(name)
-	trusted = trusted && isTrusted(c.words[0], name)
+	installedAs, installed := programs.Installed(path)
+	trusted := known && installed && installedAs == name
 	result := w.done()
 	switch {
 	case isShell(name):

@@ -97,9 +97,7 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd) outcome {
 		stage = link.Y
 	}
 	if w.lastPipe || w.src.dialect == foreign {
-		before := w.state
-		w.statement(stage)
-		w.state = w.merge(before, w.state)
+		w.perhaps(func() { w.statement(stage) })
 		return w.done()
 	}
 	return w.subshell(func() outcome { return w.statement(stage) })

@@ -6,11 +6,12 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
 // declarers are the builtins whose arguments are assignments.
-var declarers = map[string]bool{"declare": true, "typeset": true, "local": true, "export": true, "readonly": true}
+var declarers = table.Set("declare typeset local export readonly")
 
 // declaration walks export and its like where they are written plainly, so that
 // their values are neither split nor globbed.
@@ -124,18 +125,17 @@ func (w *walker) declare(builtin, flags string, a assignment, assigns bool) {
 		w.frame.locals = append(w.frame.locals, a.name)
 	}
 	if scoped && has("i") {
-		w.addAttributes(a.name, integer)
+		w.attributes[a.name] |= integer
 	}
 	if scoped && has("luc") || has("A") {
-		w.addAttributes(a.name, transformed)
+		w.attributes[a.name] |= transformed
 	}
 	if has("aA") {
-		w.noteArray(a.name)
+		w.arrays[a.name] = true
 	}
 	if scoped && has("n") {
 		w.reference(a, assigns)
 	}
-	a.exported = builtin == "export" && !has("n") || has("x") && !has("+")
 	switch {
 	case assigns:
 		if !a.list && (has("aA") || scoped && w.mayBeArray(a.name)) {
@@ -148,14 +148,14 @@ func (w *walker) declare(builtin, flags string, a assignment, assigns bool) {
 			a.element = a.element || !a.list || a.appends
 		}
 		w.assign(a)
-	case a.exported:
-		w.addVariable(Variable{Name: a.name, Value: w.text(w.read(a.name, "$"+a.name, quoted)), Command: -1, Exported: true})
+	case builtin == "export" && !has("n") || has("x") && !has("+"):
+		w.addVariable(Variable{Name: a.name, Value: w.text(w.read(a.name, "$"+a.name, quoted)), Command: -1})
 	}
 	if !assigns && scoped && w.frame != nil {
 		w.forget(a.name)
 	}
 	if builtin == "readonly" || has("r") {
-		w.addAttributes(a.name, readOnly)
+		w.attributes[a.name] |= readOnly
 	}
 }
 
@@ -168,15 +168,8 @@ func (w *walker) mayBeArray(name string) bool {
 func (w *walker) compoundValue(a assignment) {
 	if text := a.value[0]; strings.HasPrefix(text.Head(), "(") || text.Head() == "" && w.originOf(text).chosen {
 		w.runText("declare", call{index: -1}, word.Concat(word.Of(a.name+"="), text), bash)
-		w.addAttributes(a.name, transformed)
+		w.attributes[a.name] |= transformed
 	}
-}
-
-func (w *walker) noteArray(name string) {
-	if w.arrays == nil {
-		w.arrays = map[string]bool{}
-	}
-	w.arrays[name] = true
 }
 
 // reference follows declare -n, after which any assignment may set its target.

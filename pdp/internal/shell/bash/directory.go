@@ -12,19 +12,10 @@ const maxDirs = 16
 
 var (
 	projectDirs = []Dir{nil}
-	homeWord    = word.Word{Parts: []word.Part{{Kind: word.Home}}}
 	// somewhere is a directory that is not known. It is not an Unknown part,
 	// which deny rules would also try as empty.
 	somewhere = Dir{{Parts: []word.Part{{Kind: word.NonEmpty, Text: "$OLDPWD"}}}}
 )
-
-// namedDir reads the working directory that a call names. Servers often expand ~.
-func namedDir(dir string) word.Word {
-	if dir == "~" || strings.HasPrefix(dir, "~/") {
-		return word.Concat(homeWord, word.Of(dir[1:]))
-	}
-	return word.Of(dir)
-}
 
 // sameDir starts at the end, where directories of one script tend to differ.
 func sameDir(a, b Dir) bool {
@@ -102,8 +93,7 @@ func (w *walker) dirsCost() int {
 }
 
 func isAbsolute(path word.Word) bool {
-	return len(path.Parts) > 0 &&
-		(path.Parts[0].Kind == word.Home || path.Parts[0].Kind == word.Literal && strings.HasPrefix(path.Parts[0].Text, "/"))
+	return strings.HasPrefix(path.Head(), "/") || len(path.Parts) > 0 && path.Parts[0].Kind == word.Home
 }
 
 // descend returns where a change to target leads from each of dirs.
@@ -179,27 +169,21 @@ func (w *walker) pin(words value, left []Dir) value {
 	}
 	pinned := make(value, len(words))
 	for i, element := range words {
-		pinned[i] = w.replaceHere(element, here)
+		var b word.Builder
+		for _, part := range element.Parts {
+			if part.Kind != word.Here {
+				b.Add(part)
+			} else if w.spend(cost(here)) {
+				b.Add(here.Parts...)
+			}
+		}
+		pinned[i] = word.Word{Parts: b.Word().Parts, Splits: element.Splits}
 	}
 	return pinned
 }
 
 func mentionsHere(v value) bool {
 	return slices.ContainsFunc(v, func(element word.Word) bool { return element.Has(word.Here) })
-}
-
-func (w *walker) replaceHere(element, here word.Word) word.Word {
-	var b word.Builder
-	for _, part := range element.Parts {
-		if part.Kind != word.Here {
-			b.Add(part)
-		} else if w.spend(cost(here)) {
-			b.Add(here.Parts...)
-		}
-	}
-	replaced := b.Word()
-	replaced.Splits = element.Splits
-	return replaced
 }
 
 // changeDir follows cd and pushd.

@@ -48,9 +48,6 @@ func (w *walker) define(decl *syntax.FuncDecl) {
 	f := w.functions[decl]
 	if f == nil {
 		f = &function{body: body, src: w.src, exposed: w.interactive || decl.Name.Value == "command_not_found_handle"}
-		if w.functions == nil {
-			w.functions = map[*syntax.FuncDecl]*function{}
-		}
 		w.functions[decl] = f
 		defined := w.state
 		w.later = append(w.later, func() { w.walkUncalled(f, defined) })
@@ -89,18 +86,21 @@ func hoist(decl *syntax.FuncDecl, cmd *syntax.BinaryCmd) *syntax.Stmt {
 	}
 }
 
-func isCompound(stmt *syntax.Stmt) bool {
-	for {
-		switch cmd := stmt.Cmd.(type) {
-		case *syntax.BinaryCmd:
-			stmt = cmd.X
-		case *syntax.Block, *syntax.Subshell, *syntax.IfClause, *syntax.CaseClause, *syntax.WhileClause,
-			*syntax.ForClause, *syntax.ArithmCmd, *syntax.TestClause:
-			return true
-		default:
-			return false
-		}
+// leftmost returns the command that a chain or pipeline begins with.
+func leftmost(stmt *syntax.Stmt) syntax.Command {
+	for link, ok := stmt.Cmd.(*syntax.BinaryCmd); ok; link, ok = stmt.Cmd.(*syntax.BinaryCmd) {
+		stmt = link.X
 	}
+	return stmt.Cmd
+}
+
+func isCompound(stmt *syntax.Stmt) bool {
+	switch leftmost(stmt).(type) {
+	case *syntax.Block, *syntax.Subshell, *syntax.IfClause, *syntax.CaseClause, *syntax.WhileClause,
+		*syntax.ForClause, *syntax.ArithmCmd, *syntax.TestClause:
+		return true
+	}
+	return false
 }
 
 func (w *walker) walkUncalled(f *function, defined *state) {
@@ -115,33 +115,28 @@ func (w *walker) walkUncalled(f *function, defined *state) {
 // blurForLater leaves only what holds at any later time: the functions, if the
 // script unsets none.
 func (w *walker) blurForLater() {
-	w.mapBindings(func(b *binding) *binding {
-		if b.bodies != nil && !w.unsetsFunctions {
-			return b
-		}
-		return b.blurred()
-	})
+	w.blurIf(func(b *binding) bool { return b.bodies == nil || w.unsetsFunctions })
 }
 
 // blurFunctions notes that any name may reach a program after all.
 func (w *walker) blurFunctions() {
-	if len(w.functions) == 0 {
-		return
+	if len(w.functions) > 0 {
+		w.blurIf(func(b *binding) bool { return b.bodies != nil })
 	}
+}
+
+func (w *walker) blurIf(affected func(*binding) bool) {
 	w.mapBindings(func(b *binding) *binding {
-		if b.bodies == nil {
-			return b
+		if affected(b) {
+			return b.blurred()
 		}
-		return b.blurred()
+		return b
 	})
 }
 
 // functionNamed returns the binding of a function that the script may have defined.
 func (w *walker) functionNamed(program word.Word) *binding {
-	if len(w.functions) == 0 {
-		return nil
-	}
-	if name, known := program.Value(); known {
+	if name, known := program.Value(); known && len(w.functions) > 0 {
 		return w.state.lookup(functionKey(name))
 	}
 	return nil

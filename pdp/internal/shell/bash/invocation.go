@@ -10,15 +10,8 @@ import (
 
 func isShell(name string) bool { return programs.Dialect(name) != "" }
 
-func dialectOf(shell string) dialect {
-	switch programs.Dialect(shell) {
-	case "bash":
-		return bash
-	case "posix":
-		return posix
-	}
-	return foreign
-}
+// dialects has those that the catalogue names.
+var dialects = map[string]dialect{"bash": bash, "posix": posix, "korn": foreign, "other": foreign}
 
 // shellOptions is what a shell's options ask for.
 type shellOptions struct {
@@ -55,7 +48,7 @@ func (w *walker) readShellOptions(name string, c call) (o shellOptions) {
 			o.command = true
 		case "--rcfile", "--init-file", "-rcfile", "-init-file":
 			if o.loads = true; o.operands < len(args) {
-				w.child(c, nil, func() { w.runFile(name, c, args[o.operands], dialectOf(name)) })
+				w.child(c, nil, func() { w.runFile(name, c, args[o.operands], dialects[programs.Dialect(name)]) })
 				o.operands++
 			}
 		case "-login", "-noprofile", "-norc", "-posix", "-noediting", "-verbose", "-restricted":
@@ -93,7 +86,7 @@ func (w *walker) readShellFlags(bundle string, args []word.Word, o *shellOptions
 // shell follows sh, bash and their like.
 func (w *walker) shell(name string, c call, trusted bool) {
 	o := w.readShellOptions(name, c)
-	operands, d := c.words[1+o.operands:], dialectOf(name)
+	operands, d := c.words[1+o.operands:], dialects[programs.Dialect(name)]
 	if len(operands) > 0 && !o.command && mayBeOptions(operands[0]) && (operands[0].Splits || len(operands) > 1) {
 		w.unresolved(Unresolved{Cause: Dynamic, CodeFrom: w.originOf(operands...).from,
 			Reason: "An unknown word stands where " + name + " takes options, so it could be -c. Quote it, and start a file's name with ./ or /."})
@@ -102,7 +95,7 @@ func (w *walker) shell(name string, c call, trusted bool) {
 	case o.nothing || o.command && len(operands) == 0:
 	case o.command:
 		command := &w.out.Commands[c.index]
-		command.Wrapped = []Range{{o.operands, len(c.words) - 1}}
+		command.Wrapped = []Range{{Start: o.operands, End: len(c.words) - 1}}
 		// A folder's name can be made to hold shell syntax.
 		if trusted && !o.loads && programs.Dialect(name) != "other" && isSafeCode(operands[0]) && !operands[0].Has(word.Here) {
 			command.Role = Transparent
@@ -120,13 +113,10 @@ func (w *walker) shell(name string, c call, trusted bool) {
 
 // mayBeOptions reports whether an unknown word could turn out to be options.
 func mayBeOptions(arg word.Word) bool {
-	if _, known := arg.Value(); known {
+	if _, known := arg.Value(); known || arg.Parts[0].Kind != word.Unknown && !isOption(arg) {
 		return false
 	}
-	if arg.Splits && (arg.Parts[0].Kind == word.Unknown || isOption(arg)) {
-		return true
-	}
-	return (arg.Parts[0].Kind == word.Unknown || isOption(arg)) && !slices.ContainsFunc(arg.Parts, func(part word.Part) bool {
+	return arg.Splits || !slices.ContainsFunc(arg.Parts, func(part word.Part) bool {
 		return part.Kind == word.Literal && strings.ContainsAny(part.Text, "/.")
 	})
 }

@@ -2,6 +2,7 @@ package bash
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -30,7 +31,7 @@ func (w *walker) wrapInKeyword(k keyword, cmd *syntax.CallExpr, words []word.Wor
 	w.keyword = keyword{}
 	if w.spend(cost(words...)) {
 		command := &w.out.Commands[k.index]
-		command.Args, command.Wrapped = words, []Range{{0, len(words)}}
+		command.Args, command.Wrapped = words, []Range{{End: len(words)}}
 	}
 }
 
@@ -45,22 +46,15 @@ func (w *walker) timed(clause *syntax.TimeClause) outcome {
 		return w.done()
 	}
 	defer w.leave(w.src)
-	first := clause.Stmt
-	for {
-		pipe, ok := first.Cmd.(*syntax.BinaryCmd)
-		if !ok {
-			break
-		}
-		first = pipe.X
-	}
-	if cmd, ok := first.Cmd.(*syntax.CallExpr); ok && len(cmd.Assigns) == 0 && len(cmd.Args) > 0 && w.mayBeOption(cmd.Args[0]) {
+	first := leftmost(clause.Stmt)
+	if cmd, ok := first.(*syntax.CallExpr); ok && len(cmd.Assigns) == 0 && len(cmd.Args) > 0 && w.mayBeOption(cmd.Args[0]) {
 		name := &syntax.Lit{Value: "time"}
 		cmd.Args = slices.Insert(cmd.Args, 0, &syntax.Word{Parts: []syntax.WordPart{name}})
 		if cmd.Args[1].Lit() == "--" {
 			w.unfamiliar("-- after the keyword time")
 		}
 	} else {
-		w.reportKeyword("time", first.Cmd)
+		w.reportKeyword("time", first)
 	}
 	if w.src.dialect == posix || w.stdin.kind == piped || w.posixMode {
 		w.blurFunctions()
@@ -72,12 +66,7 @@ func (w *walker) timed(clause *syntax.TimeClause) outcome {
 
 // mayBeOption reports whether a word starts with a dash, whatever its quoting.
 func (w *walker) mayBeOption(arg *syntax.Word) bool {
-	for _, c := range w.src.slice(arg) {
-		if c != '"' && c != '\'' && c != '\\' && c != '$' {
-			return c == '-'
-		}
-	}
-	return false
+	return strings.HasPrefix(strings.TrimLeft(w.src.slice(arg), `"'\$`), "-")
 }
 
 func (w *walker) coprocess(clause *syntax.CoprocClause) {

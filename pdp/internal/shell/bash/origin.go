@@ -28,9 +28,6 @@ func (r *report) remember(text string, o origin) {
 	if !o.chosen && o.from == nil {
 		return
 	}
-	if r.origins == nil {
-		r.origins = map[string]origin{}
-	}
 	r.spend(partCost + len(text)/32)
 	r.origins[text] = r.join(o, r.origins[text])
 }

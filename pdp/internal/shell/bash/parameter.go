@@ -82,12 +82,7 @@ func (w *walker) selected(p *syntax.ParamExp, text string, m mode) []piece {
 	}
 	if p.Index != nil {
 		w.arithmetic(p.Index)
-		index, _ := p.Index.(*syntax.Word)
-		if index != nil && isDecimal(index.Lit()) {
-			n, _ := strconv.Atoi(index.Lit())
-			return w.readElement(name, n, text, m)
-		}
-		return w.readElement(name, -1, text, m)
+		return w.readElement(name, literalIndex(p.Index), text, m)
 	}
 	if isDigits(name) && strings.Trim(name, "0") != "" {
 		n, _ := strconv.Atoi(name)
@@ -106,12 +101,10 @@ func (w *walker) joined(pieces []piece, text string) []piece {
 
 // slicedArguments expands ${@:n}.
 func (w *walker) slicedArguments(slice *syntax.Slice, m mode) ([]piece, bool) {
-	offset, _ := slice.Offset.(*syntax.Word)
-	b := w.state.lookup(positional)
-	if offset == nil || slice.Length != nil || !isDecimal(offset.Lit()) || offset.Lit() == "0" || !w.trusts(b) {
+	n, b := literalIndex(slice.Offset), w.state.lookup(positional)
+	if n < 1 || slice.Length != nil || !w.trusts(b) {
 		return nil, false
 	}
-	n, _ := strconv.Atoi(offset.Lit())
 	rest, ok := shifted(b.value, n-1)
 	return w.elements(rest, m), ok
 }
@@ -284,7 +277,19 @@ func isIdentifier(text string) bool {
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-// isDecimal reports whether text is a small number that bash does not read as octal.
-func isDecimal(text string) bool {
-	return isDigits(text) && len(text) < 9 && (text[0] != '0' || len(text) == 1)
+// decimal returns the value of a small number that bash does not read as octal, or else -1.
+func decimal(text string) int {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 || len(text) > 8 || strconv.Itoa(n) != text {
+		return -1
+	}
+	return n
+}
+
+// literalIndex is decimal for an expression.
+func literalIndex(expr syntax.ArithmExpr) int {
+	if index, ok := expr.(*syntax.Word); ok {
+		return decimal(index.Lit())
+	}
+	return -1
 }

@@ -20,7 +20,7 @@ func (w *walker) readCommand(c call) {
 	o := w.inputOrigin(c)
 	for _, option := range parsed.Options {
 		if option.Name == "-a" {
-			w.assignList(option.Value, o)
+			w.assignUnknowns(option.Value, o, true)
 		}
 	}
 	if len(parsed.Operands) == 0 && !parsed.Has("-a") {
@@ -40,16 +40,6 @@ func (w *walker) readCommand(c call) {
 	}
 }
 
-func (w *walker) assignList(target word.Word, o origin) {
-	name, known := w.variableName(target)
-	if !known {
-		w.assignAny(target)
-		return
-	}
-	elements := word.Word{Parts: []word.Part{w.unknown("$"+name, o)}, Splits: true}
-	w.assign(assignment{name: name, value: value{elements}, list: true, perhaps: true})
-}
-
 func (w *walker) mapfile(c call) {
 	args := c.words[1:]
 	parsed := programs.Leading("mapfile", args)
@@ -62,7 +52,7 @@ func (w *walker) mapfile(c call) {
 	if len(parsed.Operands) > 0 {
 		target = args[parsed.Operands[0]]
 	}
-	w.assignList(target, o)
+	w.assignUnknowns(target, o, true)
 }
 
 // callback walks code to which bash appends arguments of the origin o.
@@ -85,7 +75,7 @@ func (w *walker) complete(c call) {
 				w.unfamiliar("a substitution in an unusual place")
 			}
 		case "-V":
-			w.assignList(option.Value, origin{chosen: true})
+			w.assignUnknowns(option.Value, origin{chosen: true}, true)
 		}
 	}
 }

@@ -24,8 +24,6 @@ const (
 	ownScript
 )
 
-type listing = programs.Listing
-
 // stream is what a command can read on standard input.
 type stream struct {
 	kind streamKind
@@ -33,7 +31,7 @@ type stream struct {
 	shared bool
 	// text is its content and paths the files that it lists, if known.
 	text  *word.Word
-	paths *listing
+	paths *programs.Listing
 	// file is its name, if it is a file.
 	file *word.Word
 	// from has the commands whose output may be in it.

@@ -9,17 +9,11 @@ import (
 )
 
 func errorOffset(err error) int {
-	var (
-		parseErr syntax.ParseError
-		langErr  syntax.LangError
-	)
-	switch {
-	case errors.As(err, &parseErr):
+	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
 		return int(parseErr.Pos.Offset())
-	case errors.As(err, &langErr):
-		return int(langErr.Pos.Offset())
 	}
-	return 0
+	langErr, _ := errors.AsType[syntax.LangError](err)
+	return int(langErr.Pos.Offset())
 }
 
 // salvage reports the commands around an error, which came after stmts. It
@@ -58,12 +52,10 @@ func (w *walker) salvageLine(line string) {
 	if !w.spend(stepCost) || strings.TrimSpace(line) == "" {
 		return
 	}
-	before := w.state
 	line = line[len(continuation.FindString(line[:min(len(line), 64)])):]
 	w.src.text = line
 	stmts, _ := w.parse(line, true)
-	w.list(stmts)
-	w.state = w.merge(before, w.state)
+	w.perhaps(func() { w.list(stmts) })
 }
 
 // salvageSubshells reads a line again with (( as two subshells. Bash does so

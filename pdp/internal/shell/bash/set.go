@@ -1,12 +1,6 @@
 package bash
 
-import (
-	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/regent/regent/pdp/internal/shell/word"
-)
+import "github.com/regent/regent/pdp/internal/shell/word"
 
 // rereading has the options that change how later commands are read, and
 // whether it is turning them on that does.
@@ -27,10 +21,7 @@ func (w *walker) setOption(option word.Word, on bool) {
 }
 
 func (w *walker) shopt(c call) {
-	has := func(flag string) bool {
-		return slices.ContainsFunc(c.words[1:], func(arg word.Word) bool { return isOption(arg) && strings.Contains(arg.Head(), flag) })
-	}
-	if on := has("s"); on || has("u") {
+	if on := c.hasFlag("s"); on || c.hasFlag("u") {
 		for _, arg := range c.words[1:] {
 			w.setOption(arg, on)
 		}
@@ -82,11 +73,8 @@ func (w *walker) shift(c call) {
 	}
 	n := 1
 	if len(c.words) > 1 {
-		if text, _ := c.words[1].Value(); len(c.words) == 2 && isDecimal(text) {
-			n, _ = strconv.Atoi(text)
-		} else {
-			n = -1
-		}
+		text, _ := word.Join(c.words[1:], " ").Value()
+		n = decimal(text)
 	}
 	if rest, exact := shifted(b.value, n); w.trusts(b) && exact && n <= len(b.value) && len(b.guesses) == 0 {
 		w.bind(&binding{name: positional, certain: true, value: rest})

@@ -85,8 +85,6 @@ func either(a, b *binding) *binding {
 		return b.blurred()
 	case b == nil:
 		return a.blurred()
-	case a.bodies != nil:
-		return eitherFunction(a, b)
 	}
 	m := *a
 	m.open, m.lost = a.open || b.open, a.lost || b.lost
@@ -104,20 +102,12 @@ func either(a, b *binding) *binding {
 			m.guesses = append(slices.Clip(m.guesses), v)
 		}
 	}
-	if m.certain == a.certain && m.open == a.open && m.lost == a.lost && len(m.guesses) == len(a.guesses) {
-		return a
-	}
-	return &m
-}
-
-func eitherFunction(a, b *binding) *binding {
-	m := binding{name: a.name, certain: a.certain && b.certain, open: a.open || b.open, bodies: a.bodies}
 	for _, f := range b.bodies {
 		if !slices.Contains(m.bodies, f) {
 			m.bodies = append(slices.Clip(m.bodies), f)
 		}
 	}
-	if m.certain == a.certain && m.open == a.open && len(m.bodies) == len(a.bodies) {
+	if m.certain == a.certain && m.open == a.open && m.lost == a.lost && len(m.guesses) == len(a.guesses) && len(m.bodies) == len(a.bodies) {
 		return a
 	}
 	return &m

@@ -24,33 +24,15 @@ const (
 )
 
 // special has the variables that bash keeps.
-var special = func() map[string]attribute {
-	all := map[string]attribute{}
-	for a, names := range map[attribute]string{
-		counter | integer: "RANDOM SRANDOM SECONDS OPTIND HISTCMD",
-		counter:           "$ ? # ! BASHPID PPID UID EUID LINENO EPOCHSECONDS BASH_SUBSHELL PIPESTATUS GROUPS",
-		transformed:       "- EPOCHREALTIME SHELLOPTS BASHOPTS BASH_VERSINFO BASH_LINENO BASH_ARGC COPROC",
-		scripted: `_ 0 BASH_REMATCH BASH_COMMAND BASH_EXECUTION_STRING BASH_ARGV BASH_ARGV0 BASH_SOURCE FUNCNAME
-			DIRSTACK OLDPWD BASH_ALIASES BASH_CMDS`,
-	} {
-		for name := range strings.FieldsSeq(names) {
-			table.Add(all, name, a)
-		}
-	}
-	return all
-}()
+var special = table.ByName(map[string]attribute{
+	"RANDOM SRANDOM SECONDS OPTIND HISTCMD":                                             counter | integer,
+	"$ ? # ! BASHPID PPID UID EUID LINENO EPOCHSECONDS BASH_SUBSHELL PIPESTATUS GROUPS": counter,
+	"- EPOCHREALTIME SHELLOPTS BASHOPTS BASH_VERSINFO BASH_LINENO BASH_ARGC COPROC":     transformed,
+	`_ 0 BASH_REMATCH BASH_COMMAND BASH_EXECUTION_STRING BASH_ARGV BASH_ARGV0 BASH_SOURCE FUNCNAME
+		DIRSTACK OLDPWD BASH_ALIASES BASH_CMDS`: scripted,
+})
 
 func (w *walker) attributesOf(name string) attribute { return special[name] | w.attributes[name] }
-
-func (w *walker) addAttributes(name string, a attribute) {
-	if a == 0 {
-		return
-	}
-	if w.attributes == nil {
-		w.attributes = map[string]attribute{}
-	}
-	w.attributes[name] |= a
-}
 
 // trusts reports whether the variable certainly holds b.value.
 func (w *walker) trusts(b *binding) bool { return b != nil && b.certain && !w.distrust }

@@ -3,6 +3,7 @@ package bash
 import (
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -80,7 +81,7 @@ type outcome struct {
 	ok, failed *state
 	// output is all that it prints, and paths the files that it lists, if known.
 	output *word.Word
-	paths  *listing
+	paths  *programs.Listing
 }
 
 // done is the outcome of a command whose status says nothing about the state.

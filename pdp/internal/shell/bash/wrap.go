@@ -21,18 +21,18 @@ func (w *walker) unwrap(name string, c call, trusted bool) outcome {
 	if found.Transparent && trusted && found.Unclear == "" {
 		command.Role = Transparent
 	}
-	for _, r := range found.Wrapped {
-		command.Wrapped = append(command.Wrapped, Range(r))
-	}
+	command.Wrapped = append(command.Wrapped, found.Wrapped...)
 	result := w.done()
+	var sets []assignment
 	for _, v := range found.Sets {
-		if len(found.Runs) == 0 {
-			w.record(assignment{name: v.Name, value: value{v.Value}, exported: true}, c.index)
-		}
+		sets = append(sets, assignment{name: v.Name, value: value{v.Value}})
+	}
+	if len(found.Runs) == 0 {
+		w.recordAll(sets, c.index)
 	}
 	if len(found.Runs) > 0 && w.enter() {
 		for _, run := range found.Runs {
-			result = w.wrapped(name, c, run, found.Sets)
+			result = w.wrapped(name, c, run, sets)
 		}
 		w.leave(w.src)
 	}
@@ -46,15 +46,12 @@ func (w *walker) unwrap(name string, c call, trusted bool) outcome {
 }
 
 // wrapped follows one thing that the wrapper c runs.
-func (w *walker) wrapped(name string, c call, run programs.Run, sets []programs.Variable) outcome {
-	inner := call{words: run.Argv, stdin: c.stdin, index: c.index}
+func (w *walker) wrapped(name string, c call, run programs.Run, sets []assignment) outcome {
+	inner := call{words: run.Argv, stdin: c.stdin, index: c.index, prefixes: sets}
 	if run.NoInput {
 		inner.stdin = stream{}
 	}
 	inner.stdin.shared = inner.stdin.shared || run.Repeats
-	for _, v := range sets {
-		inner.prefixes = append(inner.prefixes, assignment{name: v.Name, value: value{v.Value}, exported: true})
-	}
 	if run.InShell && c.reach != programsOnly && c.words[0].Is(name) {
 		inner.reach = builtinsToo
 		var result outcome
@@ -70,9 +67,7 @@ func (w *walker) wrapped(name string, c call, run programs.Run, sets []programs.
 		return result
 	}
 	return w.subshell(func() outcome {
-		for _, prefix := range c.prefixes {
-			w.store(prefix)
-		}
+		w.storeAll(c.prefixes)
 		left := w.state.dirs
 		if w.relocate(run); !sameDirs(left, w.state.dirs) {
 			inner.words, run.Params = w.pin(inner.words, left), w.pin(run.Params, left)
@@ -83,9 +78,7 @@ func (w *walker) wrapped(name string, c call, run programs.Run, sets []programs.
 		if len(run.Argv) > 0 {
 			return w.run(inner)
 		}
-		for _, prefix := range inner.prefixes {
-			w.record(prefix, c.index)
-		}
+		w.recordAll(sets, c.index)
 		if run.Script == nil {
 			w.child(inner, nil, func() { w.runStream(name, inner, inner.stdin, posix) })
 		} else {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -94,7 +95,7 @@ func (e *evaluator) report(c Call, args arguments) {
 // after the first are literal, so the null command takes that place.
 func (e *evaluator) script(script parts, args arguments) {
 	merged := parts(script.word().Parts)
-	if !slices.ContainsFunc(merged, func(p word.Part) bool { return p != computed }) {
+	if !slices.ContainsFunc(merged, func(p word.Part) bool { return p != computed && p != word.Part{} }) {
 		return
 	}
 	if merged[0] == computed {
@@ -123,11 +124,9 @@ func (e *evaluator) argv(items []parts, args arguments) {
 	e.report(Call{Argv: words}, args)
 }
 
-var shells = set("sh bash dash zsh ksh")
-
 // feed reports input as a script if the command that reads it is a bare shell.
 func (e *evaluator) feed(command, input parts, args arguments) {
-	if name := command.known(); shells[name[strings.LastIndexByte(name, '/')+1:]] {
+	if programs.Dialect(programs.Name(command.known())) != "" {
 		e.script(input, args)
 	}
 }
@@ -234,7 +233,7 @@ func (e *evaluator) remove(command string, paths []parts, args arguments) value 
 		command += " --"
 	}
 	if len(paths) > 0 {
-		e.argv(append(literal(command).split(blanks, false), paths...), nil)
+		e.argv(append(literal(command).split(blanks).items, paths...), nil)
 	}
 	return value{kind: opaque}
 }

@@ -343,7 +343,7 @@ func (e *evaluator) yield(y yield, v value) value {
 	case aString:
 		return v
 	case aWordList:
-		return value{kind: list, items: e.afford(v).asText().split(blanks, false)}
+		return e.afford(v).asText().split(blanks)
 	case aCommand:
 		e.script(e.afford(v).asText(), nil)
 	}

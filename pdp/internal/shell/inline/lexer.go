@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -153,7 +154,7 @@ func (l *lexer) comment() bool {
 	return false
 }
 
-var longOperators = set("== != <= >= => =~ !~ -> :: := || && |& ?. &. += -= .= .. ++ -- ** // << >>")
+var longOperators = table.Set("== != <= >= => =~ !~ -> :: := || && |& ?. &. += -= .= .. ++ -- ** // << >>")
 
 func (l *lexer) operator() {
 	if len(l.rest()) >= 2 && longOperators[l.rest()[:2]] {

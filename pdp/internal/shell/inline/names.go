@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/regent/regent/pdp/internal/shell/table"
 )
 
 // named returns what a bare name stands for.
@@ -144,7 +146,7 @@ func (e *evaluator) importAll(prefix string) {
 	}
 }
 
-var importPunctuation = set("{ } , *")
+var importPunctuation = table.Set("{ } , *")
 
 // nodeImports reads `a, * as b, {c, d as e} from "module"`.
 func (e *evaluator) nodeImports() {

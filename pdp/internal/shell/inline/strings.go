@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -209,7 +210,7 @@ func (l *lexer) closeString(s openString) {
 
 var (
 	perlVariable = regexp.MustCompile(`^[$@](?:\{\w+\}|\w+(?:::\w+)*|[&$])(?:(?:->)?(?:\[[-$\w]+\]|\{'?[$\w]+'?\}))*`)
-	perlHome     = set("$ENV{HOME} $ENV{'HOME'}")
+	perlHome     = table.Set("$ENV{HOME} $ENV{'HOME'}")
 )
 
 // unknownPart reads what the shell supplies here, or a Perl variable.

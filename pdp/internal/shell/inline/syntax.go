@@ -1,10 +1,6 @@
 package inline
 
-import (
-	"strings"
-
-	"github.com/regent/regent/pdp/internal/shell/table"
-)
+import "github.com/regent/regent/pdp/internal/shell/table"
 
 // syntax is what the lexer and the evaluator know of a language's grammar.
 type syntax struct {
@@ -70,14 +66,6 @@ const (
 	aReplacement       // a regex and a second part, as in s/a/b/
 )
 
-func set(names string) map[string]bool {
-	out := map[string]bool{}
-	for name := range strings.FieldsSeq(names) {
-		out[name] = true
-	}
-	return out
-}
-
 var (
 	perlString = quote{open: `"`, close: `"`, code: "@{", variables: true}
 	rubyString = quote{open: `"`, close: `"`, code: "#{"}
@@ -104,7 +92,7 @@ var syntaxes = map[Language]*syntax{
 			{open: `'`, close: `'`, escapes: cookedKeeping, oneLine: true},
 		},
 		stringPrefixes: true,
-		keywords:       set("and or not if elif else for in is while with as return yield await lambda assert"),
+		keywords:       table.Set("and or not if elif else for in is while with as return yield await lambda assert"),
 		members:        []string{"."},
 		concat:         "+",
 	},
@@ -118,7 +106,7 @@ var syntaxes = map[Language]*syntax{
 		},
 		regexes: true, regexClasses: true,
 		sigils:   "$",
-		keywords: set("const let var new await return typeof void throw case else do in of yield"),
+		keywords: table.Set("const let var new await return typeof void throw case else do in of yield"),
 		members:  []string{".", "?."},
 		concat:   "+",
 	},
@@ -132,7 +120,7 @@ var syntaxes = map[Language]*syntax{
 		}),
 		heredocs: true, regexes: true,
 		sigils:    "$@",
-		keywords:  set("and or xor not if elsif unless while until for foreach return print say split grep map"),
+		keywords:  table.Set("and or xor not if elsif unless while until for foreach return print say split grep map"),
 		members:   []string{"->", "::"},
 		concat:    ".",
 		bareCalls: true, freeForm: true,
@@ -147,7 +135,7 @@ var syntaxes = map[Language]*syntax{
 		}),
 		heredocs: true, regexes: true,
 		sigils:    "$@",
-		keywords:  set("and or not if elsif else unless while until when then do end rescue return"),
+		keywords:  table.Set("and or not if elsif else unless while until when then do end rescue return"),
 		members:   []string{".", "&.", "::"},
 		concat:    "+",
 		bareCalls: true,
@@ -157,6 +145,6 @@ var syntaxes = map[Language]*syntax{
 		quotes:      []quote{{open: `"`, close: `"`, oneLine: true}},
 		regexes:     true, regexClasses: true,
 		sigils:   "$",
-		keywords: set("print printf else do return in"),
+		keywords: table.Set("print printf else do return in"),
 	},
 }

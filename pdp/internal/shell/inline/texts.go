@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -52,16 +53,16 @@ func (e *evaluator) method(of value, args arguments) value {
 }
 
 // sameValue has the methods that leave a command or path as it is.
-var sameValue = set("strip trim chomp encode freeze toString to_s resolve absolute")
+var sameValue = table.Set("strip trim chomp encode freeze toString to_s resolve absolute")
 
 const maxSeparator = 8
 
 func textMethod(of value, member string, args arguments) value {
 	switch separator := args.first().parts.known(); {
 	case member == "split" && len(separator) <= 1:
-		return value{kind: list, items: of.parts.split(cmp.Or(separator, blanks), false)}
+		return of.parts.split(cmp.Or(separator, blanks))
 	case member == "shellsplit":
-		return value{kind: list, items: of.parts.split(blanks, true)}
+		return of.parts.shellSplit()
 	case member == "join" && args.first().kind == list && of.size() <= maxSeparator:
 		return value{kind: text, parts: join(args.first().items, of.parts.known())}
 	case member == "format":
@@ -131,14 +132,11 @@ func withHome(p parts, spelling string) parts {
 	if !ok {
 		return p
 	}
-	user, below := rest[0].Text, ""
-	if slash := strings.IndexByte(user, '/'); slash >= 0 {
-		user, below = user[:slash], user[slash:]
-	}
+	user, _, _ := strings.Cut(rest.word().Head(), "/")
 	if user != "" && spelling != "~" {
 		return p
 	}
-	return append(parts{{Kind: word.Home, Text: user}, {Text: below}}, rest[1:]...)
+	return append(parts{{Kind: word.Home, Text: user}}, rest.word().From(len(user)).Parts...)
 }
 
 func expandsHome(spelling string) function {
@@ -171,7 +169,7 @@ func givesText(_ *evaluator, args arguments) value {
 }
 
 func splitsWords(_ *evaluator, args arguments) value {
-	return value{kind: list, items: args.first().asText().split(blanks, true)}
+	return args.first().asText().shellSplit()
 }
 
 func formats(_ *evaluator, args arguments) value {

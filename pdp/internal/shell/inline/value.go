@@ -1,7 +1,6 @@
 package inline
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/shell/word"
@@ -86,24 +85,9 @@ func (p parts) size() int {
 }
 
 func (p parts) word() word.Word {
-	var w word.Word
-	var run strings.Builder
-	flush := func() {
-		if run.Len() > 0 {
-			w.Parts = append(w.Parts, literal(run.String())...)
-			run.Reset()
-		}
-	}
-	for _, part := range p {
-		if part.Kind == word.Literal {
-			run.WriteString(part.Text)
-		} else {
-			flush()
-			w.Parts = append(w.Parts, part)
-		}
-	}
-	flush()
-	return w
+	var b word.Builder
+	b.Add(p...)
+	return b.Word()
 }
 
 // known returns the text if all of it is literal, else "".
@@ -114,29 +98,23 @@ func (p parts) known() string {
 
 // isComputed reports whether the text starts with a piece that the code works out.
 func (p parts) isComputed() bool {
-	merged := p.word().Parts
-	return len(merged) == 0 || merged[0] == computed
+	w := p.word()
+	return w.Is("") || w.Parts[0] == computed
 }
 
 // cutPrefix removes a literal prefix, and any blanks before it.
 func (p parts) cutPrefix(prefix string) (parts, bool) {
-	merged := parts(p.word().Parts)
-	if len(merged) == 0 || merged[0].Kind != word.Literal {
-		return p, false
+	if before, after, found := p.word().Cut(prefix); found && strings.Trim(before, " ") == "" {
+		return after.Parts, true
 	}
-	rest, ok := strings.CutPrefix(strings.TrimLeft(merged[0].Text, " "), prefix)
-	if !ok {
-		return p, false
-	}
-	merged[0].Text = rest
-	return merged, true
+	return p, false
 }
 
 // cutSuffix removes a literal suffix, and any blanks after it.
 func (p parts) cutSuffix(suffix string) (parts, bool) {
 	merged := parts(p.word().Parts)
 	last := len(merged) - 1
-	if last < 0 || merged[last].Kind != word.Literal {
+	if merged[last].Kind != word.Literal {
 		return p, false
 	}
 	rest, ok := strings.CutSuffix(strings.TrimRight(merged[last].Text, " "), suffix)
@@ -158,31 +136,20 @@ func join(items []parts, separator string) parts {
 	return out
 }
 
-// split cuts a text at any of the separators, leaving out empty pieces. With
-// quotes it reads quotes and backslashes as a shell does.
-func (p parts) split(separators string, quotes bool) []parts {
-	var items []parts
-	var item parts
-	var inQuote byte
-	for _, part := range p.word().Parts {
-		if part.Kind != word.Literal {
-			item = append(item, part)
-			continue
-		}
-		for i, s := 0, part.Text; i < len(s); i++ {
-			switch c := s[i]; {
-			case inQuote == 0 && strings.IndexByte(separators, c) >= 0:
-				items, item = append(items, item), nil
-			case quotes && (c == '"' || c == '\'') && (inQuote == 0 || inQuote == c):
-				inQuote ^= c
-				item = append(item, word.Part{})
-			case quotes && c == '\\' && inQuote != '\'' && i+1 < len(s):
-				i++
-				fallthrough
-			default:
-				item = append(item, word.Part{Text: s[i : i+1]})
-			}
-		}
+// listOf returns the words as a list.
+func listOf(words []word.Word) value {
+	v := value{kind: list}
+	for _, w := range words {
+		v.items = append(v.items, w.Parts)
 	}
-	return slices.DeleteFunc(append(items, item), func(item parts) bool { return len(item) == 0 })
+	return v
+}
+
+// split cuts a text at any of the separators, leaving out empty pieces.
+func (p parts) split(separators string) value { return listOf(word.Split(p.word(), separators)) }
+
+// shellSplit cuts a text into words as a shell does.
+func (p parts) shellSplit() value {
+	words, _ := word.SplitQuoted(p.word(), true)
+	return listOf(words)
 }

@@ -53,12 +53,7 @@ var Project = Place{marked: "."}
 
 // Written returns the place that a text names from the project, where a leading
 // ~ is a home.
-func Written(text string) Place {
-	if text == "~" || strings.HasPrefix(text, "~/") {
-		return Project.Resolve(word.Word{Parts: []word.Part{{Kind: word.Home}, {Text: text[1:]}}})
-	}
-	return Project.Resolve(word.Of(text))
-}
+func Written(text string) Place { return Project.Resolve(word.Path(text)) }
 
 // Resolve returns the place that w names when p is the working directory.
 func (p Place) Resolve(w word.Word) Place {

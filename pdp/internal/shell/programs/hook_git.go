@@ -62,7 +62,7 @@ func gitSettings(u *unwrapper) {
 		case matchesKey(gitBangKeys, key) && !known:
 			u.unclearWord()
 		case alias:
-			words, _ := splitQuoted(value.Head())
+			words, _ := word.SplitQuoted(word.Of(value.Head()), false)
 			u.runArgv(slices.Concat([]word.Word{word.Of("git")}, words, arguments))
 		case matchesKey(gitBangKeys, key) && strings.ContainsAny(value.Head(), "/;&|$`\n"):
 			u.runScript(value)

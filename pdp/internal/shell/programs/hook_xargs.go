@@ -85,7 +85,7 @@ func (u *unwrapper) items(byLine bool) (items []word.Word, exact bool) {
 		return part.Kind == word.Literal && strings.ContainsAny(part.Text, "'\"\\\x00\r\v\f") ||
 			part.Kind == word.Unknown || part.Kind == word.Glob || part.Kind == word.Below
 	})
-	switch literal, known := text.Value(); {
+	switch _, known := text.Value(); {
 	case u.Has("-0"):
 		items = word.Split(*text, "\x00")
 	case byLine || u.Has("-d"):
@@ -95,7 +95,7 @@ func (u *unwrapper) items(byLine bool) (items []word.Word, exact bool) {
 			}
 		}
 	case known && !plain:
-		items, _ = splitQuoted(literal)
+		items, _ = word.SplitQuoted(*text, false)
 	default:
 		items = word.Split(*text, " \t\n")
 	}

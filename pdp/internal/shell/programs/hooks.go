@@ -77,43 +77,12 @@ func env(u *unwrapper) {
 	}
 	option := u.Options[split]
 	text, known := option.Value.Value()
-	words, plain := splitQuoted(text)
+	words, plain := word.SplitQuoted(word.Of(text), false)
 	if !known || !plain || strings.ContainsAny(text, `$\#`) {
 		u.Unclear = "The string after env -S holds expansions or escapes that are not known before it runs. Write the command without -S."
 	}
 	u.wrap(option.Index, len(u.args))
 	u.runArgv(slices.Concat([]word.Word{word.Of("env")}, words, u.args[option.End:]))
-}
-
-// splitQuoted cuts text at white space outside quotes, as env -S, xargs and
-// git's aliases do. It reports whether every quote was closed.
-func splitQuoted(text string) (words []word.Word, closed bool) {
-	var (
-		current []byte
-		quote   byte
-		started bool
-	)
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == quote && quote != 0:
-			quote = 0
-		case quote != 0:
-			current = append(current, c)
-		case c == '\'' || c == '"':
-			quote, started = c, true
-		case c == '\\' && i+1 < len(text):
-			i++
-			current, started = append(current, text[i]), true
-		case strings.IndexByte(" \t\n\r\v\f", c) < 0:
-			current, started = append(current, c), true
-		case started:
-			words, current, started = append(words, word.Of(string(current))), nil, false
-		}
-	}
-	if started {
-		words = append(words, word.Of(string(current)))
-	}
-	return words, quote == 0
 }
 
 // sudo starts in the user's home given -i, and then a shell expands each $.

@@ -212,7 +212,7 @@ func (u *unwrapper) unclearWord() {
 		"Put it in double quotes, or write it out."
 }
 
-var home = word.Word{Parts: []word.Part{{Kind: word.Home}}}
+var home = word.Path("~")
 
 // locate applies the options that say where, and with which variables, commands run.
 func (u *unwrapper) locate() {

@@ -20,14 +20,7 @@ func appendCut(out, words []word.Word, cut func(word.Word) (word.Word, bool)) []
 // withHead replaces the literal text that w begins with. A ~ at the start of
 // the new text is a home, as programs that take such values expand it.
 func withHead(w word.Word, text string) word.Word {
-	var parts []word.Part
-	if text == "~" || strings.HasPrefix(text, "~/") {
-		parts, text = []word.Part{{Kind: word.Home}}, text[1:]
-	}
-	if text != "" {
-		parts = append(parts, word.Part{Text: text})
-	}
-	return word.Word{Parts: append(parts, w.Parts[1:]...)}
+	return word.Concat(word.Path(text), word.Word{Parts: w.Parts[1:]})
 }
 
 func cutPrefix(w word.Word, prefix string) (word.Word, bool) {

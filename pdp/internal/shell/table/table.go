@@ -6,21 +6,19 @@ import (
 	"strings"
 )
 
-// Add panics if the name is there already. Tables are filled from maps as the
-// program starts, so chance would choose between two entries.
-func Add[T any](table map[string]T, name string, value T) {
-	if _, taken := table[name]; taken {
-		panic(fmt.Sprintf("%q is in a table twice", name))
-	}
-	table[name] = value
-}
+// Set returns the set of the names in a list.
+func Set(names string) map[string]bool { return ByName(map[string]bool{names: true}) }
 
-// ByName spreads a table whose keys are lists of names.
+// ByName spreads a table whose keys are lists of names. It panics if a name is
+// there twice, since chance would choose between the two.
 func ByName[T any](lists map[string]T) map[string]T {
 	table := map[string]T{}
 	for names, value := range lists {
 		for name := range strings.FieldsSeq(names) {
-			Add(table, name, value)
+			if _, taken := table[name]; taken {
+				panic(fmt.Sprintf("%q is in a table twice", name))
+			}
+			table[name] = value
 		}
 	}
 	return table

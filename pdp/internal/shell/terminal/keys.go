@@ -3,7 +3,6 @@ package terminal
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -75,10 +74,7 @@ var modifiers = byName(map[string]int{
 func byName[T any](lists map[string]T) map[string]T {
 	out := map[string]T{}
 	for name, value := range table.ByName(lists) {
-		table.Add(out, name, value)
-		if joined := strings.ReplaceAll(name, "_", ""); joined != name {
-			table.Add(out, joined, value)
-		}
+		out[name], out[strings.ReplaceAll(name, "_", "")] = value, value
 	}
 	return out
 }
@@ -168,13 +164,10 @@ func sameKey(sent, key string) bool {
 	return sent == key || ok && csi+rest == key
 }
 
-var certainNames = []string{
-	"Enter", "Space", "Tab", "Escape", "Up", "Down", "Left", "Right", "Home", "End", "PageUp", "PageDown",
-}
+var certainNames = table.Set("Enter Space Tab Escape Up Down Left Right Home End PageUp PageDown")
 
 // isCertain reports whether a key's name is one that both ht and tmux know, and
 // so is not also tried as text.
 func isCertain(name string) bool {
-	return slices.Contains(certainNames, name) ||
-		len(name) == 2 && name[0] == '^' || len(name) == 3 && strings.HasPrefix(name, "C-")
+	return certainNames[name] || len(name) == 2 && name[0] == '^' || len(name) == 3 && strings.HasPrefix(name, "C-")
 }

@@ -159,3 +159,41 @@ func Replace(w Word, old string, with Word) Word {
 	replaced.Splits = splits
 	return replaced
 }
+
+// SplitQuoted cuts the word at white space outside quotes, and removes quotes and
+// backslashes. Inside double quotes a backslash is text unless escapes is set. It
+// reports whether every quote was closed.
+func SplitQuoted(w Word, escapes bool) (words []Word, closed bool) {
+	var (
+		b       Builder
+		quote   byte
+		started bool
+	)
+	for _, part := range w.Parts {
+		if part.Kind != Literal {
+			b.Add(part)
+			started = true
+			continue
+		}
+		for i, text := 0, part.Text; i < len(text); i++ {
+			switch c := text[i]; {
+			case quote == 0 && strings.IndexByte(" \t\n\r\v\f", c) >= 0:
+				if started {
+					words, started = append(words, b.Word()), false
+				}
+			case (c == '"' || c == '\'') && (quote == 0 || quote == c):
+				quote, started = quote^c, true
+			case c == '\\' && (quote == 0 || quote == '"' && escapes) && i+1 < len(text):
+				i++
+				fallthrough
+			default:
+				b.AddText(text[i : i+1])
+				started = true
+			}
+		}
+	}
+	if started {
+		words = append(words, b.Word())
+	}
+	return words, quote == 0
+}

@@ -46,6 +46,14 @@ type Word struct {
 // Of returns the word that is exactly text.
 func Of(text string) Word { return Word{Parts: []Part{{Literal, text}}} }
 
+// Path is [Of] for a path that a program or server reads, in which a leading ~ is a home.
+func Path(text string) Word {
+	if text == "~" || strings.HasPrefix(text, "~/") {
+		return Concat(Word{Parts: []Part{{Kind: Home}}}, Of(text[1:]))
+	}
+	return Of(text)
+}
+
 // Value returns the word's text, if all of it is literal.
 func (w Word) Value() (text string, known bool) {
 	switch {

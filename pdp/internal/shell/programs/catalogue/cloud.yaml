@@ -54,6 +54,12 @@ az:
   options: --project= --account= --configuration= --format= --zone= --region= --subscription= -q|--quiet -y|--yes
   harmless: --format -q
   subcommands: {}
+gcloud:
+  like: az
+  subcommands:
+    compute:
+      subcommands:
+        ssh: {options: --command=, place: home, scripts: --command}
 gh glab:
   style: exact
   options: -R|--repo= -t|--title= -b|--body= -F|--body-file= --json= -q|--jq= -L|--limit= -y|--yes -w|--web
@@ -74,11 +80,3 @@ regent:
   uses: [writes: -o]
   subcommands:
     proxy scan: {runs: command}
-gcloud:
-  style: exact
-  options: --project= --account= --configuration= --format= --zone= --region= --subscription= -q|--quiet -y|--yes
-  harmless: --format -q
-  subcommands:
-    compute:
-      subcommands:
-        ssh: {options: --command=, place: home, scripts: --command}

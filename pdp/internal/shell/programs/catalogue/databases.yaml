@@ -6,8 +6,8 @@ psql pgcli:
   risky: -o -L
   uses: [queries: -c, reads: -f, writes: -o -L]
 mysql mariadb mycli:
-  options: -u|--user= -p|--password=? -h|--host= -P|--port= -S|--socket= -D|--database= --defaults-file= --defaults-extra-file=
-    -f|--force -e|--execute= --init-command= --tee= --pager=?
+  like: mysqladmin
+  options: -e|--execute= --init-command= --tee= --pager=?
   risky: --tee --pager
   uses: [queries: -e --init-command, writes: --tee]
 mysqladmin mariadb-admin:

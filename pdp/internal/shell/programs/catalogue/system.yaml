@@ -14,12 +14,10 @@ badblocks: {options: -w -b= -c= -o=, uses: [{writes: first, when: -w}, writes: -
 ddrescue: {uses: [reads: first, writes: second]}
 cryptsetup:
   subcommands:
-    luksFormat: {uses: [writes: operands]}
-    erase|luksErase: {uses: [writes: operands]}
+    luksFormat erase|luksErase: {uses: [writes: operands]}
 nvme:
   subcommands:
-    format: {uses: [writes: operands]}
-    sanitize: {uses: [writes: operands]}
+    format sanitize: {uses: [writes: operands]}
 diskutil:
   uses: []
   subcommands:
