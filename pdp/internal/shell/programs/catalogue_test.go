@@ -83,6 +83,10 @@ func (c *checker) fields(what string, node yaml.Node) {
 }
 
 func (c *checker) entry(what string, e, parent *entry) {
+	if strings.Count(what, " ") > 4 {
+		c.report("%s: subcommands nest without end", what)
+		return
+	}
 	for _, field := range [][2]string{
 		{e.Style, "leading single-dash exact plus dashless endless separate anywhere resumes"},
 		{string(e.Runs), "command script script-or-command script-and-arguments"},
@@ -181,6 +185,10 @@ func TestMistakesAreFound(t *testing.T) {
 		"x: {hook: missing}":                        `no hook "missing"`,
 		"x: {like: y z}":                            `no entry "y z"`,
 		"x: {runs: argv}":                           "argv is not one of",
+		"x: {like: y}\ny: {like: x}":                "leads back to itself",
+		"x: {subcommands: {y: {like: x}}}":          "x y y y y y: subcommands nest without end",
+		"x: {}\ny: {options: -a":                    "new.yaml: yaml: line",
+		"x: {style: exakt}":                         "exakt is not one of",
 		"X: {}":                                     "not in lower case",
 	} {
 		err := check(fstest.MapFS{"catalogue/new.yaml": {Data: []byte(text)}})

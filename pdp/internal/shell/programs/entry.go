@@ -2,6 +2,7 @@ package programs
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -65,11 +66,15 @@ func child(mapping *yaml.Node, name string) *yaml.Node {
 	return nil
 }
 
-// decode lays a node over e, after the entries that it is like.
-func (c catalogue) decode(e *entry, node *yaml.Node) error {
+// decode lays a node over e, after the entries that it is like. Pending has the
+// nodes that are like this one.
+func (c catalogue) decode(e *entry, node *yaml.Node, pending ...*yaml.Node) error {
 	if like := child(node, "like"); like != nil {
+		if slices.Contains(pending, node) {
+			return fmt.Errorf("like: %s leads back to itself", like.Value)
+		}
 		for path := range strings.SplitSeq(like.Value, ",") {
-			if err := c.decode(e, must(c.node(path))); err != nil {
+			if err := c.decode(e, must(c.node(path)), append(pending, node)...); err != nil {
 				return err
 			}
 		}
