@@ -12,7 +12,10 @@ var wrapperExamples = map[string][]example{
 		{`\time -p a; \time -o f b`, "=time -p a ; a ; time -o f b ; b"},
 		{"command -v a; timeout 5", "command -v a ; timeout 5"},
 	},
-	"doubt": {
+	"options after an operand": {
+		{"flock -w 5 f a -b; flock f -c 'c d'", "flock -w 5 f a -b ; a -b ; flock f -c 'c d' ; c d"},
+	},
+	"unclear commands": {
 		{"sudo --new-option x a", "sudo --new-option x a ; x a ; !dynamic"},
 		{"sudo --new-option=x a", "sudo --new-option=x a ; a"},
 		{"sudo -u $user a", "sudo -u ?... a ; a ; !dynamic"},
