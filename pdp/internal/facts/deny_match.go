@@ -38,7 +38,7 @@ func (b *builder) addReadings(c *command) {
 		if reading.Subcommand != "" {
 			file("programs", &b.programs, c.name+" "+reading.Subcommand)
 		}
-		if openFlags || reading.Open {
+		if openFlags || reading.Uncertain {
 			file("open", &b.open, c.name)
 		}
 	}
@@ -51,7 +51,7 @@ func (b *builder) reading(c *command, reading *programs.Reading, openFlags bool)
 	}
 	operands, values := b.arguments(c, reading)
 	// A word that splits where a global option stands may hold the subcommand.
-	openSubcommand := reading.Open ||
+	openSubcommand := reading.Uncertain ||
 		openFlags && reading.Dispatches() && (len(reading.Operands) == 0 || slices.Min(reading.Unsure) < reading.Operands[0])
 	return object(
 		keyID, c.id,

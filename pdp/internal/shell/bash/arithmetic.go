@@ -69,7 +69,7 @@ func (w *walker) evaluate(expr word.Word) {
 		case part.Kind != word.Literal:
 			// Unknown text right after a name may make it any other name.
 			if w.originOf(word.Word{Parts: expr.Parts[i : i+1]}).chosen || i > 0 && endsInName(expr.Parts[i-1]) {
-				w.evaluateBlindly(expr)
+				w.evaluateUnknown(expr)
 			}
 		case strings.ContainsAny(part.Text, "$`"):
 			w.evaluateExpanded(part.Text)
@@ -98,11 +98,11 @@ func (w *walker) evaluateExpanded(text string) {
 	}
 }
 
-// evaluateBlindly notes that bash evaluates text which the script chose and
+// evaluateUnknown notes that bash evaluates text which the script chose and
 // which is not known. That is mostly a number from a file, so it is not refused
 // by itself, but it can set any variable.
-func (w *walker) evaluateBlindly(expr word.Word) {
-	w.blindArithmetic = true
+func (w *walker) evaluateUnknown(expr word.Word) {
+	w.unknownArithmetic = true
 	w.addVariable(Variable{Name: AnyVariable, Value: expr, Command: -1})
 }
 
@@ -159,8 +159,8 @@ func (w *walker) evaluateVariable(name string) {
 		return
 	}
 	b := w.state.lookup(name)
-	if special[name]&scripted != 0 || w.distrust || b != nil && b.lost {
-		w.evaluateBlindly(word.Word{Parts: []word.Part{{Kind: word.Unknown, Text: "$" + name}}})
+	if special[name]&scripted != 0 || w.variablesVolatile || b != nil && b.lost {
+		w.evaluateUnknown(word.Word{Parts: []word.Part{{Kind: word.Unknown, Text: "$" + name}}})
 	}
 	if b == nil {
 		return

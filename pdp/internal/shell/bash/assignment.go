@@ -66,8 +66,8 @@ func (w *walker) store(a assignment) {
 		// The attribute may have been set on another branch only.
 		b = either(&binding{name: a.name, certain: true, value: value{{Parts: []word.Part{number("$" + a.name)}}}}, b)
 	case a.element || attributes&(transformed|scripted) != 0:
-		b = either(old, b).blurred()
-		b = &binding{name: b.name, guesses: b.guesses, open: true, lost: b.lost || !isNumeric(a.value)}
+		b = either(old, b).uncertain()
+		b = &binding{name: b.name, guesses: b.guesses, external: true, lost: b.lost || !isNumeric(a.value)}
 	case a.appends:
 		b = w.appended(old, a)
 	case !a.list && old != nil:
@@ -92,7 +92,7 @@ func keepRest(old, b *binding) *binding {
 		b.value = append(slices.Clip(b.value), old.value[1:]...)
 		return b
 	}
-	return either(b, old).blurred()
+	return either(b, old).uncertain()
 }
 
 func (w *walker) appended(old *binding, a assignment) *binding {
@@ -134,7 +134,7 @@ func (w *walker) variableName(target word.Word) (name string, known bool) {
 	case known:
 		return text, true
 	case w.originOf(target).chosen:
-		w.evaluateBlindly(target)
+		w.evaluateUnknown(target)
 	}
 	return "", false
 }
@@ -156,7 +156,7 @@ func (w *walker) assignUnknowns(target word.Word, o origin, list bool) {
 // assignAny notes an assignment to a variable whose name is unknown.
 func (w *walker) assignAny(v word.Word) {
 	w.addVariable(Variable{Name: AnyVariable, Value: v, Command: -1})
-	w.blur()
+	w.makeUncertain()
 }
 
 // assignment expands name=value and its like.

@@ -18,7 +18,7 @@ func (w *walker) braces(pieces []piece) [][]piece {
 	all := w.expandBraces(w.braceTokens(pieces))
 	for i, alternative := range all {
 		if len(all) > 1 {
-			w.checkSeams(alternative)
+			w.checkJoins(alternative)
 		}
 		all[i] = joinBare(alternative)
 	}
@@ -171,9 +171,9 @@ func (w *walker) product(starts [][]piece, middle []piece, ends [][]piece) [][]p
 	return all
 }
 
-// checkSeams handles expansions that only come about when braces are removed,
+// checkJoins handles expansions that only come about when braces are removed,
 // which bash does first: $a{b,c} is $ab $ac.
-func (w *walker) checkSeams(pieces []piece) {
+func (w *walker) checkJoins(pieces []piece) {
 	for i, p := range pieces {
 		w.spend(len(p.Text) / 4)
 		if i+1 == len(pieces) {
@@ -183,7 +183,7 @@ func (w *walker) checkSeams(pieces []piece) {
 		if p.mode == bare && strings.HasSuffix(p.Text, "$") {
 			w.unfamiliar("a $ that braces join to other text")
 		}
-		if p.open && next.mode == bare && isNameByte(next.Text[0]) {
+		if p.endsName && next.mode == bare && isNameByte(next.Text[0]) {
 			w.unfamiliar("a variable name that braces join to other text")
 		}
 	}

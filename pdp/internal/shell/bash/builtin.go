@@ -106,7 +106,7 @@ func (w *walker) sourceFile(c call) {
 		w.runFile("source", c, args[0], w.src.dialect)
 		w.state, w.frame = w.merge(w.state, w.frame.returned), outer
 	})
-	w.blur()
+	w.makeUncertain()
 }
 
 func (w *walker) trap(c call) {
@@ -127,7 +127,7 @@ func (w *walker) let(c call) {
 		for _, part := range arg.Parts {
 			if part.Kind == word.Glob {
 				part.Kind = word.Literal
-				w.evaluateBlindly(arg)
+				w.evaluateUnknown(arg)
 			}
 			b.Add(part)
 		}
@@ -150,7 +150,7 @@ func (w *walker) testCommand(c call) {
 		case chosen && (name.Splits || name.Parts[0].Kind == word.Glob && len(name.Parts) == 1),
 			mayBeOptions(flag) && (chosen || strings.Contains(name.Head(), "[")):
 			// What is unknown may be -v, its operand, or both.
-			w.evaluateBlindly(name)
+			w.evaluateUnknown(name)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func (w *walker) child(c call, params value, walk func()) {
 	stdin, reopened, interactive := w.stdin, w.reopened, w.interactive
 	w.subshell(func() outcome {
 		w.storeAll(c.prefixes)
-		w.blur()
+		w.makeUncertain()
 		for _, name := range [...]string{"IFS", "PWD", "0", positional} {
 			w.rebind(name, nil)
 		}
@@ -52,7 +52,7 @@ func (w *walker) runText(name string, c call, code word.Word, d dialect) {
 		reason := "The script given to " + name + " holds a variable, substitution or file name that is not known before it runs. " +
 			"Write it out in single quotes, and pass such values as arguments."
 		w.unknownCode(c, reason, w.originOf(code).from)
-		defer w.blur()
+		defer w.makeUncertain()
 		if len(code.Parts) == 1 {
 			return
 		}
@@ -129,12 +129,12 @@ func (w *walker) runStream(name string, c call, in stream, d dialect) {
 		if c.index >= 0 {
 			w.out.Commands[c.index].CodeFile = in.file
 		}
-		w.blur()
+		w.makeUncertain()
 	case piped:
 		if in.text == nil || in.shared || !isSafeCode(*in.text) {
 			w.unknownCode(c, "The script that "+name+" reads from a pipe or substitution is not known before it runs. "+
 				"Save it to a file and look at it first, or write the commands out.", in.from)
-			defer w.blur()
+			defer w.makeUncertain()
 		}
 		if in.text != nil {
 			stdin, fed := w.stdin, w.fed
@@ -157,8 +157,8 @@ func (w *walker) reopen() {
 	}
 }
 
-// nibbles reports whether a program may take just a few bytes of standard input.
-func nibbles(name string, args []word.Word) bool {
+// readsFewBytes reports whether a program may take just a few bytes of standard input.
+func readsFewBytes(name string, args []word.Word) bool {
 	return (name == "head" || name == "dd") && !slices.ContainsFunc(args, func(arg word.Word) bool {
 		return strings.HasPrefix(arg.Head(), "if=") || name == "head" && !isOption(arg) && !isDigits(arg.Head())
 	})

@@ -8,12 +8,12 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
-// holding says what kind of code a variable holds.
-type holding uint8
+// codeKind says what kind of code a variable holds.
+type codeKind uint8
 
 const (
 	// holdsCommand is a script that some program runs, such as a pager.
-	holdsCommand holding = iota + 1
+	holdsCommand codeKind = iota + 1
 	// holdsHook is a script that the shell itself runs.
 	holdsHook
 	// holdsPrompt is text that the shell expands.
@@ -24,7 +24,7 @@ const (
 	holdsRules
 )
 
-var codeVariables = table.ByName(map[string]holding{
+var codeVariables = table.ByName(map[string]codeKind{
 	`PAGER MANPAGER GIT_PAGER GH_PAGER AWS_PAGER SYSTEMD_PAGER PSQL_PAGER BROWSER LESSOPEN LESSCLOSE
 		EDITOR VISUAL FCEDIT GIT_EDITOR GIT_SEQUENCE_EDITOR SUDO_EDITOR KUBE_EDITOR
 		GIT_SSH GIT_SSH_COMMAND GIT_PROXY_COMMAND GIT_EXTERNAL_DIFF GIT_ASKPASS SSH_ASKPASS SUDO_ASKPASS RSYNC_RSH`: holdsCommand,
@@ -100,7 +100,7 @@ func (w *walker) prompt(text word.Word, name string, strict bool) {
 	defer w.leave(w.src)
 	w.src = src
 	w.perhaps(func() {
-		w.blur()
+		w.makeUncertain()
 		w.document(decodePrompt(src.text))
 	})
 }
@@ -143,14 +143,14 @@ func (w *walker) handler(name string, c call, code word.Word, anytime bool) {
 	walk := func() {
 		w.subshell(func() outcome {
 			w.frame = nil
-			w.blurForLater()
+			w.makeUncertainForLater()
 			before := w.state
 			w.runText(name, c, code, d)
 			if anytime && w.merge(before, w.state) != before {
-				w.distrust = true
+				w.variablesVolatile = true
 			}
 			if anytime && !sameDirs(before.dirs, w.state.dirs) {
-				w.drift = unionDirs(unionDirs(w.drift, w.state.dirs), []Dir{somewhere})
+				w.trapDirs = unionDirs(unionDirs(w.trapDirs, w.state.dirs), []Dir{somewhere})
 			}
 			return w.done()
 		})

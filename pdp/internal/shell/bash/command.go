@@ -62,7 +62,7 @@ func (w *walker) simple(cmd *syntax.CallExpr, redirects []*syntax.Redirect) outc
 	if _, named := programName(words[0]); !named || w.stopped {
 		index = -1
 	}
-	return w.close(o, w.doer(index), result)
+	return w.close(o, w.innermostCommand(index), result)
 }
 
 // negatedSubshell walks a first word such as !(a), which is a pattern only if
@@ -76,8 +76,8 @@ func (w *walker) negatedSubshell(first *syntax.Word) {
 	}
 }
 
-// doer returns the command that a transparent wrapper stands for.
-func (w *walker) doer(index int) int {
+// innermostCommand returns the command that a transparent wrapper stands for.
+func (w *walker) innermostCommand(index int) int {
 	for index >= 0 && index+1 < len(w.out.Commands) {
 		c := &w.out.Commands[index]
 		if name, _ := programName(c.Program); c.Role != Transparent || len(c.Wrapped) == 0 || isShell(name) {
@@ -175,7 +175,7 @@ func (w *walker) run(c call) outcome {
 		return w.done()
 	}
 	result := w.dispatch(name, c)
-	w.recordAll(c.prefixes, w.doer(c.index))
+	w.recordAll(c.prefixes, w.innermostCommand(c.index))
 	if len(c.prefixes) > 0 {
 		result.ok, result.failed = w.merge(result.ok, w.state), w.merge(result.failed, w.state)
 	}
@@ -199,7 +199,7 @@ func (w *walker) unknownProgram(c call, named bool) {
 		w.recordAll(c.prefixes, -1)
 	}
 	if c.reach != programsOnly {
-		w.blur()
+		w.makeUncertain()
 	}
 }
 
@@ -241,7 +241,7 @@ func (w *walker) execute(name string, c call) outcome {
 		w.interpreter(name, c)
 		return w.unwrap(name, c, trusted)
 	case w.interpreter(name, c):
-	case c.stdin.kind == ownScript && nibbles(name, c.words[1:]):
+	case c.stdin.kind == ownScript && readsFewBytes(name, c.words[1:]):
 		w.readInput(name)
 	case trusted && w.captured:
 		result.output = w.printed(name, c)

@@ -100,7 +100,7 @@ func (w *walker) readDeclared(arg word.Word, builtin string) (a assignment, assi
 	if !assigns && !literal || arg.Splits {
 		if builtin != "export" {
 			w.variableName(arg)
-			w.distrust = w.distrust || mayBeOptions(arg)
+			w.variablesVolatile = w.variablesVolatile || mayBeOptions(arg)
 		}
 		w.assignAny(arg)
 		if !assigns {
@@ -174,17 +174,17 @@ func (w *walker) compoundValue(a assignment) {
 
 // reference follows declare -n, after which any assignment may set its target.
 func (w *walker) reference(a assignment, assigns bool) {
-	w.distrust = true
+	w.variablesVolatile = true
 	if assigns && len(a.value) == 1 {
 		w.assignUnknown(a.value[0], origin{chosen: true})
 	}
 	// A loop or a later assignment can point it elsewhere.
-	w.evaluateBlindly(word.Of(a.name))
+	w.evaluateUnknown(word.Of(a.name))
 }
 
 // forget notes that a variable may have lost its value.
 func (w *walker) forget(name string) {
-	w.bind(either(w.state.lookup(name), &binding{name: name, certain: true}).blurred())
+	w.bind(either(w.state.lookup(name), &binding{name: name, certain: true}).uncertain())
 }
 
 func (w *walker) unset(c call) {
@@ -201,7 +201,7 @@ func (w *walker) unset(c call) {
 			continue
 		}
 		if f := w.state.lookup(functionKey(name)); f != nil {
-			w.bind(f.blurred())
+			w.bind(f.uncertain())
 			w.unsetsFunctions = true
 		}
 		if flags == "-f" {

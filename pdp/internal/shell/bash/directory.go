@@ -77,10 +77,10 @@ func (w *walker) mergeDirs(a, b []Dir) []Dir {
 
 // dirs returns where a command that starts now may run.
 func (w *walker) dirs() []Dir {
-	if w.drift == nil {
+	if w.trapDirs == nil {
 		return w.state.dirs
 	}
-	return w.mergeDirs(w.state.dirs, w.drift)
+	return w.mergeDirs(w.state.dirs, w.trapDirs)
 }
 
 // dirsCost is the work that the directories add to judging a command.
@@ -205,7 +205,7 @@ func (w *walker) changeDir(c call) outcome {
 	}
 	w.moveTo(w.destinations(args))
 	if assigned := w.state.lookup("PWD"); assigned != nil {
-		w.bind(assigned.blurred())
+		w.bind(assigned.uncertain())
 	}
 	if pushes {
 		w.state.pushed = unionDirs(before.dirs, before.pushed)

@@ -35,8 +35,8 @@ type piece struct {
 	mode mode
 	// many is set when it may be any number of words even if quoted.
 	many bool
-	// open is set on the end of a $name, which text put right after it would rename.
-	open bool
+	// endsName is set on the end of a $name, which text put right after it would rename.
+	endsName bool
 	// guesses are what it may well be, if it is unknown.
 	guesses [][]piece
 }
@@ -312,7 +312,7 @@ func (w *walker) appendDoubleQuoted(pieces []piece, part *syntax.DblQuoted) []pi
 		// An empty "$@" takes the empty text around it along.
 		return append(pieces[:start], piece{mode: nothing})
 	}
-	pieces[len(pieces)-1].open = false
+	pieces[len(pieces)-1].endsName = false
 	return pieces
 }
 

@@ -211,8 +211,8 @@ func (w *walker) separators() (ifs string, known bool) {
 // split appends the words that pieces make.
 func (w *walker) split(fields value, pieces []piece) value {
 	ifs, known := w.separators()
-	var room [4]piece
-	field := room[:0]
+	var buffer [4]piece
+	field := buffer[:0]
 	cut := false
 	end := func() {
 		if len(field) > 0 && w.spend(partCost) {

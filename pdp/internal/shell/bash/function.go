@@ -108,27 +108,27 @@ func (w *walker) walkUncalled(f *function, defined *state) {
 		return
 	}
 	w.state = w.merge(w.state, defined)
-	w.blurForLater()
+	w.makeUncertainForLater()
 	w.invoke(f, nil)
 }
 
-// blurForLater leaves only what holds at any later time: the functions, if the
+// makeUncertainForLater leaves only what holds at any later time: the functions, if the
 // script unsets none.
-func (w *walker) blurForLater() {
-	w.blurIf(func(b *binding) bool { return b.bodies == nil || w.unsetsFunctions })
+func (w *walker) makeUncertainForLater() {
+	w.makeUncertainIf(func(b *binding) bool { return b.bodies == nil || w.unsetsFunctions })
 }
 
-// blurFunctions notes that any name may reach a program after all.
-func (w *walker) blurFunctions() {
+// makeFunctionsUncertain notes that any name may reach a program after all.
+func (w *walker) makeFunctionsUncertain() {
 	if len(w.functions) > 0 {
-		w.blurIf(func(b *binding) bool { return b.bodies != nil })
+		w.makeUncertainIf(func(b *binding) bool { return b.bodies != nil })
 	}
 }
 
-func (w *walker) blurIf(affected func(*binding) bool) {
+func (w *walker) makeUncertainIf(affected func(*binding) bool) {
 	w.mapBindings(func(b *binding) *binding {
 		if affected(b) {
-			return b.blurred()
+			return b.uncertain()
 		}
 		return b
 	})
@@ -164,14 +164,14 @@ func (w *walker) invoke(f *function, arguments *binding) {
 		w.exceed("A function starts copies of itself in the background, which passes any limit on commands. Use a loop.")
 	case f.active == 1:
 		// One more walk that assumes nothing covers every deeper call.
-		w.blur()
+		w.makeUncertain()
 		w.moveTo(unionDirs(w.state.dirs, []Dir{somewhere}))
 		if arguments != nil {
-			arguments = arguments.blurred()
+			arguments = arguments.uncertain()
 			arguments.lost = true
 		}
 	default:
-		w.blur()
+		w.makeUncertain()
 		return
 	}
 	if !w.enter() {
@@ -206,7 +206,7 @@ func (w *walker) leaveFunction(c call) outcome {
 	if w.frame != nil {
 		w.frame.returned = w.merge(w.frame.returned, w.state)
 		if len(c.words) <= 2 && isNumeric(c.words[1:]) {
-			w.kill()
+			w.endPath()
 		}
 	}
 	// Outside a function it ends a sourced script, and too many arguments end the line.
@@ -217,7 +217,7 @@ func (w *walker) leaveFunction(c call) outcome {
 // exit follows exit, which an interactive shell with stopped jobs refuses.
 func (w *walker) exit(c call) outcome {
 	if !w.interactive && len(c.words) <= 2 && isNumeric(c.words[1:]) {
-		w.kill()
+		w.endPath()
 	} else {
 		w.mayAbort()
 	}

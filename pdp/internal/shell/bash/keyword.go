@@ -57,7 +57,7 @@ func (w *walker) timed(clause *syntax.TimeClause) outcome {
 		w.reportKeyword("time", first)
 	}
 	if w.src.dialect == posix || w.stdin.kind == piped || w.posixMode {
-		w.blurFunctions()
+		w.makeFunctionsUncertain()
 		w.perhaps(func() { w.statement(clause.Stmt) })
 		return w.done()
 	}

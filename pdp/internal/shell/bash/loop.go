@@ -200,7 +200,7 @@ func (w *walker) jump(c call) outcome {
 	for l := w.loop; l != nil; l = l.outer {
 		l.escaped = w.merge(l.escaped, w.state)
 		if len(c.words) == 1 && l.frame == w.frame {
-			w.kill()
+			w.endPath()
 			break
 		}
 	}

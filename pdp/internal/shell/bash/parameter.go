@@ -20,7 +20,7 @@ func (w *walker) parameter(p *syntax.ParamExp, c context) []piece {
 	if p.Short && p.Index == nil {
 		pieces := w.selected(p, text, m)
 		if isIdentifier(p.Param.Value) && c == inWord {
-			pieces = append(pieces, piece{mode: nothing, open: true})
+			pieces = append(pieces, piece{mode: nothing, endsName: true})
 		}
 		return pieces
 	}

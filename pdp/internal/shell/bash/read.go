@@ -87,7 +87,7 @@ func (w *walker) printf(c call) outcome {
 	if !assigns {
 		// An unknown first word may be -v.
 		if len(args) > 0 && mayBeOptions(args[0]) && (len(args) > 1 || args[0].Splits) && w.originOf(args[0]).chosen {
-			w.evaluateBlindly(args[0])
+			w.evaluateUnknown(args[0])
 		}
 		if len(args) > 1 && strings.Contains(word.Join(args[:2], " ").String(), "%n") {
 			w.assignAny(args[0])

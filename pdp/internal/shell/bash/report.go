@@ -39,7 +39,7 @@ type report struct {
 	stopped bool
 	// origins says where unknown parts came from, by their text.
 	origins map[string]origin
-	// spare is room for the parts of literal words.
+	// spare is memory for the parts of literal words.
 	spare []word.Part
 }
 
@@ -71,12 +71,12 @@ func (r *report) unresolved(u Unresolved) {
 			return
 		}
 	}
-	if r.room(len(r.out.Unresolved)) {
+	if r.hasCapacity(len(r.out.Unresolved)) {
 		r.out.Unresolved = append(r.out.Unresolved, u)
 	}
 }
 
-func (r *report) room(records int) bool {
+func (r *report) hasCapacity(records int) bool {
 	if records >= maxRecords {
 		r.exceed(reasonRecords)
 	}
@@ -105,14 +105,14 @@ func (r *report) addCommand(c Command) (index int, ok bool) {
 }
 
 func (r *report) addVariable(v Variable) {
-	if r.room(len(r.out.Variables)) {
+	if r.hasCapacity(len(r.out.Variables)) {
 		v.Source = r.source
 		r.out.Variables = append(r.out.Variables, v)
 	}
 }
 
 func (r *report) addRedirect(redirect Redirect) {
-	if r.room(len(r.out.Redirects)) && r.spend(cost(redirect.Target)) {
+	if r.hasCapacity(len(r.out.Redirects)) && r.spend(cost(redirect.Target)) {
 		redirect.Source = r.source
 		r.out.Redirects = append(r.out.Redirects, redirect)
 	}

@@ -24,14 +24,14 @@ func (w *walker) salvage(stmts []*syntax.Stmt, err error) {
 		text := w.src.text
 		start := endOf(stmts, text)
 		end := lineEnd(text, max(start, errorOffset(err)))
-		w.blur()
+		w.makeUncertain()
 		for start < end && !w.stopped {
 			next := logicalLineEnd(text, start)
 			w.salvageLine(text[start:next])
 			w.salvageSubshells(text[start:next])
 			start = next
 		}
-		w.blur()
+		w.makeUncertain()
 		w.src.text = text[end:]
 		stmts, err = w.parse(w.src.text, false)
 		w.lines(stmts)

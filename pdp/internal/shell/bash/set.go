@@ -2,9 +2,9 @@ package bash
 
 import "github.com/regent/regent/pdp/internal/shell/word"
 
-// rereading has the options that change how later commands are read, and
+// syntaxOptions has the options that change how later commands are read, and
 // whether it is turning them on that does.
-var rereading = map[string]bool{
+var syntaxOptions = map[string]bool{
 	"k": true, "keyword": true, "H": true, "histexpand": true,
 	"B": false, "braceexpand": false, "interactive_comments": false, "interactive-comments": false,
 }
@@ -12,7 +12,7 @@ var rereading = map[string]bool{
 // setOption follows one option of set or shopt.
 func (w *walker) setOption(option word.Word, on bool) {
 	name, known := option.Value()
-	if when, listed := rereading[name]; !known || listed && when == on {
+	if when, listed := syntaxOptions[name]; !known || listed && when == on {
 		w.refuse(Dynamic, "A shell option that is unknown, or that changes how later commands are read, cannot be followed. Leave it out.")
 	}
 	w.lastPipe = w.lastPipe || name == "lastpipe"
@@ -58,7 +58,7 @@ func (w *walker) set(c call) {
 func (w *walker) setArguments(args value, certain bool) {
 	b := &binding{name: positional, certain: true, value: args}
 	if !certain {
-		b = either(b, w.state.lookup(positional)).blurred()
+		b = either(b, w.state.lookup(positional)).uncertain()
 	}
 	w.bind(b)
 }
@@ -80,7 +80,7 @@ func (w *walker) shift(c call) {
 		w.bind(&binding{name: positional, certain: true, value: rest})
 		return
 	}
-	lost := *b.blurred()
+	lost := *b.uncertain()
 	lost.lost = true
 	w.bind(&lost)
 }

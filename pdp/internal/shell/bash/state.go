@@ -39,8 +39,8 @@ type binding struct {
 	value   value
 	// guesses are further values that it may hold.
 	guesses []value
-	// open is set when it may also hold something that the script did not set.
-	open bool
+	// external is set when it may also hold something that the script did not set.
+	external bool
 	// lost is set when it may hold something that did not fit into guesses.
 	lost   bool
 	bodies []*function
@@ -67,12 +67,12 @@ func (b *binding) candidates() []value {
 	return b.guesses
 }
 
-// blurred returns b as it is after something unseen may have changed it.
-func (b *binding) blurred() *binding {
-	if !b.certain && b.open {
+// uncertain returns b as it is after something unseen may have changed it.
+func (b *binding) uncertain() *binding {
+	if !b.certain && b.external {
 		return b
 	}
-	return &binding{name: b.name, guesses: b.candidates(), open: true, lost: b.lost, bodies: b.bodies}
+	return &binding{name: b.name, guesses: b.candidates(), external: true, lost: b.lost, bodies: b.bodies}
 }
 
 // either returns a binding that covers a and b, of which one may be nil. It is
@@ -82,12 +82,12 @@ func either(a, b *binding) *binding {
 	case a == b:
 		return a
 	case a == nil:
-		return b.blurred()
+		return b.uncertain()
 	case b == nil:
-		return a.blurred()
+		return a.uncertain()
 	}
 	m := *a
-	m.open, m.lost = a.open || b.open, a.lost || b.lost
+	m.external, m.lost = a.external || b.external, a.lost || b.lost
 	others := b.guesses
 	if !a.certain || !b.certain || !sameWords(a.value, b.value) {
 		m.certain, m.value, m.guesses = false, nil, a.candidates()
@@ -107,7 +107,7 @@ func either(a, b *binding) *binding {
 			m.bodies = append(slices.Clip(m.bodies), f)
 		}
 	}
-	if m.certain == a.certain && m.open == a.open && m.lost == a.lost && len(m.guesses) == len(a.guesses) && len(m.bodies) == len(a.bodies) {
+	if m.certain == a.certain && m.external == a.external && m.lost == a.lost && len(m.guesses) == len(a.guesses) && len(m.bodies) == len(a.bodies) {
 		return a
 	}
 	return &m
@@ -151,8 +151,8 @@ func (w *walker) mapBindings(change func(*binding) *binding) {
 	w.state = &next
 }
 
-// blur makes all variables and functions uncertain, after code that cannot be seen.
-func (w *walker) blur() { w.mapBindings((*binding).blurred) }
+// makeUncertain makes all variables and functions uncertain, after code that cannot be seen.
+func (w *walker) makeUncertain() { w.mapBindings((*binding).uncertain) }
 
 // merge returns a state that covers a and b, either of which may be nil. It is
 // a itself if that does.
@@ -216,8 +216,8 @@ func (b *binding) size() int {
 	return n
 }
 
-// kill marks the current path as one that does not go on.
-func (w *walker) kill() {
+// endPath marks the current path as one that does not go on.
+func (w *walker) endPath() {
 	next := *w.state
 	next.dead = true
 	w.state = &next

@@ -35,7 +35,7 @@ var special = table.ByName(map[string]attribute{
 func (w *walker) attributesOf(name string) attribute { return special[name] | w.attributes[name] }
 
 // trusts reports whether the variable certainly holds b.value.
-func (w *walker) trusts(b *binding) bool { return b != nil && b.certain && !w.distrust }
+func (w *walker) trusts(b *binding) bool { return b != nil && b.certain && !w.variablesVolatile }
 
 // isNumeric reports whether each word is certainly a number, or a name that the
 // system chose.
@@ -51,7 +51,7 @@ func isNumeric(v value) bool {
 }
 
 func (b *binding) numeric() bool {
-	return !b.open && !b.lost && !slices.ContainsFunc(b.guesses, func(v value) bool { return len(v) != 1 || !isNumeric(v) })
+	return !b.external && !b.lost && !slices.ContainsFunc(b.guesses, func(v value) bool { return len(v) != 1 || !isNumeric(v) })
 }
 
 // read expands $name, which is written as text.
@@ -141,7 +141,7 @@ func (w *walker) readWith(name, text string, m mode, pick func(value) []piece) [
 		return []piece{numberOrNothing(text, m)}
 	case attributes&counter != 0 && b == nil:
 		return []piece{{Part: number(text), mode: m}}
-	case b == nil && folder && w.distrust:
+	case b == nil && folder && w.variablesVolatile:
 		return []piece{{Part: w.unknown(text, origin{chosen: true}), mode: m, guesses: [][]piece{{{Part: word.Part{Kind: kind}, mode: m}}}}}
 	case b == nil && folder:
 		return []piece{{Part: word.Part{Kind: kind}, mode: m}}
@@ -149,7 +149,7 @@ func (w *walker) readWith(name, text string, m mode, pick func(value) []piece) [
 		previous := w.pin(value{{Parts: []word.Part{{Kind: word.Here}}}}, w.state.previous[:1])
 		return []piece{{Part: w.unknown(text, origin{chosen: true}), mode: m, guesses: [][]piece{appendElement(nil, previous[0], m)}}}
 	case b == nil:
-		return []piece{{Part: w.unknown(text, origin{chosen: attributes&scripted != 0 || w.distrust}), mode: m}}
+		return []piece{{Part: w.unknown(text, origin{chosen: attributes&scripted != 0 || w.variablesVolatile}), mode: m}}
 	case w.trusts(b) && len(b.guesses) == 0:
 		return pick(b.value)
 	}
@@ -163,17 +163,17 @@ func (w *walker) readWith(name, text string, m mode, pick func(value) []piece) [
 	if b.certain {
 		result.guesses = append(result.guesses, pick(b.value))
 	}
-	if folder && b.open {
+	if folder && b.external {
 		result.guesses = append(result.guesses, []piece{{Part: word.Part{Kind: kind}, mode: m}})
 	}
-	o := origin{chosen: b.lost || w.distrust || attributes&scripted != 0}
+	o := origin{chosen: b.lost || w.variablesVolatile || attributes&scripted != 0}
 	for _, v := range b.candidates() {
 		w.spend(len(v))
 		o = w.join(o, w.originOf(v...))
 		o.chosen = o.chosen || slices.ContainsFunc(v, holdsText)
 	}
 	result.Part, result.mode = w.unknown(text, o), m
-	if !b.certain && b.numeric() && !w.distrust {
+	if !b.certain && b.numeric() && !w.variablesVolatile {
 		result.Kind, result.guesses = word.NonEmpty, nil
 	}
 	return []piece{result}

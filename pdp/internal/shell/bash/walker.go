@@ -27,8 +27,8 @@ type walker struct {
 	atPrompt []Unresolved
 	// moved has every directory that a cd led to.
 	moved []Dir
-	// drift has the directories that a trap may change to at any time.
-	drift      []Dir
+	// trapDirs has the directories that a trap may change to at any time.
+	trapDirs   []Dir
 	attributes map[string]attribute
 	arrays     map[string]bool
 	aliases    map[string][]word.Word
@@ -39,8 +39,8 @@ type walker struct {
 	jumps int
 	// handled counts the traps and their like that were walked again at the end.
 	handled int
-	// distrust is set when any variable may change at any time.
-	distrust bool
+	// variablesVolatile is set when any variable may change at any time.
+	variablesVolatile bool
 	// unsetsFunctions is set when a function may have been removed.
 	unsetsFunctions bool
 	// lastPipe is set when a pipeline's last command may run in this shell.
@@ -56,8 +56,8 @@ type walker struct {
 	reopened    stream
 	descriptors []int
 	// hiddenCode is set when some text looks like a[$(command)], and
-	// blindArithmetic when text that the script chose is evaluated unseen.
-	hiddenCode, blindArithmetic bool
+	// unknownArithmetic when text that the script chose is evaluated unseen.
+	hiddenCode, unknownArithmetic bool
 	// expanding has the aliases, and handling the variables, being followed.
 	expanding, handling []string
 	// sinks has the >(...) of the statement being walked.
@@ -139,7 +139,7 @@ func (w *walker) finish() {
 			w.unresolved(u)
 		}
 	}
-	if w.hiddenCode && w.blindArithmetic {
+	if w.hiddenCode && w.unknownArithmetic {
 		w.refuse(Dynamic, "Text with a command inside [...] may reach arithmetic or a variable name, where bash would run it. Use plain numbers and names there.")
 	}
 }
@@ -196,7 +196,7 @@ func (w *walker) startLine(first bool) {
 	w.state, w.aborted = w.merge(w.state, w.aborted), nil
 	if w.src.typed && !first {
 		// The terminal goes on even if it rejected the line that defined one.
-		w.blurFunctions()
+		w.makeFunctionsUncertain()
 	}
 	if w.src.extendedGlobs {
 		// Without extglob, the whole line is a syntax error.

@@ -68,17 +68,17 @@ func (e *evaluator) invoke(callee value, written []argument) value {
 	var args arguments
 	for _, arg := range written {
 		if arg.kind != object || arg.key != "" {
-			args = append(args, argument{arg.key, e.afford(arg.value)})
+			args = append(args, argument{arg.key, e.charge(arg.value)})
 			continue
 		}
 		for _, field := range arg.fields {
 			if field.key != "" {
-				args = append(args, argument{field.key, e.afford(field.value)})
+				args = append(args, argument{field.key, e.charge(field.value)})
 			}
 		}
 	}
 	if run == nil {
-		return e.method(e.afford(callee), args)
+		return e.method(e.charge(callee), args)
 	}
 	return run(e, args)
 }

@@ -103,8 +103,8 @@ func (e *evaluator) take() token {
 	return t
 }
 
-// afford charges for reading a value, and forgets it if the budget is spent.
-func (e *evaluator) afford(v value) value {
+// charge charges for reading a value, and forgets it if the budget is spent.
+func (e *evaluator) charge(v value) value {
 	if e.budget > 0 {
 		e.budget -= v.size()
 	} else if v.isText() || v.kind == list {
@@ -149,7 +149,7 @@ func (e *evaluator) push(v value) {
 	switch {
 	case before.kind == nothing:
 	case f.kind == quoted:
-		f.operand.parts = append(f.operand.parts, e.afford(v).asText()...)
+		f.operand.parts = append(f.operand.parts, e.charge(v).asText()...)
 		return
 	case e.language == Node && before.kind == name && v.kind == text: // a tagged template
 		v = e.invoke(before, []argument{{value: v}})
@@ -204,7 +204,7 @@ func (e *evaluator) applyOperator(op string) {
 	case op == "=" && f.kind == call && e.language == Python,
 		op == ":" && (f.kind == block || e.language == Ruby), op == "=>" && e.bareCalls:
 		key := e.expression()
-		f.key = cmp.Or(key.written, e.afford(key).parts.known())
+		f.key = cmp.Or(key.written, e.charge(key).parts.known())
 	case op == "=" || op == ":=":
 		f.target = e.expression()
 	case (op == "|" || op == "|&") && e.language == Awk:
@@ -343,9 +343,9 @@ func (e *evaluator) yield(y yield, v value) value {
 	case aString:
 		return v
 	case aWordList:
-		return e.afford(v).asText().split(blanks)
+		return e.charge(v).asText().split(blanks)
 	case aCommand:
-		e.script(e.afford(v).asText(), nil)
+		e.script(e.charge(v).asText(), nil)
 	}
 	return value{kind: opaque}
 }
@@ -355,7 +355,7 @@ func (e *evaluator) items(args []argument) []parts {
 	var items []parts
 	for _, arg := range args {
 		if arg.key == "" && arg.kind != object {
-			items = append(items, e.afford(arg.value).asItems()...)
+			items = append(items, e.charge(arg.value).asItems()...)
 		}
 	}
 	return items

@@ -46,7 +46,7 @@ func (e *evaluator) indexed(of value, args []argument) value {
 	if e.language == Perl && args[0].kind == name {
 		return e.member(of, args[0].name)
 	}
-	return e.member(of, e.afford(args[0].value).parts.known())
+	return e.member(of, e.charge(args[0].value).parts.known())
 }
 
 // module returns the module that an import names.

@@ -19,9 +19,9 @@ func (e *evaluator) combine(left value, operator string, right value) value {
 	if right.kind == nothing {
 		return left
 	}
-	switch right = e.afford(right); {
+	switch right = e.charge(right); {
 	case operator == "%" && left.kind == text:
-		return e.afford(left).format(percentField, right.asItems())
+		return e.charge(left).format(percentField, right.asItems())
 	case operator == "/" && left.kind == path, operator == "+" && left.kind == path && e.language == Ruby:
 		return value{kind: path, parts: descend(left.parts, right.asText())}
 	case operator != e.concat:

@@ -28,26 +28,26 @@ var (
 // Glob describes the paths that p could be, in the form of [Place.String], or
 // returns "" if p holds no glob.
 //
-// The result is a regular expression that matches any stretch of such a path,
+// The result is a regular expression that matches any substring of such a path,
 // once the path is put between the characters U+0000 and U+0001. So one
 // expression tells whether the glob could be a given path, begin or end with a
 // given text, or hold one.
-func (p Place) Glob() string { return stretches(p.folded()) }
+func (p Place) Glob() string { return substringPattern(p.folded()) }
 
 // WordGlob is [Place.Glob] for the word as it stands.
 func WordGlob(w word.Word) string {
 	text, _ := mark(w)
-	return stretches(text)
+	return substringPattern(text)
 }
 
-func stretches(marked string) string {
+func substringPattern(marked string) string {
 	switch {
 	case !strings.Contains(marked, markGlob):
 		return ""
 	case len(marked) > maxGlobBytes:
 		return "^"
 	}
-	// A stretch skips the atoms before its start and those after its end.
+	// A substring skips the atoms before its start and those after its end.
 	return `^(?:\x00|^)(?:` + strings.Join(atoms(marked), `|^|$)(?:`) + `|^|$)(?:\x01|$)$`
 }
 

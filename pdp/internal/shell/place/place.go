@@ -43,9 +43,9 @@ func sanitise(text string) string {
 // it starts at the project, and with ? if its start is unknown.
 type Place struct {
 	marked string
-	// vague is set if something unknown went into it, even if cleaning has
+	// inexact is set if something unknown went into it, even if cleaning has
 	// removed that.
-	vague bool
+	inexact bool
 }
 
 // Project is the folder that a call starts in when it names none.
@@ -57,10 +57,10 @@ func Written(text string) Place { return Project.Resolve(word.Path(text)) }
 
 // Resolve returns the place that w names when p is the working directory.
 func (p Place) Resolve(w word.Word) Place {
-	text, vague := mark(w)
+	text, inexact := mark(w)
 	switch {
 	case strings.HasPrefix(text, "/"):
-		return Place{path.Clean(text), vague}
+		return Place{path.Clean(text), inexact}
 	case strings.HasPrefix(text, markUnknown):
 		_, rest, _ := strings.Cut(text, "/")
 		return Place{somewhere + strings.TrimSuffix(path.Clean("/"+rest), "/"), true}
@@ -71,11 +71,11 @@ func (p Place) Resolve(w word.Word) Place {
 	if joined[0] != '/' && joined != "." && joined != ".." && !strings.HasPrefix(joined, "../") {
 		joined = "./" + joined
 	}
-	return Place{joined, vague || p.vague}
+	return Place{joined, inexact || p.inexact}
 }
 
 // mark writes w as one text, and reports whether any of it is unknown.
-func mark(w word.Word) (text string, vague bool) {
+func mark(w word.Word) (text string, inexact bool) {
 	if text, known := w.Value(); known {
 		return sanitise(text), false
 	}
@@ -88,21 +88,21 @@ func mark(w word.Word) (text string, vague bool) {
 			b.WriteString(home(part.Text))
 		case part.Kind == word.Here && i == 0:
 			b.WriteString("./")
-			vague = vague || len(w.Parts) > 1 && !strings.HasPrefix(w.Parts[1].Text, "/")
+			inexact = inexact || len(w.Parts) > 1 && !strings.HasPrefix(w.Parts[1].Text, "/")
 		case part.Kind == word.Glob:
 			b.WriteString(markGlob + strings.ReplaceAll(sanitise(part.Text), "/", "") + markGlob)
-			vague = true
+			inexact = true
 		case part.Kind == word.Below && part.Text == "*" && i == len(w.Parts)-1:
-			vague = true
+			inexact = true
 		case part.Kind == word.Below:
 			b.WriteString("/" + markBelow)
-			vague = true
+			inexact = true
 		default:
 			b.WriteString(markUnknown)
-			vague = true
+			inexact = true
 		}
 	}
-	return b.String(), vague
+	return b.String(), inexact
 }
 
 func home(user string) string {
@@ -167,7 +167,7 @@ func (p Place) homesMatched() (places []Place) {
 func (p Place) Len() int { return len(p.marked) }
 
 // Exact reports whether the place is one known path.
-func (p Place) Exact() bool { return !p.vague }
+func (p Place) Exact() bool { return !p.inexact }
 
 // Full returns the path with a home spelt out, if it was written so.
 func (p Place) Full() string { return shown(p.marked) }

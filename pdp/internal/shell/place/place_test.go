@@ -78,7 +78,7 @@ func TestFrom(t *testing.T) {
 }
 
 // A glob's description matches a whole path just when the glob does, and then
-// every stretch of that path.
+// every substring of that path.
 func TestGlobAgreesWithPathMatch(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	build := func(pieces ...string) string {
@@ -99,7 +99,7 @@ func TestGlobAgreesWithPathMatch(t *testing.T) {
 		}
 		if start := random.IntN(len(whole)); want {
 			if matched++; !description.MatchString(whole[start : start+random.IntN(len(whole)-start+1)]) {
-				t.Fatalf("%s lacks a stretch of %s", glob, name)
+				t.Fatalf("%s lacks a substring of %s", glob, name)
 			}
 		}
 	}

@@ -65,7 +65,7 @@ func (in *Invocation) readOptions(e *entry, args []word.Word, start int) int {
 		case listed(i.Interactive, option.Name):
 			in.Stdin = true
 		case listed(i.Exits, option.Name):
-			in.settled = in.settled || len(parsed.Operands) == 0 && parsed.stands(option.Name)
+			in.settled = in.settled || len(parsed.Operands) == 0 && parsed.surelyHas(option.Name)
 		case !option.HasValue:
 			in.operandIsCode = in.operandIsCode || listed(i.Operand, option.Name)
 		case listed(i.File, option.Name):

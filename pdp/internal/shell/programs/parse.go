@@ -67,10 +67,10 @@ func (p *Parsed) given(list string) (values []word.Word) {
 	return values
 }
 
-// stands reports whether an option in the list is given and surely on. Ask this
+// surelyHas reports whether an option in the list is given and surely on. Ask this
 // before trusting a flag that makes a command harmless, since programs let
 // --help=false or a later --no-dry-run take it back.
-func (p *Parsed) stands(list string) bool {
+func (p *Parsed) surelyHas(list string) bool {
 	for name := range strings.FieldsSeq(list) {
 		var last *Option
 		for i, option := range p.Options {

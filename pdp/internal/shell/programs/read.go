@@ -18,9 +18,9 @@ type Reading struct {
 	// is the first of its Operands.
 	Parsed
 	// Subcommand has its usual name if it was given by an alias. It is empty if
-	// there is none, or if Open says that it cannot be known.
+	// there is none, or if Uncertain says that it cannot be known.
 	Subcommand string
-	Open       bool
+	Uncertain  bool
 
 	args []word.Word
 	// global describes the program, and own its subcommand if it has one.
@@ -53,7 +53,7 @@ func Read(name string, args []word.Word) []Reading {
 		}
 		if len(readings) >= maxReadings {
 			last := head.withSubcommand(at, "")
-			last.Open = true
+			last.Uncertain = true
 			return append(readings, last)
 		}
 		start = at + 1
@@ -65,7 +65,7 @@ func (r *Reading) dispatch(at int) []Reading {
 	name, known := r.args[at].Value()
 	if !known {
 		reading := r.withSubcommand(at, "")
-		reading.Open = r.args[at].Splits || !slices.ContainsFunc(r.args[at].Parts, isPath)
+		reading.Uncertain = r.args[at].Splits || !slices.ContainsFunc(r.args[at].Parts, isPath)
 		return []Reading{reading}
 	}
 	readings := []Reading{r.withSubcommand(at, name)}

@@ -126,8 +126,8 @@ func (u *unwrapper) read(e *entry) {
 	}
 	u.locate()
 	// Not every program stops at --help, so a command after it is still read.
-	onlyPrints := u.stands(helpOptions) && len(u.Operands) == 0 && !u.Has(e.Scripts)
-	if onlyPrints && u.form != "" && u.unlisted == "" || u.stands(e.Inert) {
+	onlyPrints := u.surelyHas(helpOptions) && len(u.Operands) == 0 && !u.Has(e.Scripts)
+	if onlyPrints && u.form != "" && u.unlisted == "" || u.surelyHas(e.Inert) {
 		return
 	}
 	// These are not marked as wrapped, so an allow pattern has to name the option.

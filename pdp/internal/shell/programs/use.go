@@ -29,9 +29,9 @@ type Use struct {
 	Word   word.Word
 	// Tree says that all that is under a folder is affected too.
 	Tree bool
-	// Doubtful says that this is only so if an unknown word turns out to be a
+	// Uncertain says that this is only so if an unknown word turns out to be a
 	// certain flag.
-	Doubtful bool
+	Uncertain bool
 }
 
 // use is one item of an entry's uses, which catalogue/README.md explains.
@@ -72,7 +72,7 @@ func (r *Reading) Uses() []Use {
 	for i := range r.own.Uses {
 		u := &r.own.Uses[i]
 		given := u.When == "" || r.Has(u.When)
-		if r.stands(u.Unless) || !r.says(u.Verbs) || !given && !r.flagCouldAppear() {
+		if r.surelyHas(u.Unless) || !r.hasVerb(u.Verbs) || !given && !r.flagCouldAppear() {
 			continue
 		}
 		tree := u.Tree == always || r.Has(u.Tree)
@@ -122,7 +122,7 @@ func (r *Reading) operands() []int {
 	return r.Operands
 }
 
-func (r *Reading) says(verbs string) bool {
+func (r *Reading) hasVerb(verbs string) bool {
 	return verbs == "" || slices.ContainsFunc(r.Operands, func(i int) bool { return listed(verbs, r.args[i].String()) })
 }
 
@@ -185,7 +185,7 @@ func (r *Reading) pick(selectors string) []word.Word {
 		case selector[0] == '-':
 			words = append(words, r.given(selector)...)
 		case selector == "emptied":
-			words = append(words, r.mirrors()...)
+			words = append(words, r.destinations()...)
 		case selector[0] == '@':
 			words = appendCut(words, r.pick(selector[1:]), afterAt)
 		case strings.ContainsAny(selector, "=:"):
@@ -235,9 +235,9 @@ func (r *Reading) startingPoints() []int {
 	return r.Operands[:count]
 }
 
-// mirrors returns where each source lands in the last operand. One that ends in
+// destinations returns where each source lands in the last operand. One that ends in
 // a slash lands on that folder itself.
-func (r *Reading) mirrors() []word.Word {
+func (r *Reading) destinations() []word.Word {
 	sources := r.pick("init")
 	for i, source := range sources {
 		sources[i] = placedIn(r.args[r.Operands[len(r.Operands)-1]], source)

@@ -52,7 +52,7 @@ func (s Settings) joinsReply(script string) bool {
 			continue
 		}
 		joined := outlineOf(reply + script)
-		if joined.open && !alone().open {
+		if joined.unfinished && !alone().unfinished {
 			return true
 		}
 		first, _, _ := strings.Cut(strings.TrimSpace(reply), " ")
@@ -68,8 +68,8 @@ func (s Settings) joinsReply(script string) bool {
 
 // outline is the programs that a script runs, and whether it ends inside a construct.
 type outline struct {
-	programs map[string]bool
-	open     bool
+	programs   map[string]bool
+	unfinished bool
 }
 
 func outlineOf(script string) outline {
@@ -80,6 +80,6 @@ func outlineOf(script string) outline {
 	for _, command := range analysis.Commands {
 		o.programs[command.Program.String()] = true
 	}
-	o.open = slices.ContainsFunc(analysis.Unresolved, func(u bash.Unresolved) bool { return u.Cause == bash.Partial })
+	o.unfinished = slices.ContainsFunc(analysis.Unresolved, func(u bash.Unresolved) bool { return u.Cause == bash.Partial })
 	return o
 }

@@ -73,8 +73,8 @@ func (s Settings) pressesEnter(text string) bool {
 	return s.Enter == PressEnter
 }
 
-// maxDoubtful bounds the spellings that are tried both as keys and as text.
-const maxDoubtful = 3
+// maxAmbiguous bounds the spellings that are tried both as keys and as text.
+const maxAmbiguous = 3
 
 // Keys adds values of the form "keys" to a: pieces of text and key names that
 // together are one write.
@@ -82,7 +82,7 @@ const maxDoubtful = 3
 // Servers know different names and type the rest as text: ht types "Return" and
 // "enter" letter by letter. The lines that such a server would enter are judged too.
 func Keys(a *bash.Analyser, values []string, s Settings) {
-	pieces, doubtful := readPieces(values)
+	pieces, ambiguous := readPieces(values)
 	text, _ := spell(pieces, nil)
 	// A carriage return and a line feed from two pieces are two Enters.
 	twoEnters := strings.HasSuffix(text, "\r\n") && !strings.HasSuffix(values[len(values)-1], "\r\n")
@@ -90,13 +90,13 @@ func Keys(a *bash.Analyser, values []string, s Settings) {
 		return
 	}
 	s.write(a, text)
-	if len(doubtful) > maxDoubtful {
+	if len(ambiguous) > maxAmbiguous {
 		a.Refuse(bash.Editing, reasonSpellings)
-		doubtful = doubtful[:maxDoubtful]
+		ambiguous = ambiguous[:maxAmbiguous]
 	}
-	for subset := 1; subset < 1<<len(doubtful); subset++ {
+	for subset := 1; subset < 1<<len(ambiguous); subset++ {
 		var asText []string
-		for i, name := range doubtful {
+		for i, name := range ambiguous {
 			if subset&(1<<i) != 0 {
 				asText = append(asText, name)
 			}
@@ -116,8 +116,8 @@ type piece struct {
 }
 
 // readPieces also returns the distinct names that not every server knows, up
-// to one more than maxDoubtful.
-func readPieces(values []string) (pieces []piece, doubtful []string) {
+// to one more than maxAmbiguous.
+func readPieces(values []string) (pieces []piece, ambiguous []string) {
 	pieces = make([]piece, len(values))
 	for i, text := range values {
 		name := text
@@ -126,11 +126,11 @@ func readPieces(values []string) (pieces []piece, doubtful []string) {
 		}
 		key, ok := keyNamed(name)
 		pieces[i] = piece{text, key}
-		if ok && !isCertain(text) && len(doubtful) <= maxDoubtful && !slices.Contains(doubtful, text) {
-			doubtful = append(doubtful, text)
+		if ok && !isCertain(text) && len(ambiguous) <= maxAmbiguous && !slices.Contains(ambiguous, text) {
+			ambiguous = append(ambiguous, text)
 		}
 	}
-	return pieces, doubtful
+	return pieces, ambiguous
 }
 
 // spell returns what pieces send to a server that takes the names in asText for
@@ -139,11 +139,11 @@ func spell(pieces []piece, asText []string) (text string, firstAsText int) {
 	var b strings.Builder
 	firstAsText = -1
 	for _, p := range pieces {
-		demoted := slices.Contains(asText, p.text)
-		if demoted && firstAsText < 0 {
+		isText := slices.Contains(asText, p.text)
+		if isText && firstAsText < 0 {
 			firstAsText = b.Len()
 		}
-		if p.key == "" || demoted {
+		if p.key == "" || isText {
 			b.WriteString(p.text)
 		} else {
 			b.WriteString(p.key)
