@@ -103,7 +103,7 @@ func (e *evaluator) take() token {
 	return t
 }
 
-// charge charges for reading a value, and forgets it if the budget is spent.
+// charge pays for reading a value, and forgets it if the budget is spent.
 func (e *evaluator) charge(v value) value {
 	if e.budget > 0 {
 		e.budget -= v.size()

@@ -92,6 +92,9 @@ func (p parts) word() word.Word {
 
 // known returns the text if all of it is literal, else "".
 func (p parts) known() string {
+	if len(p) == 0 {
+		return ""
+	}
 	s, _ := p.word().Value()
 	return s
 }

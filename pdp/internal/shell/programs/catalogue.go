@@ -7,11 +7,13 @@
 package programs
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
 	"io/fs"
 	"strings"
 	"sync"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -23,11 +25,12 @@ var files embed.FS
 // entry is parsed only when a command names it.
 type catalogue map[string]*source
 
-// source is the text of one entry, and what is made of it on first use.
+// source is the text of one entry, one of its names, and what is made of it on first use.
 type source struct {
+	name          string
 	text          []byte
 	parsed, built sync.Once
-	document      yaml.Node
+	document      *yaml.Node
 	err           error
 	entry         *entry
 }
@@ -48,25 +51,25 @@ func must[T any](value T, err error) T {
 // index cuts the files into entries. Each starts at a line that is not indented.
 func index(folder fs.FS) (catalogue, error) {
 	paths, _ := fs.Glob(folder, "catalogue/*.yaml") // Only a bad pattern fails.
-	c := catalogue{}
+	c := make(catalogue, 64*len(paths))
 	for _, path := range paths {
 		data, err := fs.ReadFile(folder, path)
 		if err != nil {
 			return nil, err
 		}
 		current, start, end := &source{}, 0, 0
-		for line := range strings.Lines(string(data)) {
+		for line := range bytes.Lines(data) {
 			if line[0] > ' ' && line[0] != '#' {
 				current, start = &source{}, end
-				names, _, _ := strings.Cut(line, ":")
+				names, _, _ := bytes.Cut(line, []byte(":"))
 				if line[0] == '"' {
-					names, _, _ = strings.Cut(line[1:], `"`)
+					names, _, _ = bytes.Cut(line[1:], []byte(`"`))
 				}
-				for name := range strings.FieldsSeq(names) {
+				for name := range strings.FieldsSeq(string(names)) {
 					if c[name] != nil {
 						return nil, fmt.Errorf("%s: %s is listed twice", path, name)
 					}
-					c[name] = current
+					c[name], current.name = current, name
 				}
 			}
 			end += len(line)
@@ -82,7 +85,7 @@ func (c catalogue) find(name string) *entry {
 	if s == nil {
 		return nil
 	}
-	s.built.Do(func() { s.entry = c.build(&entry{}, "", must(c.node(name))) })
+	s.built.Do(func() { s.entry = c.build(&entry{}, "", must(c.node(s.name))) })
 	return s.entry
 }
 
@@ -94,9 +97,8 @@ func lookup(name string) *entry {
 	if e := c.find(name); e != nil {
 		return e
 	}
-	family, _, _ := strings.Cut(name, ".")
-	if e := c.find(family + ".*"); e != nil {
-		return e
+	if family, _, dotted := strings.Cut(name, "."); dotted && c[family+".*"] != nil {
+		return c.find(family + ".*")
 	}
 	if e := c.find(unversioned(name)); e != nil && e.Interprets.Language != "" {
 		return e
@@ -106,7 +108,7 @@ func lookup(name string) *entry {
 
 // unversioned turns python3.12, python3.13t and gawk-5.1 into plain names.
 func unversioned(name string) string {
-	digit := strings.IndexAny(name, "0123456789")
+	digit := strings.IndexFunc(name, unicode.IsDigit)
 	if digit < 0 || strings.Trim(name[digit:], "0123456789.dmtu") != "" {
 		return name
 	}

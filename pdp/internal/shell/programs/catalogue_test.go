@@ -253,7 +253,7 @@ func TestOnlyNamedEntriesAreParsed(t *testing.T) {
 	c.find("cp")
 	var parsed []string
 	for name, s := range c {
-		if !s.document.IsZero() {
+		if s.document != nil {
 			parsed = append(parsed, name)
 		}
 	}

@@ -42,7 +42,10 @@ func (c catalogue) node(path string) (*yaml.Node, error) {
 	names := strings.Fields(path)
 	var node *yaml.Node
 	if s := c[names[0]]; s != nil {
-		if s.parsed.Do(func() { s.err = yaml.Unmarshal(s.text, &s.document) }); s.err != nil {
+		if s.parsed.Do(func() {
+			s.document = &yaml.Node{}
+			s.err = yaml.Unmarshal(s.text, s.document)
+		}); s.err != nil {
 			return nil, s.err
 		}
 		node = child(s.document.Content[0], names[0])
