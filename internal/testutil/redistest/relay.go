@@ -41,8 +41,8 @@ func NewRelay(tb testing.TB, to *Server) *Relay {
 	return r
 }
 
-// LoseReply breaks the connection that the next reply of Regent's script is on,
-// in place of passing the reply on. So the script has run, and its caller cannot know.
+// LoseReply breaks the connection that the reply to Regent's next commit is on,
+// in place of passing the reply on. So the change is made, and its caller cannot know.
 func (r *Relay) LoseReply() { r.armed.Store(true) }
 
 // Lost counts the replies that were lost.
@@ -58,7 +58,7 @@ func (r *Relay) relay(client net.Conn, addr string) {
 		defer server.Close()
 		_, _ = io.Copy(server, client) // either end may hang up
 	}()
-	const status = "\r\n$2\r\nok\r\n"
+	const status = "committed"
 	for buffer := make([]byte, 32<<10); ; {
 		n, err := server.Read(buffer)
 		if bytes.Contains(buffer[:n], []byte(status)) && r.armed.CompareAndSwap(true, false) {

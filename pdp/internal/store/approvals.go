@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"time"
@@ -27,75 +29,54 @@ type Ruling struct {
 	At, Expires time.Time
 }
 
-// ApprovalTx is the approvals in a [Tx].
-type ApprovalTx interface {
-	// ApprovalOf leaves out the arguments and commands, as Approvals does.
-	ApprovalOf(key [sha256.Size]byte) (Approval, bool)
-	Approval(id string) (Approval, bool)
-	// Approvals returns those that expire after t, oldest first.
-	Approvals(t Instant) []Approval
-	// Pending counts a grant's pending requests that expire after t.
-	Pending(grant string, t Instant) int
-	// PutApproval replaces the one with the same Key, if there is any.
-	PutApproval(approval Approval)
-	// DeleteApproval removes the one with the same Key.
-	DeleteApproval(approval Approval)
-	// DeleteApprovals removes up to limit that have expired by t.
-	DeleteApprovals(t Instant, limit int)
-}
-
-// request returns the request that a spend's call has, and opens one if it has
-// none. A dry run opens nothing, and gets nil.
-func request(tx Tx, spend *Spend, at Instant) (*Approval, error) {
-	if approval, found := tx.ApprovalOf(spend.Approval.Key); found && approval.Expires.After(spend.At) {
-		return &approval, nil
-	}
-	if tx.Pending(spend.Approval.Grant, at) >= MaxPending {
-		return nil, ErrTooManyPending
+// openRequest opens the request of a call that has none. A dry run opens nothing.
+func openRequest(tx Tx, spend *Spend, now time.Time) (Outcome, error) {
+	if tx.Pending(spend.Approval.Grant, InstantOf(now)) >= MaxPending {
+		return Outcome{}, ErrTooManyPending
 	}
 	if spend.DryRun {
-		return nil, nil
+		return Outcome{}, nil
 	}
-	tx.DeleteApprovals(at, cleanupSurplus)
-	tx.PutApproval(*spend.Approval)
-	opened := spend.Approval.summary()
-	return &opened, nil
+	request, skew := *spend.Approval, now.Sub(spend.At)
+	request.Created, request.Expires = request.Created.Add(skew), request.Expires.Add(skew)
+	tx.PutApproval(request)
+	request.Arguments, request.Commands = nil, nil
+	return Outcome{Approval: &request}, nil
 }
 
-func (a Approval) summary() Approval {
-	a.Arguments, a.Commands = nil, nil
-	return a
+func liveRequest(tx Tx, id string, now time.Time) (Approval, error) {
+	if request, found := tx.Approval(id); found && request.Expires.After(now) {
+		return request, nil
+	}
+	return Approval{}, admin.ErrNotFound
 }
 
-func liveApprovals(tx Tx, now time.Time) ([]Approval, error) {
-	at, err := instantOf(now)
-	if err != nil {
-		return nil, err
-	}
-	approvals := tx.Approvals(at)
-	for i := range approvals {
-		approvals[i] = approvals[i].summary()
-	}
-	return approvals, nil
+// Approval implements [Store].
+func (r *Rules) Approval(ctx context.Context, id string, at time.Time) (Approval, error) {
+	return Update(ctx, r, at, func(tx Tx, now time.Time) (Approval, error) { return liveRequest(tx, id, now) })
 }
 
-func liveApproval(tx Tx, id string, now time.Time) (Approval, error) {
-	approval, found := tx.Approval(id)
-	if !found || !approval.Expires.After(now) {
-		return Approval{}, admin.ErrNotFound
-	}
-	return approval, nil
+// ResolveApproval implements [Store].
+func (r *Rules) ResolveApproval(ctx context.Context, ruling Ruling) (Approval, error) {
+	return Update(ctx, r, ruling.At, func(tx Tx, now time.Time) (Approval, error) {
+		request, err := liveRequest(tx, ruling.ID, now)
+		if err != nil {
+			return Approval{}, err
+		}
+		if request.Status == admin.Rejected || request.Status == ruling.Status {
+			return Approval{}, admin.ErrRuled
+		}
+		request.Status, request.Approver, request.Note = ruling.Status, ruling.Approver, ruling.Note
+		// An expiry that the ruling keeps is on the store's clock already.
+		if !ruling.Expires.Equal(request.Expires) {
+			request.Expires = ruling.Expires.Add(now.Sub(ruling.At))
+		}
+		tx.PutApproval(request)
+		return request, nil
+	})
 }
 
-func rule(tx Tx, ruling Ruling) (Approval, error) {
-	approval, err := liveApproval(tx, ruling.ID, ruling.At)
-	switch {
-	case err != nil:
-		return Approval{}, err
-	case approval.Status == admin.Rejected, approval.Status == ruling.Status:
-		return Approval{}, admin.ErrRuled
-	}
-	approval.Status, approval.Approver, approval.Note, approval.Expires = ruling.Status, ruling.Approver, ruling.Note, ruling.Expires
-	tx.PutApproval(approval)
-	return approval, nil
+// OldestFirst is the order of [Store.Approvals].
+func OldestFirst(a, b Approval) int {
+	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
 }

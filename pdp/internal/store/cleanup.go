@@ -39,6 +39,14 @@ func slotOf(c Counter) Slot {
 	return Slot(size)*slotsPerSize + Slot(hash.Sum32()%slotsPerSize)
 }
 
+// Expiry selects up to Limit records that have expired By then, oldest first.
+type Expiry struct {
+	By    Instant
+	Limit int
+	// Holder, unless nil, selects one grant's records.
+	Holder *string
+}
+
 // cleaner spreads the removal of expired records over the operations that write.
 type cleaner struct {
 	last    Instant
@@ -46,7 +54,7 @@ type cleaner struct {
 	behind  bool
 }
 
-func (s *cleaner) step(tx Tx, at Instant, charges int) {
+func (s *cleaner) step(tx Tables, at Instant, charges int) {
 	s.charges += charges
 	if !s.behind && s.charges < cleanupEvery && max(at-s.last, s.last-at) < cleanupInterval {
 		return
@@ -59,22 +67,9 @@ func (s *cleaner) step(tx Tx, at Instant, charges int) {
 	*s = cleaner{last: at, behind: spends == limit || records == query.Limit}
 }
 
-// countExpired counts up to limit of a grant's expired records.
-func countExpired(tx Tx, grant string, at Instant, limit int) int {
-	query := Expiry{By: at, Limit: limit, Holder: &grant}
-	return len(tx.ExpiredEntries(query)) + len(tx.ExpiredCounters(query))
-}
-
-// reclaim brings a grant back to its capacity without waiting for the cleanup.
-func reclaim(tx Tx, grant string, at Instant, capacity int) {
-	if excess := tx.Held(grant) - capacity; excess > 0 {
-		removeExpired(tx, Expiry{By: at, Limit: excess, Holder: &grant})
-	}
-}
-
 // removeExpired returns how many records it removed. It moves each counter's
 // clock past what it forgets, so that stepping back frees nothing.
-func removeExpired(tx Tx, query Expiry) int {
+func removeExpired(tx Tables, query Expiry) int {
 	entries := tx.ExpiredEntries(query)
 	for _, entry := range entries {
 		tx.DeleteEntry(entry)

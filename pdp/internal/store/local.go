@@ -5,58 +5,100 @@ import (
 	"time"
 )
 
-// Local is a [Store], but for Close, whose rules run in this process.
+// Tables is the records of a [Local] store, which stay until they are deleted.
+type Tables interface {
+	Records
+	// Approvals returns those that expire after t, oldest first, as ApprovalOf would.
+	Approvals(t Instant) []Approval
+	// LiveCounters returns up to limit that expire after t, of one grant's counters
+	// unless grant is empty.
+	LiveCounters(t Instant, grant string, limit int) []CounterState
+	// Held counts a grant's counters and entries, the expired ones included.
+	Held(grant string) int
+
+	ExpiredCounters(query Expiry) []CounterState
+	ExpiredEntries(query Expiry) []Entry
+	// DeleteCounter leaves the counter's entries in place.
+	DeleteCounter(state CounterState)
+	// DeleteApprovals removes up to limit that have expired by t.
+	DeleteApprovals(t Instant, limit int)
+	// DeleteSpendRecords removes up to limit spend records that have expired by t, and
+	// returns how many. It need look only at those whose ids sort first.
+	DeleteSpendRecords(t Instant, limit int) int
+
+	// Floor returns the highest value that the slot was raised to, or zero.
+	Floor(slot Slot) Instant
+	RaiseFloor(slot Slot, to Instant)
+}
+
+// Local is a [Store], but for Close, whose records this process can lock.
 type Local struct {
-	QuotaRules QuotaRules
-	// Transact runs work by itself, and returns nil once its writes are kept.
-	Transact func(ctx context.Context, work func(Tx)) error
+	Rules
+	// tx belongs to the transaction that is running.
+	tx localTx
 }
 
-// transact returns an operation's result once it is committed. An operation may
-// share its transaction with others, so it must not write if it refuses.
-func transact[T any](ctx context.Context, s *Local, operation func(Tx) (T, error)) (T, error) {
-	var (
-		result, none T
-		refusal      error
-	)
-	if err := s.Transact(ctx, func(tx Tx) { result, refusal = operation(tx) }); err != nil {
-		return none, err
+// NewLocal returns the store whose transactions transact runs, one at a time.
+func NewLocal(transact func(ctx context.Context, work func(Tables)) error) *Local {
+	s := &Local{}
+	s.Transact = func(ctx context.Context, at time.Time, work func(Tx, time.Time)) error {
+		return transact(ctx, func(tables Tables) {
+			s.tx = localTx{Tables: tables, at: InstantOf(at), cleaner: s.tx.cleaner}
+			work(&s.tx, at)
+			s.tx.Tables = nil
+		})
 	}
-	return result, refusal
-}
-
-// Spend implements [Store].
-func (s *Local) Spend(ctx context.Context, spend Spend) (Outcome, error) {
-	return transact(ctx, s, func(tx Tx) (Outcome, error) { return s.QuotaRules.Spend(tx, spend) })
-}
-
-// Refund implements [Store].
-func (s *Local) Refund(ctx context.Context, refund Refund) (bool, error) {
-	return transact(ctx, s, func(tx Tx) (bool, error) { return s.QuotaRules.Refund(tx, refund) })
+	return s
 }
 
 // Approvals implements [Store].
 func (s *Local) Approvals(ctx context.Context, at time.Time) ([]Approval, error) {
-	return transact(ctx, s, func(tx Tx) ([]Approval, error) { return liveApprovals(tx, at) })
-}
-
-// Approval implements [Store].
-func (s *Local) Approval(ctx context.Context, id string, at time.Time) (Approval, error) {
-	return transact(ctx, s, func(tx Tx) (Approval, error) { return liveApproval(tx, id, at) })
-}
-
-// ResolveApproval implements [Store].
-func (s *Local) ResolveApproval(ctx context.Context, ruling Ruling) (Approval, error) {
-	return transact(ctx, s, func(tx Tx) (Approval, error) { return rule(tx, ruling) })
+	return Update(ctx, &s.Rules, at, func(Tx, time.Time) ([]Approval, error) { return s.tx.Approvals(s.tx.at), nil })
 }
 
 // Usage implements [Store].
 func (s *Local) Usage(ctx context.Context, query UsageQuery) ([]Usage, error) {
-	return transact(ctx, s, func(tx Tx) ([]Usage, error) { return usage(tx, query) })
+	return Update(ctx, &s.Rules, query.At, func(tx Tx, now time.Time) ([]Usage, error) {
+		return UsageOf(tx, s.tx.LiveCounters(s.tx.at, query.Grant, query.Limit), now), nil
+	})
 }
 
-// Reset implements [Store].
-func (s *Local) Reset(ctx context.Context, counter Counter) error {
-	_, err := transact(ctx, s, func(tx Tx) (struct{}, error) { return struct{}{}, reset(tx, counter) })
-	return err
+// localTx is a [Tx] that removes expired records as it writes.
+type localTx struct {
+	Tables
+	at      Instant
+	cleaner cleaner
+	// excess selects the expired records that have to go for a spend's to fit.
+	excess Expiry
+}
+
+func (tx *localTx) FloorOf(counter Counter) Instant { return tx.Floor(slotOf(counter)) }
+
+func (tx *localTx) HoldsMore(grant string, n int) bool {
+	excess := tx.Held(grant) - n
+	if excess <= 0 {
+		return false
+	}
+	tx.excess = Expiry{By: tx.at, Limit: excess, Holder: new(grant)}
+	return len(tx.ExpiredEntries(tx.excess))+len(tx.ExpiredCounters(tx.excess)) < excess
+}
+
+func (tx *localTx) PutSpendRecord(spent SpendRecord) {
+	tx.Tables.PutSpendRecord(spent)
+	if tx.excess.Limit > 0 {
+		removeExpired(tx.Tables, tx.excess)
+	}
+	tx.cleaner.step(tx.Tables, tx.at, len(spent.Charges))
+}
+
+func (tx *localTx) PutApproval(approval Approval) {
+	tx.DeleteApprovals(tx.at, cleanupSurplus)
+	tx.Tables.PutApproval(approval)
+}
+
+func (tx *localTx) ResetCounter(state CounterState) {
+	for entry, more := tx.LastEntry(state.ID); more; entry, more = tx.LastEntry(state.ID) {
+		tx.DeleteEntry(entry)
+	}
+	tx.DeleteCounter(state)
 }

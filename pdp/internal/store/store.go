@@ -1,4 +1,6 @@
-// Package store keeps quota counts and approvals. Every back end passes one test suite.
+// Package store keeps quota counts and approvals. [Rules] works out what each
+// operation changes in a [Tx], and a back end only reads and commits. Every back
+// end passes one test suite.
 package store
 
 import (
@@ -97,8 +99,8 @@ type Outcome struct {
 	// Counts has one element per charge, unless the call has not been approved.
 	Counts []Count
 	// Approval is the call's request as the spend found or opened it, without its
-	// arguments and commands. It is nil for a dry run that finds none, and may be
-	// for a repeated spend.
+	// arguments and commands. It is nil for a dry run that finds none, and for a
+	// repeated spend.
 	Approval *Approval
 }
 

@@ -8,57 +8,73 @@ import (
 	"github.com/regent/regent/pdp/internal/amount"
 )
 
-// Tx is the records of a back end, as one transaction sees them. It holds
-// no rules: [QuotaRules] applies those.
+// Tx is a store as one transaction sees it, its own writes included. It holds no rules.
 //
 // A transaction that fails remembers the error and returns zero values from then
-// on. Its owner discards the transaction and whatever the rules answered.
+// on. Its owner discards it, and whatever was worked out from it.
 type Tx interface {
-	ApprovalTx
+	Records
+	// FloorOf returns the time at which a counter that is not stored starts. See [Slot].
+	FloorOf(counter Counter) Instant
+	// HoldsMore reports whether a grant holds more than n live counters and entries.
+	HoldsMore(grant string, n int) bool
+	// ResetCounter deletes a counter and its entries.
+	ResetCounter(state CounterState)
+}
+
+// Records is the part of a [Tx] that does not depend on how expired records are
+// removed. A new kind of memory adds its reads and writes here.
+type Records interface {
+	Approval(id string) (Approval, bool)
+	// ApprovalOf leaves out the arguments and commands.
+	ApprovalOf(key [sha256.Size]byte) (Approval, bool)
+	// Pending counts a grant's pending requests that expire after t.
+	Pending(grant string, t Instant) int
+	// PutApproval and DeleteApproval find a request by its Key.
+	PutApproval(approval Approval)
+	DeleteApproval(approval Approval)
 
 	CounterOf(counter Counter) (CounterState, bool)
 	Counter(id CounterID) (CounterState, bool)
 	// PutCounter replaces a counter, or adds one whose ID is zero.
 	PutCounter(state CounterState) CounterID
-	// DeleteCounter leaves the counter's entries in place.
-	DeleteCounter(state CounterState)
-	ExpiredCounters(query Expiry) []CounterState
-	// LiveCounters returns up to limit that expire after t, of one grant's counters
-	// unless grant is empty.
-	LiveCounters(t Instant, grant string, limit int) []CounterState
 
 	// EntryAfter returns the counter's first entry that expires after t.
 	EntryAfter(id CounterID, t Instant) (Entry, bool)
-	// PutEntry adds an entry, or changes the Amount of one that exists.
+	LastEntry(id CounterID) (Entry, bool)
+	// PutEntry adds an entry, or changes the Amount of one that was read.
 	PutEntry(entry Entry)
 	DeleteEntry(entry Entry)
 	// LowerEntries subtracts from the Before of each entry that expires after t.
 	LowerEntries(id CounterID, t Instant, by amount.Amount)
-	ExpiredEntries(query Expiry) []Entry
-
-	// Held counts a grant's counters and entries, the expired ones included.
-	Held(grant string) int
-
-	// Floor returns the highest value that the slot was raised to, or zero.
-	Floor(slot Slot) Instant
-	RaiseFloor(slot Slot, to Instant)
 
 	SpendRecord(id string) (SpendRecord, bool)
 	PutSpendRecord(spent SpendRecord)
-	// DeleteSpendRecords removes up to limit spend records that have expired by t, and
-	// returns how many. It need look only at those whose ids sort first.
-	DeleteSpendRecords(t Instant, limit int) int
 }
+
+// Exact is the end of the whole numbers that every store holds exactly, since
+// Redis sorts by floating-point scores. It is above [amount.Max].
+const Exact = 1 << 53
 
 // Instant is a time in nanoseconds since the Unix epoch.
 type Instant int64
 
+// Never stands for every time from [Exact] microseconds on, which is in the year 2255.
+const Never Instant = math.MaxInt64
+
+// InstantOf converts a time from 1970 to 2255.
+func InstantOf(t time.Time) Instant { return Instant(t.UnixNano()) }
+
 // add saturates, so that a window of centuries never ends.
 func (t Instant) add(d time.Duration) Instant {
-	return t + min(Instant(d), math.MaxInt64-t)
+	if Instant(d) >= Exact*Instant(time.Microsecond)-t {
+		return Never
+	}
+	return t + Instant(d)
 }
 
-// CounterID names a [CounterState]. It is positive and never used again.
+// CounterID names a [CounterState]. It is positive, and a counter that is deleted
+// and starts again has another.
 type CounterID int64
 
 // CounterState is the stored state of a counter.
@@ -72,8 +88,8 @@ type CounterState struct {
 	// Expires is when all that was charged has left the window.
 	Expires Instant
 	// Total is the sum of a fixed window's charges, or of all the charges that
-	// a sliding counter has ever had. The latter may wrap around, which leaves
-	// its difference from an entry's Before exact.
+	// a sliding counter has ever had. The latter may wrap around at any multiple
+	// of [Exact], which leaves its difference from an entry's Before exact.
 	Total amount.Amount
 	// Max is that of the latest charge, and is only for show.
 	Max amount.Amount
@@ -89,14 +105,6 @@ type Entry struct {
 	// Before is the counter's Total before this entry, so that the sum of all
 	// entries from this one on takes one subtraction.
 	Before amount.Amount
-}
-
-// Expiry selects up to Limit records that have expired By then, oldest first.
-type Expiry struct {
-	By    Instant
-	Limit int
-	// Holder, unless nil, selects one grant's records.
-	Holder *string
 }
 
 // SpendRecord remembers an admitted spend.

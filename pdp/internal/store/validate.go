@@ -10,11 +10,11 @@ import (
 
 const firstYear, lastYear = 1970, 2200
 
-func instantOf(t time.Time) (Instant, error) {
+func checkTime(t time.Time) error {
 	if year := t.UTC().Year(); year < firstYear || year > lastYear {
-		return 0, fmt.Errorf("the time is in the year %d, outside %d to %d", year, firstYear, lastYear)
+		return fmt.Errorf("the time is in the year %d, outside %d to %d", year, firstYear, lastYear)
 	}
-	return Instant(t.UnixNano()), nil
+	return nil
 }
 
 func (s *Spend) validate() error {

@@ -20,7 +20,7 @@ type window struct {
 func openWindow(tx Tx, counter Counter, at Instant) window {
 	state, found := tx.CounterOf(counter)
 	if !found {
-		state = CounterState{Counter: counter, Latest: tx.Floor(slotOf(counter))}
+		state = CounterState{Counter: counter, Latest: tx.FloorOf(counter)}
 	}
 	return windowOf(tx, state, at)
 }
@@ -44,20 +44,20 @@ func remaining(tx Tx, state *CounterState, t Instant) (Entry, amount.Amount) {
 	if !found {
 		return Entry{}, 0
 	}
-	return entry, state.Total - entry.Before
+	return entry, (state.Total - entry.Before) & (Exact - 1)
 }
 
-// drainsTo returns when a sliding counter's sum falls to target, given that
-// it is above target until oldest expires. Usually that is the answer;
-// otherwise it bisects time.
-func drainsTo(tx Tx, state *CounterState, oldest Entry, target amount.Amount) Instant {
-	if state.Total-oldest.Before-oldest.Amount <= target {
-		return oldest.Expires
+// drainsTo returns when a sliding window's sum falls to target, given that it is
+// above that now. Usually that is when its oldest entry expires; otherwise it
+// bisects time.
+func (w *window) drainsTo(tx Tx, target amount.Amount) Instant {
+	if w.used-w.oldest.Amount <= target {
+		return w.oldest.Expires
 	}
-	low, high := oldest.Expires, state.Expires
+	low, high := w.oldest.Expires, w.state.Expires
 	for low < high {
 		middle := low + (high-low)/2
-		switch next, sum := remaining(tx, state, middle); {
+		switch next, sum := remaining(tx, &w.state, middle); {
 		case sum <= target:
 			high = middle
 		case sum-next.Amount <= target:
@@ -108,7 +108,7 @@ func (w *window) retryAfter(tx Tx, charge *Charge) time.Duration {
 	case w.fits(charge) || charge.Amount > charge.Max:
 		return 0
 	case w.state.Counter.Sliding:
-		return w.until(drainsTo(tx, &w.state, w.oldest, charge.Max-charge.Amount))
+		return w.until(w.drainsTo(tx, charge.Max-charge.Amount))
 	default:
 		return w.until(w.state.Expires)
 	}
@@ -119,7 +119,7 @@ func (w *window) lastEntry(tx Tx) (Entry, bool) {
 	if w.state.Expires != w.expiry() {
 		return Entry{}, false
 	}
-	return tx.EntryAfter(w.state.ID, w.state.Expires-1)
+	return tx.LastEntry(w.state.ID)
 }
 
 // growth returns how many live records a charge would add.
@@ -168,25 +168,18 @@ func undo(tx Tx, applied AppliedCharge, at Instant) {
 	}
 	state.Total -= applied.Amount
 	if state.Counter.Sliding {
-		undoEntry(tx, &state, applied)
+		entry, _ := tx.EntryAfter(state.ID, applied.Expires-1)
+		if entry.Expires != applied.Expires {
+			return // It was evicted, and so no longer counts.
+		}
+		tx.LowerEntries(state.ID, applied.Expires, applied.Amount)
+		if entry.Amount -= applied.Amount; entry.Amount > 0 {
+			tx.PutEntry(entry)
+		} else {
+			tx.DeleteEntry(entry)
+		}
+		last, _ := tx.LastEntry(state.ID)
+		state.Expires = max(last.Expires, state.Latest)
 	}
 	tx.PutCounter(state)
-}
-
-func undoEntry(tx Tx, state *CounterState, applied AppliedCharge) {
-	entry, _ := tx.EntryAfter(state.ID, applied.Expires-1)
-	tx.LowerEntries(state.ID, applied.Expires, applied.Amount)
-	if entry.Amount -= applied.Amount; entry.Amount > 0 {
-		tx.PutEntry(entry)
-		return
-	}
-	tx.DeleteEntry(entry)
-	if entry.Expires < state.Expires {
-		return
-	}
-	if oldest, sum := remaining(tx, state, state.Latest); sum > 0 {
-		state.Expires = drainsTo(tx, state, oldest, 0)
-	} else {
-		state.Expires = state.Latest
-	}
 }

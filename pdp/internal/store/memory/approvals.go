@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"slices"
 
@@ -10,8 +9,6 @@ import (
 )
 
 // Approvals wait for people, so they are few enough to search one by one.
-
-func expiry(approval store.Approval) store.Instant { return store.Instant(approval.Expires.UnixNano()) }
 
 func (db *tables) ApprovalOf(key [sha256.Size]byte) (store.Approval, bool) {
 	approval, found := db.approvals[key]
@@ -31,17 +28,18 @@ func (db *tables) Approval(id string) (store.Approval, bool) {
 func (db *tables) Approvals(t store.Instant) []store.Approval {
 	var live []store.Approval
 	for _, approval := range db.approvals {
-		if expiry(approval) > t {
+		if store.InstantOf(approval.Expires) > t {
+			approval.Arguments, approval.Commands = nil, nil
 			live = append(live, approval)
 		}
 	}
-	slices.SortFunc(live, func(a, b store.Approval) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(live, store.OldestFirst)
 	return live
 }
 
 func (db *tables) Pending(grant string, t store.Instant) (n int) {
 	for _, approval := range db.approvals {
-		if approval.Grant == grant && approval.Status == admin.Pending && expiry(approval) > t {
+		if approval.Grant == grant && approval.Status == admin.Pending && store.InstantOf(approval.Expires) > t {
 			n++
 		}
 	}
@@ -57,7 +55,7 @@ func (db *tables) DeleteApproval(approval store.Approval) { delete(db.approvals,
 
 func (db *tables) DeleteApprovals(t store.Instant, limit int) {
 	for key, approval := range db.approvals {
-		if expiry(approval) <= t && limit > 0 {
+		if store.InstantOf(approval.Expires) <= t && limit > 0 {
 			delete(db.approvals, key)
 			limit--
 		}

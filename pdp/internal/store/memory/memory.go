@@ -10,7 +10,7 @@ import (
 
 // Store is a [store.Store] in memory. It starts no goroutine and need not be closed.
 type Store struct {
-	store.Local
+	*store.Local
 	mu     sync.Mutex
 	tables *tables // nil once closed
 }
@@ -18,7 +18,7 @@ type Store struct {
 // New returns an empty store.
 func New() *Store {
 	s := &Store{tables: newTables()}
-	s.Transact = s.transact
+	s.Local = store.NewLocal(s.transact)
 	return s
 }
 
@@ -30,7 +30,7 @@ func (s *Store) Close() error {
 	return nil
 }
 
-func (s *Store) transact(ctx context.Context, work func(store.Tx)) error {
+func (s *Store) transact(ctx context.Context, work func(store.Tables)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tables == nil {

@@ -14,7 +14,7 @@ import (
 var backend = storetest.Backend[*Store]{
 	Open: func(_ testing.TB, capacity int) *Store {
 		s := New()
-		s.QuotaRules.Capacity = capacity
+		s.Capacity = capacity
 		return s
 	},
 	Records: func(_ testing.TB, s *Store) int {

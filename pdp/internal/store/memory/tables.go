@@ -10,7 +10,7 @@ import (
 	"github.com/regent/regent/pdp/internal/store"
 )
 
-// tables implements [store.Tx].
+// tables implements [store.Tables].
 type tables struct {
 	lastID       store.CounterID
 	byCounter    map[store.Counter]*record[store.CounterState]
@@ -96,6 +96,9 @@ func (db *tables) LiveCounters(t store.Instant, grant string, limit int) []store
 
 // after returns the position of the first entry that expires after t.
 func after(entries []*record[store.Entry], t store.Instant) int {
+	if n := len(entries); n == 0 || entries[n-1].expires <= t { // As when one is added.
+		return n
+	}
 	return sort.Search(len(entries), func(i int) bool { return entries[i].expires > t })
 }
 
@@ -103,6 +106,13 @@ func (db *tables) EntryAfter(id store.CounterID, t store.Instant) (store.Entry, 
 	entries := db.entries[id]
 	if i := after(entries, t); i < len(entries) {
 		return entries[i].value, true
+	}
+	return store.Entry{}, false
+}
+
+func (db *tables) LastEntry(id store.CounterID) (store.Entry, bool) {
+	if entries := db.entries[id]; len(entries) > 0 {
+		return entries[len(entries)-1].value, true
 	}
 	return store.Entry{}, false
 }

@@ -1,77 +1,68 @@
 package redis
 
 import (
-	"cmp"
-	"context"
-	"crypto/rand"
+	"crypto/sha256"
 	"encoding/hex"
-	"maps"
-	"slices"
-	"time"
 
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/internal/store"
 )
 
-// Approvals implements [store.Store].
-func (s *Store) Approvals(ctx context.Context, at time.Time) ([]store.Approval, error) {
-	found := map[string]store.Approval{}
-	err := s.scan(ctx, at, "approvals", "*", func(r *reply) bool {
-		approval := r.request()
-		found[approval.ID] = approval
-		return true
-	})
-	if err != nil {
-		return nil, err
+func (tx *tx) approval(key string) (store.Approval, bool) {
+	stored, found := get[approvalRecord](tx, "approval:"+key)
+	if !found {
+		return store.Approval{}, false
 	}
-	return slices.SortedFunc(maps.Values(found), func(a, b store.Approval) int {
-		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID))
-	}), nil
+	a, err := stored.decode()
+	return a, tx.check(err)
 }
 
-// Approval implements [store.Store].
-func (s *Store) Approval(ctx context.Context, id string, at time.Time) (store.Approval, error) {
-	return whole(s.run(ctx, at, "approval", digest(id)))
+func (tx *tx) ApprovalOf(key [sha256.Size]byte) (store.Approval, bool) {
+	return tx.approval(hex.EncodeToString(key[:]))
 }
 
-// ResolveApproval implements [store.Store]. Unless the ruling keeps the request's expiry, it
-// stands for the time between its At and its Expires, from the server's now.
-func (s *Store) ResolveApproval(ctx context.Context, ruling store.Ruling) (store.Approval, error) {
-	return whole(s.run(ctx, ruling.At, "rule", rand.Text(), digest(ruling.ID), string(ruling.Status), ruling.Approver, ruling.Note,
-		ruling.Expires.UnixMicro(), ruling.Expires.Sub(ruling.At).Microseconds()))
+func (tx *tx) Approval(id string) (a store.Approval, found bool) {
+	call, found := get[callRecord](tx, "call:"+digest(id))
+	if !found {
+		return a, false
+	}
+	if a, found = tx.approval(call.Key); call.Arguments != "" {
+		a.Arguments = []byte(call.Arguments)
+	}
+	commands, err := split(call.Commands)
+	a.Commands = commands
+	return a, tx.check(err) && found && a.ID == id
 }
 
-// appendRequest sends only a request's lifetime, since the server dates it.
-func appendRequest(args []any, a *store.Approval) []any {
-	if a == nil {
-		return args
-	}
-	var summary []string
-	for _, field := range summaryOf(a) {
-		summary = append(summary, *field)
-	}
-	return append(args, hex.EncodeToString(a.Key[:]), digest(a.ID), digest(a.Grant), join(summary...),
-		a.Expires.Sub(a.Created).Microseconds(), []byte(a.Arguments), join(a.Commands...))
+func (tx *tx) Pending(grant string, _ store.Instant) int {
+	return tx.countLive("pending:" + digest(grant))
 }
 
-// request reads one without its arguments and commands.
-func (r *reply) request() (a store.Approval) {
-	key, err := hex.DecodeString(r.text())
-	r.require(err == nil && len(key) == len(a.Key))
-	copy(a.Key[:], key)
-	r.fields(summaryOf(&a)...)
-	a.Status, a.Created, a.Expires, a.Approver, a.Note = admin.Status(r.text()), r.time(), r.time(), r.text(), r.text()
-	return a
+// pendingUntil returns a request's score in the index of those that are pending.
+func (stored *approvalRecord) pendingUntil() int64 {
+	if stored.Status != admin.Pending {
+		return 0
+	}
+	return stored.Expires
 }
 
-func whole(r *reply, err error) (store.Approval, error) {
-	if err != nil {
-		return store.Approval{}, err
+func (tx *tx) PutApproval(a store.Approval) {
+	stored := encodeApproval(&a)
+	old, _ := get[approvalRecord](tx, "approval:"+stored.Key)
+	tx.set("approval:"+stored.Key, stored, stored.Expires)
+	tx.move("approvals", stored.Key, old.Expires, stored.Expires)
+	tx.move("pending:"+stored.Holder, stored.Key, old.pendingUntil(), stored.pendingUntil())
+	if old.ID == stored.ID { // The call is the same, and may be large.
+		tx.write("expire", "call:"+stored.ID, stored.Expires)
+	} else {
+		tx.set("call:"+stored.ID, callRecord{stored.Key, string(a.Arguments), join(a.Commands...)}, stored.Expires)
 	}
-	arguments, commands, approval := r.text(), r.list(), r.request()
-	if arguments != "" {
-		approval.Arguments = []byte(arguments)
-	}
-	approval.Commands = commands
-	return approval, r.err
+}
+
+func (tx *tx) DeleteApproval(a store.Approval) {
+	stored := encodeApproval(&a)
+	tx.delete("approval:" + stored.Key)
+	tx.delete("call:" + stored.ID)
+	tx.move("approvals", stored.Key, stored.Expires, 0)
+	tx.move("pending:"+stored.Holder, stored.Key, stored.pendingUntil(), 0)
 }

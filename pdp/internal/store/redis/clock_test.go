@@ -48,7 +48,11 @@ func TestOnlyTheServersClockCounts(t *testing.T) {
 func TestStoreShrinksByItself(t *testing.T) {
 	redistest.Each(t, func(t *testing.T, program string) {
 		server := redistest.Start(t, program)
-		s := openWith(t, server.URL(), func(s *settings) { s.refundPeriod, s.cleanupDelay = time.Second, time.Millisecond })
+		// What would expire after the refund period does so after a second.
+		shortened := clockLua + `
+			local exact = deadline
+			deadline = function(t) return exact(t > now + REFUND_PERIOD / 2 and t - REFUND_PERIOD + 1e6 or t) end`
+		s := openWith(t, server.URL(), func(s *settings) { s.clock, s.cleanupDelay = shortened, time.Millisecond })
 		for i := range 20 {
 			spend := spendOf(i, time.Second)
 			spend.Grant, spend.Charges[0].Counter.Session = strconv.Itoa(i), strconv.Itoa(i)

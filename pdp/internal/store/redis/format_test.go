@@ -94,7 +94,7 @@ func TestVersion1Opens(t *testing.T) {
 		server := redistest.Start(t, program)
 		for line := range strings.Lines(string(must(os.ReadFile("testdata/version1.txt")))) {
 			var words []any
-			for _, word := range (&reply{values: []any{strings.TrimSpace(line)}}).list() {
+			for _, word := range must(split(strings.TrimSpace(line))) {
 				words = append(words, word)
 			}
 			server.Do(words...)

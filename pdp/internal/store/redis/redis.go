@@ -1,6 +1,6 @@
 // Package redis keeps quota counts and approvals in Redis or Valkey, for
-// replicas on several machines. The rules run on the server, in the Lua files
-// beside this one, and on its clock.
+// replicas on several machines. It runs [store.Rules] in this process, on the
+// server's clock, and a script commits the writes if what was read still holds.
 //
 // It departs from [store.Store] in one way: an operation whose reply never
 // arrives fails, and yet may have been carried out.
@@ -8,10 +8,12 @@ package redis
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,13 +25,20 @@ import (
 
 // Store is a [store.Store] on one primary.
 type Store struct {
+	store.Rules
 	client *goredis.Client
 	script *goredis.Script
 	prefix string
 	// where names the server in messages. It has no password.
-	where string
+	where        string
+	cleanupDelay time.Duration
 
-	stop     context.CancelFunc
+	queue *store.Queue[operation]
+	// replica and requests name each commit, so that one that is sent twice is made once.
+	replica  string
+	requests int
+
+	close    func() error
 	watching sync.WaitGroup
 }
 
@@ -53,7 +62,21 @@ func open(url string, logger *slog.Logger, settings settings) (*Store, error) {
 	}
 	silence()
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Store{client: target.connect(), script: settings.script(), prefix: target.prefix, where: target.String(), stop: stop}
+	s := &Store{
+		client: target.connect(), script: settings.script(), prefix: target.prefix, where: target.String(), cleanupDelay: settings.cleanupDelay,
+		replica: rand.Text(),
+	}
+	s.Transact = func(ctx context.Context, at time.Time, work func(store.Tx, time.Time)) error {
+		return s.submit(ctx, at, func(tx *tx) { work(tx, tx.now) })
+	}
+	s.queue = store.NewQueue[operation](func() { s.finish(s.queue.Take()) })
+	s.queue.MayLeave = true
+	s.close = sync.OnceValue(func() (err error) {
+		stop()
+		s.queue.Close(func() { err = s.client.Close() })
+		s.watching.Wait()
+		return err
+	})
 	logger = logger.With("state", s.where)
 	switch err := s.inspect(ctx, logger, settings.maxWait); {
 	case lasting(err):
@@ -65,16 +88,19 @@ func open(url string, logger *slog.Logger, settings settings) (*Store, error) {
 	return s, nil
 }
 
-// Close ends the connections. The server keeps the state.
-func (s *Store) Close() error {
-	s.stop()
-	err := s.client.Close()
-	s.watching.Wait()
-	if errors.Is(err, goredis.ErrClosed) {
-		return nil
+// Spend implements [store.Store].
+func (s *Store) Spend(ctx context.Context, spend store.Spend) (store.Outcome, error) {
+	// The stored format knows a holder only by its digest.
+	spend.Grant = digest(spend.Grant)
+	if spend.Approval != nil { // A caller that gives up may reuse its arguments while the batch runs.
+		spend.Approval = new(*spend.Approval)
+		spend.Approval.Arguments = slices.Clone(spend.Approval.Arguments)
 	}
-	return err
+	return s.Rules.Spend(ctx, spend)
 }
+
+// Close ends the connections. The server keeps the state.
+func (s *Store) Close() error { return s.close() }
 
 // failure explains why the server gave no answer.
 func (s *Store) failure(ctx context.Context, err error) error {

@@ -54,11 +54,9 @@ func backend(server *redistest.Server, clock string) storetest.Backend[*Store] {
 		Skip: skipped,
 		Open: func(tb testing.TB, capacity int) *Store {
 			server.Do("FLUSHALL")
-			return openWith(tb, server.URL(), func(s *settings) {
-				if s.clock = clock; capacity > 0 {
-					s.maxEntries = capacity
-				}
-			})
+			s := openWith(tb, server.URL(), func(s *settings) { s.clock = clock })
+			s.Capacity = capacity
+			return s
 		},
 		Records: func(testing.TB, *Store) (n int) {
 			for _, key := range keys(server, "*") {

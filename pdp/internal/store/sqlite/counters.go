@@ -121,6 +121,10 @@ func (tx *transaction) EntryAfter(id store.CounterID, t store.Instant) (store.En
 	return selectOne(tx, scanEntry, selectEntries+" WHERE counter = ? AND expires > ? ORDER BY expires LIMIT 1", id, t)
 }
 
+func (tx *transaction) LastEntry(id store.CounterID) (store.Entry, bool) {
+	return selectOne(tx, scanEntry, selectEntries+" WHERE counter = ? ORDER BY expires DESC LIMIT 1", id)
+}
+
 func (tx *transaction) PutEntry(e store.Entry) {
 	added, _ := tx.exec(`INSERT INTO entries (counter, expires, holder, amount, total_before) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT DO NOTHING`, e.Counter, e.Expires, e.Holder, e.Amount, e.Before)

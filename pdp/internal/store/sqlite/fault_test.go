@@ -36,7 +36,7 @@ func spendLater(t *testing.T, s *Store) <-chan error {
 		_, err := s.Spend(t.Context(), call(amount.One, amount.Max))
 		result <- err
 	}()
-	for s.writer.idle() {
+	for s.queue.Len() == 0 {
 		runtime.Gosched()
 	}
 	return result
@@ -99,10 +99,8 @@ func TestFileThatIsRemovedOrReplaced(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "state")
 	s := open(t, dir)
 	admit(t, s)
+	must(t, s.transact(t.Context(), func(store.Tables) { s.file.seen = time.Time{} }))
 	must(t, os.RemoveAll(dir))
-	s.writer.turn.Lock()
-	s.writer.file.seen = time.Time{}
-	s.writer.turn.Unlock()
 	_, err := s.Spend(t.Context(), call(amount.One, amount.Max))
 	wantError(t, err, "the file is gone")
 
@@ -116,8 +114,12 @@ func TestFileThatIsRemovedOrReplaced(t *testing.T) {
 func TestPanicFailsOneTransaction(t *testing.T) {
 	s := open(t, t.TempDir())
 	admit(t, s)
-	err := s.Transact(t.Context(), func(tx store.Tx) {
-		_, _ = s.QuotaRules.Spend(tx, call(amount.One, amount.Max))
+	err := s.transact(t.Context(), func(tx store.Tables) {
+		within := store.NewLocal(func(_ context.Context, work func(store.Tables)) error {
+			work(tx)
+			return nil
+		})
+		_, _ = within.Spend(t.Context(), call(amount.One, amount.Max))
 		panic("a secret")
 	})
 	wantError(t, err, "a panic of type string")

@@ -59,7 +59,7 @@ func (f *file) isOpen() bool {
 	return f.conn != nil
 }
 
-// acquire readies the file for an update, until release. It never starts from empty
+// acquire readies the file for an update, and takes its lock. It never starts from empty
 // counts: a file that is missing or empty may be in the middle of being restored.
 func (f *file) acquire(ctx context.Context) error {
 	if !f.isOpen() {
@@ -74,8 +74,6 @@ func (f *file) acquire(ctx context.Context) error {
 }
 
 func (f *file) tryAcquire() bool { return f.isOpen() && f.lock.tryAcquire() }
-
-func (f *file) release() { f.lock.release() }
 
 // update commits what work does, or nothing if it fails.
 func (f *file) update(work func(*transaction)) error {

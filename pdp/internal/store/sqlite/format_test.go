@@ -145,7 +145,7 @@ func TestNewerFileLeftByACrashIsUntouched(t *testing.T) {
 func TestUpgradeByAnotherProcessStopsWrites(t *testing.T) {
 	s := open(t, t.TempDir())
 	admit(t, s)
-	outsider(t, s.path, "PRAGMA user_version = 99")
+	outsider(t, s.file.path, "PRAGMA user_version = 99")
 	_, err := s.Spend(t.Context(), call(amount.One, amount.Max))
 	wantError(t, err, "format version 99")
 }

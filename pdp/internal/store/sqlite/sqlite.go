@@ -3,9 +3,11 @@ package sqlite
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/regent/regent/pdp/internal/store"
@@ -23,9 +25,10 @@ const (
 // returns. Its context can end the wait for a transaction but not the
 // transaction, so that an error always means that nothing was stored.
 type Store struct {
-	store.Local
-	path   string
-	writer *writer
+	*store.Local
+	file  *file
+	queue *store.Queue[func(store.Tables)]
+	close func() error
 }
 
 // Open opens the state in a folder, creating both if need be. It refuses a
@@ -46,22 +49,67 @@ func Open(dir string) (*Store, error) {
 		f.lock.close()
 		return nil, fmt.Errorf("opening %s: %w", f.path, explain(err))
 	}
-	s := &Store{path: f.path, writer: startWriter(f)}
-	s.Transact = s.transact
+	running, stop := context.WithCancel(context.Background())
+	s := &Store{file: f}
+	s.Local = store.NewLocal(s.transact)
+	s.queue = store.NewQueue[func(store.Tables)](func() { s.commitWhenFree(running) })
+	s.queue.TryCommit = s.commitIfFree
+	s.close = sync.OnceValue(func() error {
+		s.queue.Close(stop)
+		return f.close()
+	})
 	return s, nil
 }
 
 // Close finishes the transaction in progress and fails the operations that wait.
 func (s *Store) Close() error {
-	if err := s.writer.close(); err != nil {
-		return fmt.Errorf("closing %s: %w", s.path, err)
+	if err := s.close(); err != nil {
+		return fmt.Errorf("closing %s: %w", s.file.path, err)
 	}
 	return nil
 }
 
-func (s *Store) transact(ctx context.Context, work func(store.Tx)) error {
-	if err := s.writer.do(ctx, func(tx *transaction) { work(tx) }); err != nil {
-		return fmt.Errorf("updating %s: %w", s.path, explain(err))
+func (s *Store) transact(ctx context.Context, work func(store.Tables)) error {
+	switch err := s.queue.Do(ctx, work); {
+	case err == nil:
+		return nil
+	case errors.Is(err, ctx.Err()):
+		return fmt.Errorf("updating %s: the file is locked or busy: %w", s.file.path, err)
+	default:
+		return fmt.Errorf("updating %s: %w", s.file.path, explain(err))
 	}
-	return nil
+}
+
+func (s *Store) commitIfFree() bool {
+	return s.file.tryAcquire() && s.commit() == nil
+}
+
+func (s *Store) commitWhenFree(ctx context.Context) {
+	err := s.file.acquire(ctx)
+	if err == nil {
+		err = s.commit()
+	}
+	switch {
+	case isBusy(err):
+		time.Sleep(busyPause)
+	case err != nil:
+		store.Finish(s.queue.Take(), err)
+	}
+}
+
+// commit attempts one transaction and releases the file. It fails if that could not
+// begin. It takes its jobs only then, so that their callers can give up until then.
+func (s *Store) commit() error {
+	defer s.file.lock.release()
+	var batch []*store.Job[func(store.Tables)]
+	err := s.file.update(func(tx *transaction) {
+		batch = s.queue.Take()
+		for _, job := range batch {
+			job.Work(tx)
+		}
+	})
+	if store.Finish(batch, err); len(batch) > 0 {
+		return nil
+	}
+	return err
 }

@@ -19,7 +19,7 @@ import (
 var backend = storetest.Backend[*Store]{
 	Open: func(tb testing.TB, capacity int) *Store {
 		s := open(tb, tb.TempDir())
-		s.QuotaRules.Capacity = capacity
+		s.Capacity = capacity
 		return s
 	},
 	Records: func(tb testing.TB, s *Store) int {
@@ -74,7 +74,7 @@ func number(tb testing.TB, s *Store, query string) int {
 	tb.Helper()
 	var n int
 	var err error
-	must(tb, s.writer.do(context.Background(), func(tx *transaction) { err = tx.conn.get(query, &n) }))
+	must(tb, s.transact(context.Background(), func(store.Tables) { err = s.file.conn.get(query, &n) }))
 	must(tb, err)
 	return n
 }

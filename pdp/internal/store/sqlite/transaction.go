@@ -6,7 +6,7 @@ import (
 	"github.com/regent/regent/pdp/internal/store"
 )
 
-// transaction implements [store.Tx]. It keeps counters and holders' counts in memory
+// transaction implements [store.Tables]. It keeps counters and holders' counts in memory
 // and writes them in [transaction.flush], so that many spends on one counter read and
 // write its row once.
 type transaction struct {

@@ -1,39 +1,60 @@
--- Runs the operation that the caller names. A reply starts with its status.
---
---   format      the version of everything under the prefix
---   done:NONCE  the reply to a change, in case its request is sent again
+-- Carries out a request of script.go. It knows nothing of quotas or approvals.
 
-local function once(operation)
-  return function()
-    local key = 'done:' .. take()
-    local reply = fetch(key)
-    if not reply then
-      reply = operation()
-      if reply[1] == 'ok' then
-        save(key, reply, now + REFUND_PERIOD)
-      end
-    end
-    return reply
+-- evaluate returns what a read gives at the time t, as a list, and a hash of that.
+local function evaluate(words, t)
+  local filled = command(unpack(words))
+  if filled[3] == '(now' then
+    filled[3] = '(' .. digits(t)
   end
+  local value = redis.call(unpack(filled))
+  if type(value) ~= 'table' then
+    value = { value and tostring(value) or nil }
+  end
+  return { Value = value, Hash = redis.sha1hex(cmsgpack.pack(value)) }
 end
 
-local operations = {
-  spend = spend,
-  refund = once(refund),
-  usage = usage,
-  reset = once(reset),
-  approval = approval,
-  approvals = approvals,
-  rule = once(rule),
-}
+local function run(request)
+  if not redis.acl_check_cmd then
+    return { Status = 'too old' }
+  end
+  local format = redis.call('GET', KEYS[1])
+  if format and format ~= FORMAT then
+    return { Status = 'format', Format = format }
+  end
+  local replica, reads, done = request.Replica, request.Reads or {}, 'done:' .. request.Replica
+  if request.Writes and request.Number <= tonumber(read('GET', done) or 0) then
+    return { Status = 'committed' }
+  end
+  local contested = {}
+  local ahead = count_ahead(replica, reads, contested)
+  if ahead > 0 then
+    return { Ahead = ahead, Claimed = claim(replica, contested) }
+  end
 
-if not redis.acl_check_cmd then
-  return { 'too old' }
+  local t, results = request.Now or now, {}
+  for i, wanted in ipairs(reads) do
+    results[i] = evaluate(wanted.Command, t)
+    if request.Now and wanted.Hash ~= '' and wanted.Hash ~= results[i].Hash then
+      contested[wanted.Command[2]] = true
+    end
+  end
+  if next(contested) then
+    t = now
+    for i, wanted in ipairs(reads) do
+      results[i] = evaluate(wanted.Command, t)
+    end
+  elseif request.Writes or #reads == 0 then
+    if request.Writes then
+      table.insert(request.Writes, { 'set', done, request.Number, now + REFUND_PERIOD })
+      commit(request.Writes)
+    end
+    if turns[replica] then
+      redis.pcall('HDEL', prefix .. 'turns', replica)
+    end
+    return { Status = request.Writes and 'committed' or 'released' }
+  end
+  return { Now = t, Results = results, Claimed = claim(replica, contested) }
 end
-local format = redis.call('GET', KEYS[1])
-if format and format ~= FORMAT then
-  return { 'format', format }
-end
-local reply = operations[take()]()
-commit()
-return reply
+
+-- ARGV[2] is the caller's time, which only the tests' clock reads.
+return cmsgpack.pack(run(cmsgpack.unpack(ARGV[3])))

@@ -1,5 +1,5 @@
 -- Times are nanoseconds since the Unix epoch, and amounts are millionths.
--- The types in ../../ledger.go say what the columns mean.
+-- The types in ../../tx.go say what the columns mean.
 
 CREATE TABLE counters (
 	id             INTEGER PRIMARY KEY AUTOINCREMENT,
