@@ -49,12 +49,12 @@ func CheckSize(number string) error {
 // Parse converts a JSON number, rounding up so that nothing is ever free.
 // Anything above [Max] becomes [Huge].
 func Parse(number string) (Amount, error) {
+	if n, err := strconv.ParseUint(number, 10, 32); err == nil && number[0] != '0' {
+		return Amount(n) * One, nil
+	}
 	// big.Rat would also take "1/3", "0x10" and "1p999999".
 	if !WellFormed(number) {
 		return 0, errNotNumber
-	}
-	if n, err := strconv.ParseUint(number, 10, 32); err == nil {
-		return Amount(n) * One, nil
 	}
 	if err := CheckSize(number); err != nil {
 		return 0, err
