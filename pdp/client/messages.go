@@ -6,15 +6,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/adminwire"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
 )
-
-var verdicts = map[regentv1.Verdict]pdp.Verdict{
-	regentv1.Verdict_VERDICT_ALLOW:             pdp.Allow,
-	regentv1.Verdict_VERDICT_DENY:              pdp.Deny,
-	regentv1.Verdict_VERDICT_RATE_LIMITED:      pdp.RateLimited,
-	regentv1.Verdict_VERDICT_APPROVAL_REQUIRED: pdp.ApprovalRequired,
-}
 
 // decideRequest sends arguments and claims as text, so that the server judges
 // exactly what an embedded engine would.
@@ -43,7 +37,7 @@ func decideRequest(call pdp.Call) (*regentv1.DecideRequest, error) {
 }
 
 func decision(resp *regentv1.DecideResponse) pdp.Decision {
-	verdict, known := verdicts[resp.GetVerdict()]
+	verdict, known := adminwire.ToVerdict(resp.GetVerdict())
 	if !known {
 		return pdp.Decision{
 			Reason: fmt.Sprintf("The decision service gave a verdict that this client does not know (%v).", resp.GetVerdict()),

@@ -18,6 +18,7 @@ import (
 
 	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/adminwire"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
 )
 
@@ -142,7 +143,7 @@ func denial(reason string) *regentv1.DecideResponse {
 
 func response(d pdp.Decision) *regentv1.DecideResponse {
 	resp := &regentv1.DecideResponse{
-		Verdict: verdict(d.Verdict),
+		Verdict: adminwire.FromVerdict(d.Verdict),
 		// These may quote the call or name a file. Invalid UTF-8 in one would turn
 		// the answer into an RPC error.
 		Rule:           strings.ToValidUTF8(d.Rule, "\uFFFD"),
@@ -166,17 +167,4 @@ func response(d pdp.Decision) *regentv1.DecideResponse {
 		})
 	}
 	return resp
-}
-
-func verdict(v pdp.Verdict) regentv1.Verdict {
-	switch v {
-	case pdp.Allow:
-		return regentv1.Verdict_VERDICT_ALLOW
-	case pdp.RateLimited:
-		return regentv1.Verdict_VERDICT_RATE_LIMITED
-	case pdp.ApprovalRequired:
-		return regentv1.Verdict_VERDICT_APPROVAL_REQUIRED
-	default:
-		return regentv1.Verdict_VERDICT_DENY
-	}
 }

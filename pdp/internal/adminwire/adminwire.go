@@ -1,8 +1,9 @@
 // Package adminwire translates to and from the messages of
-// regent.v1.AdminService, for its server and its client.
+// regent.v1.AdminService, and the verdicts in them, for servers and clients.
 package adminwire
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,6 +58,12 @@ func keyOf[K, V comparable](table map[K]V, value V) (key K, found bool) {
 
 // text keeps a file's name or a shell's $'\xff' from failing a whole message.
 func text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+
+// FromVerdict returns DENY for a verdict that it does not know.
+func FromVerdict(v pdp.Verdict) regentv1.Verdict { return cmp.Or(verdicts[v], verdicts[pdp.Deny]) }
+
+// ToVerdict undoes [FromVerdict].
+func ToVerdict(v regentv1.Verdict) (verdict pdp.Verdict, known bool) { return keyOf(verdicts, v) }
 
 // FromStatus returns UNSPECIFIED for a status that it does not know.
 func FromStatus(status admin.Status) regentv1.ApprovalStatus { return statuses[status] }
