@@ -1,18 +1,22 @@
 package config
 
-import "slices"
+import (
+	"slices"
 
-const adminTokenPrefix = TokenPrefix + "admin_"
+	"github.com/regent/regent/internal/transport/token"
+)
+
+const adminTokenPrefix = token.Prefix + "admin_"
 
 // Admins are the people who may approve calls and read the log. None has a Peer.
 type Admins []Grant
 
 // Holder returns the name of the admin whose token this is, unless it is revoked.
-func (admins Admins) Holder(token string) (name string, ok bool) {
+func (admins Admins) Holder(secret string) (name string, ok bool) {
 	// Timing can tell at most of the digest, from which no token follows.
-	digest := Digest(token)
+	digest := Digest(secret)
 	i := slices.IndexFunc(admins, func(a Grant) bool { return a.TokenDigest == digest && !a.Revoked })
-	if i < 0 || token == "" {
+	if i < 0 || secret == "" {
 		return "", false
 	}
 	return admins[i].Name, true

@@ -11,6 +11,7 @@ import (
 
 	"github.com/regent/regent/internal/callers/issuer"
 	"github.com/regent/regent/internal/source"
+	"github.com/regent/regent/internal/transport/token"
 )
 
 func (l *loader) grants(section entry) {
@@ -36,7 +37,7 @@ func (l *loader) tokenDigest(noun string, holder *yaml.Node, e entry) string {
 	sum, err := hex.DecodeString(text)
 	switch {
 	case text == "":
-	case strings.HasPrefix(text, TokenPrefix):
+	case strings.HasPrefix(text, token.Prefix):
 		l.errorf(e.value, `this is a token, not its hash; remove it and run "regent %s create"`, noun)
 	case err != nil || len(sum) != sha256.Size:
 		l.errorf(e.value, `"token_sha256" must be 64 hexadecimal digits; "regent %s create" writes it`, noun)
@@ -98,14 +99,11 @@ func (l *loader) jwt(section entry) {
 
 func (l *loader) readKeys(path string) (issuer.Keys, error) {
 	l.config.Files = append(l.config.Files, path)
-	data, err := source.Read(path, maxFileBytes)
+	data, err := source.ReadText(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
 	l.digest.Write(data)
-	if data, err = source.Decode(data); err != nil {
-		return nil, err
-	}
 	keys, err := issuer.ParseKeys(data)
 	if err == nil && len(keys) == 0 {
 		err = errors.New("it holds no key for signatures")

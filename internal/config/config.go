@@ -13,7 +13,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/regent/regent/internal/callers/issuer"
-	"github.com/regent/regent/internal/transport/token"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -22,10 +21,6 @@ const (
 	maxFileBytes  = 16 << 20
 	maxNameBytes  = 256
 )
-
-// TokenPrefix starts each token that Regent makes, so that people and secret
-// scanners know one when they see it.
-const TokenPrefix = token.Prefix
 
 // Config is a checked regent.yaml, with all that it names.
 type Config struct {

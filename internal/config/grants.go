@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/regent/regent/internal/source"
+	"github.com/regent/regent/internal/transport/token"
 )
 
 // A Roster is a section of a file that names the holders of tokens.
@@ -28,7 +29,7 @@ bindings:
 // The rosters. GrantRoster and AdminRoster are in a regent.yaml, and LoneAdminRoster
 // is in a file of its own.
 var (
-	GrantRoster     = Roster{"grant", TokenPrefix, "version: 1\n\ngrants:\n" + firstBindings}
+	GrantRoster     = Roster{"grant", token.Prefix, "version: 1\n\ngrants:\n" + firstBindings}
 	AdminRoster     = Roster{"admin", adminTokenPrefix, "version: 1\n\nadmins:\n" + firstBindings}
 	LoneAdminRoster = Roster{"admin", adminTokenPrefix, "version: 1\n\nadmins:\n"}
 )
@@ -37,17 +38,17 @@ func (r Roster) section() string { return r.Noun + "s" }
 
 // Create gives a holder a new token, and stores its hash. The holder may be new,
 // revoked or without a token, and the file may be absent.
-func (r Roster) Create(path, name string) (token string, err error) {
+func (r Roster) Create(path, name string) (string, error) {
 	if err := CheckName(name); err != nil {
 		return "", fmt.Errorf("the name %s %w", source.Quote(name), err)
 	}
-	token = r.prefix + rand.Text()
-	err = edit(path, r.firstFile, r.section(), name, func(holder *yaml.Node, _ []string) error {
+	secret := r.prefix + rand.Text()
+	err := edit(path, r.firstFile, r.section(), name, func(holder *yaml.Node, _ []string) error {
 		revoked := new(reader).boolean(lookup(holder, "revoked"))
 		if lookup(holder, "token_sha256").key != nil && !revoked {
 			return fmt.Errorf("the %s %s has a token; revoke it first to replace it", r.Noun, source.Quote(name))
 		}
-		set(holder, "token_sha256", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: Digest(token)})
+		set(holder, "token_sha256", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: Digest(secret)})
 		if i := slices.Index(holder.Content, lookup(holder, "revoked").key); i >= 0 {
 			holder.Content = slices.Delete(holder.Content, i, i+2)
 		}
@@ -56,7 +57,7 @@ func (r Roster) Create(path, name string) (token string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return token, nil
+	return secret, nil
 }
 
 // Revoke marks a holder as revoked. The entry stays, so that a grant's bindings

@@ -49,24 +49,8 @@ func replaceFile(path string, mayCreate bool, change func([]byte) ([]byte, error
 	if data, err = change(data); err != nil {
 		return err
 	}
-	if err := writeBeside(target, data); err != nil {
+	if err := source.Replace(target, data, 0o600); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return nil
-}
-
-func writeBeside(target string, data []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(target), "."+filepath.Base(target)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if old, absent := os.Stat(target); absent == nil {
-		err = errors.Join(err, keepOwner(file, old), file.Chmod(old.Mode().Perm()))
-	}
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), target)
 }

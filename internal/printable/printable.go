@@ -53,3 +53,11 @@ func JSON(data []byte) []byte {
 	}
 	return escaped
 }
+
+// Shorten cuts text after so many characters, and marks the cut.
+func Shorten(text string, characters int) string {
+	if short := fmt.Sprintf("%.*s", characters, text); short != text {
+		return short + "…"
+	}
+	return text
+}

@@ -2,7 +2,6 @@ package service
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -23,12 +22,9 @@ func ReadSecret(path, variable string) (string, error) {
 	if path == "" {
 		return strings.TrimSpace(os.Getenv(variable)), nil
 	}
-	data, err := source.Read(path, maxSecretBytes)
+	data, err := source.ReadText(path, maxSecretBytes)
 	if err != nil {
 		return "", err
-	}
-	if data, err = source.Decode(data); err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	secret := strings.TrimSpace(string(data))
 	if secret == "" {

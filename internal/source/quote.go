@@ -16,34 +16,20 @@ const (
 
 // Quote makes text from a file safe to show in a message: it is quoted, cut
 // short, and has no control or invisible characters.
-func Quote(text string) string { return strconv.Quote(cut(text, maxQuoted)) }
+func Quote(text string) string { return strconv.Quote(printable.Shorten(text, maxQuoted)) }
 
 // Tame does the same, without the quotes, for another package's message that may
 // repeat text from a file.
-func Tame(message string) string { return printable.Line(cut(message, maxMessage)) }
-
-func cut(text string, characters int) string {
-	for i := range text {
-		if characters == 0 {
-			return text[:i] + "…"
-		}
-		characters--
-	}
-	return text
-}
+func Tame(message string) string { return printable.Line(printable.Shorten(message, maxMessage)) }
 
 // Choices spells out alternatives, as in `"a", "b" or "c"`.
 func Choices[T ~string](words []T) string {
-	var b strings.Builder
+	quoted := make([]string, len(words))
 	for i, word := range words {
-		switch {
-		case i == 0:
-		case i == len(words)-1:
-			b.WriteString(" or ")
-		default:
-			b.WriteString(", ")
-		}
-		b.WriteString(Quote(string(word)))
+		quoted[i] = Quote(string(word))
 	}
-	return b.String()
+	if last := len(quoted) - 1; last > 0 {
+		return strings.Join(quoted[:last], ", ") + " or " + quoted[last]
+	}
+	return strings.Join(quoted, "")
 }

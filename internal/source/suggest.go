@@ -34,14 +34,9 @@ func Closest[T ~string](word string, candidates []T) (T, bool) {
 	return best, least <= tolerance
 }
 
-func simplify(word string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(word))
-}
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+func simplify(word string) string { return separators.Replace(strings.ToLower(word)) }
 
 // distance counts edits, and takes two swapped letters for one.
 func distance(a, b string) int {

@@ -32,6 +32,18 @@ func Read(path string, limit int) ([]byte, error) {
 	return nil, fmt.Errorf("%s: %w", path, err)
 }
 
+// ReadText is [Read] and then [Decode].
+func ReadText(path string, limit int) ([]byte, error) {
+	data, err := Read(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	if data, err = Decode(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return data, nil
+}
+
 func read(path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

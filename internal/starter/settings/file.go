@@ -1,13 +1,12 @@
 package settings
 
 import (
-	"cmp"
-	"crypto/rand"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/regent/regent/internal/source"
 )
 
 // maxLinks bounds a chain of links that ends in a missing file.
@@ -42,32 +41,12 @@ func behindLink(path string) bool {
 // Write replaces the file in one step, so that the host never reads half of it.
 // The file keeps its mode, and a link to it stays a link.
 func (c *Change) Write() error {
-	if err := replaceFile(c.target, c.after); err != nil {
+	err := os.MkdirAll(filepath.Dir(c.target), 0o755)
+	if err == nil {
+		err = source.Replace(c.target, c.after, 0o644)
+	}
+	if err != nil {
 		return fmt.Errorf("write the settings: %w", err)
 	}
 	return nil
-}
-
-func replaceFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	mode := fs.FileMode(0o644)
-	old, err := os.Stat(path)
-	if err == nil {
-		mode = old.Mode().Perm()
-	}
-	temp, err := os.OpenFile(path+"."+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(content)
-	if old != nil {
-		err = cmp.Or(err, temp.Chmod(mode)) // the umask may have narrowed it
-	}
-	if err := cmp.Or(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
 }

@@ -23,7 +23,7 @@ const maxFileBytes = 16 << 20
 // Token follows a file that holds one word.
 func Token(path string, logger *slog.Logger) (*watch.Value[string], error) {
 	return follow("the token", logger, func() (string, error) {
-		text, err := readText(path)
+		text, err := source.ReadText(path, maxFileBytes)
 		if err != nil {
 			return "", err
 		}
@@ -80,20 +80,9 @@ func follow[T any](what string, logger *slog.Logger, load func() (T, error), pat
 
 // readPEM refuses a file that is cut off, which would pass for a shorter chain or list.
 func readPEM(path string) ([]byte, error) {
-	text, err := readText(path)
+	text, err := source.ReadText(path, maxFileBytes)
 	if bytes.Count(text, []byte("-----BEGIN")) > bytes.Count(text, []byte("-----END")) {
 		return nil, fmt.Errorf("%s ends within a PEM block", path)
 	}
 	return text, err
-}
-
-func readText(path string) ([]byte, error) {
-	data, err := source.Read(path, maxFileBytes)
-	if err != nil {
-		return nil, err
-	}
-	if data, err = source.Decode(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return data, nil
 }

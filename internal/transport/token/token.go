@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-// Prefix starts each token that Regent makes.
+// Prefix starts each token that Regent makes, so that people and secret
+// scanners know one when they see it.
 const Prefix = "regent_"
 
 var (

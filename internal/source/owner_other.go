@@ -1,6 +1,6 @@
 //go:build !unix
 
-package config
+package source
 
 import (
 	"io/fs"
