@@ -5,7 +5,6 @@ package agents
 import (
 	"bytes"
 	_ "embed"
-	"fmt"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -66,12 +65,9 @@ func Policy(guarded ...string) ([]byte, error) {
 		commands = `(?i)` + change + above + `(` + strings.Join(slices.Compact(targets), "|") + `)` + wordEnd
 	}
 
-	policy, err := template.New("policy").Funcs(template.FuncMap{"json": quote}).Parse(source)
-	if err != nil {
-		return nil, fmt.Errorf("read the policy's template: %w", err)
-	}
+	policy := template.Must(template.New("policy").Funcs(template.FuncMap{"json": quote}).Parse(source))
 	var text bytes.Buffer
-	err = policy.Execute(&text, map[string]string{
+	err := policy.Execute(&text, map[string]string{
 		"Files":    `(?i)` + strings.Join(slices.Compact(files), "|"),
 		"Commands": commands,
 		"Reason":   "This would change Regent's policy, or the settings that hold its hook. Tell the user what should change instead.",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,38 +58,20 @@ func (c interceptCondition) convert() (draft.Item, error) {
 		failure = cmp.Or(failure, err)
 		return number
 	})
-	return draft.Condition(argumentPath(c.Path), c.Op, draftValue(value)), failure
-}
-
-func draftValue(value any) draft.Value {
-	switch value := value.(type) {
-	case []any:
-		list := make(draft.List, len(value))
-		for i, element := range value {
-			list[i].Value = draftValue(element)
-		}
-		return list
-	case map[string]any:
-		object := draft.Object{}
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			object = append(object, draft.Item{Key: key, Value: draftValue(value[key])})
-		}
-		return object
-	case string:
-		return draft.String(value)
-	case nil:
-		return draft.Literal("null")
-	default:
-		return draft.Literal(fmt.Sprint(value))
+	text, err := json.Marshal(value)
+	if err = cmp.Or(failure, err); err != nil {
+		return draft.Item{}, err
 	}
+	parsed, err := draft.Parse(text)
+	return draft.Condition(argumentPath(c.Path), c.Op, parsed), err
 }
 
 var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
 
 // jsonLiteral keeps every digit of a number that JSON spells the same way.
-func jsonLiteral(node *yaml.Node) (draft.Value, error) {
+func jsonLiteral(node *yaml.Node) (json.RawMessage, error) {
 	if jsonNumber.MatchString(node.Value) {
-		return draft.Literal(node.Value), nil
+		return json.RawMessage(node.Value), nil
 	}
 	var value any
 	if err := node.Decode(&value); err != nil {
@@ -100,5 +81,5 @@ func jsonLiteral(node *yaml.Node) (draft.Value, error) {
 	if err != nil {
 		return nil, fmt.Errorf("JSON has no number %s", node.Value)
 	}
-	return draft.Literal(text), nil
+	return text, nil
 }

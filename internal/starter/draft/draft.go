@@ -3,13 +3,13 @@
 package draft
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
 
 	"github.com/regent/regent/internal/printable"
 )
@@ -141,20 +141,8 @@ func brackets(keyed bool) (opening, closing string) {
 
 // quote also escapes what JSON permits but a reader could not see.
 func quote(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		switch {
-		case strings.ContainsRune("\"\\\n\r\t", r):
-			b.WriteString(strconv.Quote(string(r))[1:3])
-		case unicode.IsPrint(r):
-			b.WriteRune(r)
-		default:
-			for _, unit := range utf16.AppendRune(nil, r) {
-				fmt.Fprintf(&b, `\u%04x`, unit)
-			}
-		}
-	}
-	return `"` + b.String() + `"`
+	quoted, _ := jsontext.AppendQuote(nil, text) // it replaces the invalid UTF-8 that it reports
+	return string(printable.JSON(quoted))
 }
 
 type writer struct{ strings.Builder }
@@ -207,4 +195,39 @@ func (w *writer) comments(paragraphs []string, indent string) {
 		}
 		w.WriteString(line + "\n")
 	}
+}
+
+// Parse reads JSON with comments. It keeps the order of members, the spelling of
+// numbers and the comments above elements.
+func Parse(text []byte) (Value, error) {
+	tree, err := hujson.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return fromTree(tree), nil
+}
+
+func fromTree(value hujson.Value) Value {
+	switch v := value.Value.(type) {
+	case *hujson.Object:
+		object := Object{}
+		for _, member := range v.Members {
+			object = object.With(member.Name.Value.(hujson.Literal).String(), fromTree(member.Value))
+		}
+		return object
+	case *hujson.Array:
+		list := make(List, len(v.Elements))
+		for i, element := range v.Elements {
+			list[i].Value = fromTree(element)
+			if words := strings.Fields(strings.ReplaceAll(string(element.BeforeExtra), "// ", "")); len(words) > 0 {
+				list[i].Comments = []string{strings.Join(words, " ")}
+			}
+		}
+		return list
+	}
+	literal := value.Value.(hujson.Literal)
+	if literal.Kind() == '"' {
+		return String(literal.String())
+	}
+	return Literal(literal)
 }

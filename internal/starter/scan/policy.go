@@ -197,9 +197,5 @@ func (a assessment) unjudgedWords() (rules draft.List) {
 
 // excerpt returns the start of a server's text, on one line.
 func excerpt(text string) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > maxExcerpt {
-		runes = append(runes[:maxExcerpt], '…')
-	}
-	return printable.Line(string(runes))
+	return printable.Line(printable.Shorten(strings.Join(strings.Fields(text), " "), maxExcerpt))
 }

@@ -2,10 +2,12 @@ package settings
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
 )
@@ -178,27 +180,18 @@ func (d *document) indentAt(offset int) string {
 
 // format writes a value whose first line has the given indentation.
 func (d *document) format(value any, indent string) string {
-	switch v := value.(type) {
-	case member:
-		return d.format(v.name, indent) + ": " + d.format(v.value, indent)
-	case object:
-		return "{" + formatItems(d, v, indent) + "}"
-	case array:
-		return "[" + formatItems(d, v, indent) + "]"
-	case string:
-		quoted, _ := jsontext.AppendQuote(nil, v) // Plan has checked the command's UTF-8
-		return string(quoted)
+	if m, ok := value.(member); ok {
+		return d.format(m.name, indent) + ": " + d.format(m.value, indent)
 	}
-	return fmt.Sprint(value)
+	text, _ := json.Marshal(value, jsontext.WithIndentPrefix(indent), jsontext.WithIndent(d.indent)) // Plan has checked the command's UTF-8
+	return strings.ReplaceAll(string(text), "\n", d.newline)
 }
 
-func formatItems[T any](d *document, items []T, indent string) string {
-	if len(items) == 0 {
-		return ""
+// MarshalJSONTo writes the members in their order.
+func (o object) MarshalJSONTo(out *jsontext.Encoder) error {
+	err := out.WriteToken(jsontext.BeginObject)
+	for _, m := range o {
+		err = errors.Join(err, out.WriteToken(jsontext.String(m.name)), json.MarshalEncode(out, m.value))
 	}
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = d.newline + indent + d.indent + d.format(item, indent+d.indent)
-	}
-	return strings.Join(lines, ",") + d.newline + indent
+	return errors.Join(err, out.WriteToken(jsontext.EndObject))
 }
