@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"mime"
 	"net/http"
 	"strings"
@@ -37,22 +36,13 @@ const (
 	requestID   = "X-Request-ID"
 )
 
-// Options configure the handler. The zero value is ready to use.
-type Options struct {
-	// MaxRequestBytes bounds a request's body. Zero means
-	// [pdp.DefaultMaxRequestBytes].
-	MaxRequestBytes int
-	// Logger is told of panics. Nil means [slog.Default].
-	Logger *slog.Logger
-}
+// Options configure the handler.
+type Options = mcp.Options
 
 // Handler serves the API. Its callers name the grant, so it must be open to
 // enforcement points alone.
 func Handler(decider pdp.Decider, opts Options) http.Handler {
-	s := service{
-		gate:     mcp.Gate{Decider: decider, Logger: opts.Logger},
-		maxBytes: cmp.Or(opts.MaxRequestBytes, pdp.DefaultMaxRequestBytes),
-	}
+	s := service{mcp.Gate{Decider: decider, MaxRequestBytes: opts.MaxRequestBytes, Logger: opts.Logger}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+singlePath, s.endpoint(s.single))
 	mux.HandleFunc("POST "+batchPath, s.endpoint(s.batch))
@@ -65,10 +55,7 @@ func Handler(decider pdp.Decider, opts Options) http.Handler {
 	})
 }
 
-type service struct {
-	gate     mcp.Gate
-	maxBytes int
-}
+type service struct{ gate mcp.Gate }
 
 // tooLarge is a request past a limit.
 type tooLarge struct{ error }
@@ -79,7 +66,7 @@ func (s service) endpoint(evaluate func(context.Context, []byte) (response, erro
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx := observe.Enter(r.Context(), observe.Entry{Way: observe.AuthZEN, Header: r.Header.Values})
 		var answer response
-		body, share, err := budget.ReadBody(r, s.maxBytes)
+		body, share, err := budget.ReadBody(r, s.gate.Limit())
 		defer share.Release()
 		if err = s.checkBody(r, body, err); err == nil {
 			answer, err = evaluate(ctx, body)
@@ -111,8 +98,8 @@ func (s service) checkBody(r *http.Request, body []byte, readErr error) error {
 		return readErr
 	case readErr != nil:
 		return errors.New("its body was cut short")
-	case len(body) > s.maxBytes:
-		return tooLarge{fmt.Errorf("it is larger than the limit of %d bytes", s.maxBytes)}
+	case len(body) > s.gate.Limit():
+		return tooLarge{fmt.Errorf("it is larger than the limit of %d bytes", s.gate.Limit())}
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ package forwardauth
 
 import (
 	"cmp"
-	"log/slog"
 	"maps"
 	"net/http"
 	"strconv"
@@ -16,25 +15,17 @@ import (
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/adapters/internal/mcp"
 	"github.com/regent/regent/internal/observe"
-	"github.com/regent/regent/pdp"
 )
 
 // Prefix is the path below which each gateway has its endpoint.
 const Prefix = "/forward-auth/"
 
-// Options configure the handler. The zero value is ready to use.
-type Options struct {
-	// MaxRequestBytes bounds a request's body. Zero means
-	// [pdp.DefaultMaxRequestBytes].
-	MaxRequestBytes int
-	// Logger is told of panics. Nil means [slog.Default].
-	Logger *slog.Logger
-}
+// Options configure the handler.
+type Options = mcp.Options
 
 // Handler answers requests for the paths below [Prefix]. Whoever reaches it can
 // name a grant, so it must be open to gateways alone.
 func Handler(resolver identity.Resolver, opts Options) http.Handler {
-	opts.MaxRequestBytes = cmp.Or(opts.MaxRequestBytes, pdp.DefaultMaxRequestBytes)
 	return handler{resolver, opts}
 }
 

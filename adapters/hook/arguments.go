@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -48,29 +49,22 @@ func (h host) arguments(p *payload, t tool) []byte {
 
 	arguments, dir := t.arguments, resolve(p.cwd(), given.text(b.dir))
 	if b.shell && dir != "" {
-		arguments = with(arguments, argumentCwd, quote(dir))
+		arguments = with(arguments, argumentCwd, dir)
 	}
 	if b.writes != nil {
 		if files := allPaths(dir, b.writes(given)); len(files) > 0 {
-			arguments = with(arguments, argumentWrites, quoteList(files))
+			arguments = with(arguments, argumentWrites, files)
 		}
 	}
 	return arguments
 }
 
 // with returns an object that has one more member.
-func with(object jsontext.Value, key string, value []byte) jsontext.Value {
+func with(object jsontext.Value, key string, value any) jsontext.Value {
+	encoded, _ := json.Marshal(value, jsontext.AllowInvalidUTF8(true)) // strings always encode
 	open, comma := object[:len(object)-len("}")], ","
 	if len(bytes.TrimSpace(open)) == len("{") {
 		comma = ""
 	}
-	return fmt.Appendf(slices.Clip(open), "%s%q:%s}", comma, key, value)
-}
-
-func quoteList(texts []string) []byte {
-	quoted := make([][]byte, len(texts))
-	for i, text := range texts {
-		quoted[i] = quote(text)
-	}
-	return fmt.Appendf(nil, "[%s]", bytes.Join(quoted, []byte(",")))
+	return fmt.Appendf(slices.Clip(open), "%s%q:%s}", comma, key, encoded)
 }

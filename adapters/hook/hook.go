@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/regent/regent/adapters/internal/mcp"
@@ -64,50 +65,39 @@ func (h Hook) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	return nil
 }
 
-// await gives up on work that hangs where no context reaches, such as a read.
+// await turns a panic into an error, and gives up on work that hangs where no
+// context reaches, such as a read.
 func (h Hook) await(ctx context.Context, host host, in io.Reader) (string, error) {
 	timeout := cmp.Or(h.Timeout, DefaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	data, err := within(ctx, func() ([]byte, error) { return h.read(in) })
-	if errors.Is(err, context.DeadlineExceeded) {
-		return "", fmt.Errorf("the request did not end within %v", timeout)
-	}
-	if err != nil {
-		return "", err
-	}
-	answer, err := within(ctx, func() (string, error) { return h.answer(ctx, host, data) })
-	if errors.Is(err, context.DeadlineExceeded) {
-		return "", fmt.Errorf("no decision was made within %v", timeout)
-	}
-	return answer, err
-}
-
-// within returns what work does, or an error if it panics or outlasts ctx.
-func within[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	type result struct {
-		value T
-		err   error
-	}
-	done := make(chan result, 1)
+	var answer string
+	var hasRead atomic.Bool
+	done := make(chan error, 1)
 	go func() {
-		var r result
 		defer func() {
 			// Only its type is shown, as a panic's value could quote an argument.
 			if cause := recover(); cause != nil {
-				r.err = fmt.Errorf("an internal error (%T)", cause)
+				done <- fmt.Errorf("an internal error (%T)", cause)
 			}
-			done <- r
 		}()
-		r.value, r.err = work()
+		data, err := h.read(in)
+		// A call that the host has been told to deny must spend nothing.
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			hasRead.Store(true)
+			answer, err = h.answer(ctx, host, data)
+		}
+		done <- err
 	}()
 	select {
-	case r := <-done:
-		return r.value, r.err
+	case err := <-done:
+		return answer, err
 	case <-ctx.Done():
-		var none T
-		return none, ctx.Err()
 	}
+	if !hasRead.Load() {
+		return "", fmt.Errorf("the request did not end within %v", timeout)
+	}
+	return "", fmt.Errorf("no decision was made within %v", timeout)
 }
 
 func (h Hook) read(in io.Reader) ([]byte, error) {

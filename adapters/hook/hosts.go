@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/regent/regent/adapters/internal/mcp"
 )
 
 // A host is the dialect of one coding agent.
@@ -102,12 +102,7 @@ const (
 )
 
 func (h host) refuse(p permission, reason string) string {
-	return fmt.Sprintf(h.refusal, p, quote(reason))
-}
-
-func quote(s string) []byte {
-	quoted, _ := jsontext.AppendQuote(nil, s) // it replaces the invalid UTF-8 that it reports
-	return quoted
+	return fmt.Sprintf(h.refusal, p, mcp.Quote(reason))
 }
 
 // foreignEventError is the pre-tool event of another host than the one named,

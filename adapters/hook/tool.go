@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/regent/regent/adapters/internal/mcp"
 	"github.com/regent/regent/pdp"
 )
 
@@ -95,7 +96,7 @@ func readCursorShell(p *payload) tool {
 		p.fail(errors.New(`the request has no "command"`))
 		return tool{}
 	}
-	return tool{name: "Shell", arguments: fmt.Appendf(nil, `{"command":%s,"cwd":%s}`, p.fields["command"], quote(p.cwd()))}
+	return tool{name: "Shell", arguments: fmt.Appendf(nil, `{"command":%s,"cwd":%s}`, p.fields["command"], mcp.Quote(p.cwd()))}
 }
 
 func readCursorMCPTool(p *payload) tool {

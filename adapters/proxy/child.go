@@ -128,8 +128,8 @@ func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Rea
 	}()
 
 	in, nonMCPLines := bufio.NewReaderSize(stdout, bufferBytes), &lineWriter{w: nonMCP}
-	if start, _ := in.Peek(1); len(start) == 1 && start[0] == byteOrderMark[0] {
-		skipByteOrderMark(in)
+	if r, _, err := in.ReadRune(); err == nil && r != '\uFEFF' {
+		_ = in.UnreadRune() // only a byte-order mark is skipped
 	}
 	reader := orderedReader{read: func(t *turn) {
 		replies := &responseRelay{guard: c.guard, ctx: ctx, out: c.out.messages(), nonMCP: nonMCPLines.messages(), runSlow: t.runSlow}
@@ -141,12 +141,6 @@ func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Rea
 		}
 	}}
 	reader.run()
-}
-
-func skipByteOrderMark(in *bufio.Reader) {
-	if r, _, err := in.ReadRune(); err == nil && r != '\uFEFF' {
-		_ = in.UnreadRune() // it follows a ReadRune
-	}
 }
 
 func relayLine(in *bufio.Reader, p *responseRelay) error {

@@ -54,7 +54,7 @@ type handler struct {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	g := &guard{gate: h.gate(nil, mcp.HTTP), pending: &h.sessions, session: r.Header.Get(sessionHeader)}
+	g := &guard{gate: newGate(h.Options, nil, mcp.HTTP), pending: &h.sessions, session: r.Header.Get(sessionHeader)}
 	if g.session == "" {
 		g.pending = &pendingRequests{} // each request is then on its own, and ids may repeat
 	}

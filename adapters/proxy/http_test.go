@@ -77,7 +77,7 @@ func TestEventsChangeOnlyWhereAListIsFiltered(t *testing.T) {
 	for name, stream := range eventStreams {
 		for _, split := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.DataErrReader} {
 			var got collected
-			replies := &responseRelay{guard: &guard{gate: quiet.gate(newFakeDecider(), mcp.HTTP), pending: &pendingRequests{}}, ctx: t.Context(), out: &got, events: true}
+			replies := &responseRelay{guard: &guard{gate: newGate(quiet, newFakeDecider(), mcp.HTTP), pending: &pendingRequests{}}, ctx: t.Context(), out: &got, events: true}
 			err := new(eventStream).relay(split(strings.NewReader(strings.Replace(stream, "LIST", fullList, 1))), replies)
 			if want := strings.Replace(stream, "LIST", filteredList, 1); err != nil || got.String() != want {
 				t.Errorf("%s: got %q and %v, want %q", name, got.String(), err, want)

@@ -20,13 +20,8 @@ import (
 	"github.com/regent/regent/pdp"
 )
 
-// Options are what every transport takes. The zero value is ready to use.
-type Options struct {
-	// MaxRequestBytes bounds a request. Zero means [pdp.DefaultMaxRequestBytes].
-	MaxRequestBytes int
-	// Logger is told of failures. Nil means [slog.Default].
-	Logger *slog.Logger
-}
+// Options configure the proxy.
+type Options = mcp.Options
 
 // refundTimeout bounds a refund, which outlives the request that earned it.
 const refundTimeout = 5 * time.Second
@@ -42,7 +37,7 @@ type guard struct {
 	session string
 }
 
-func (o Options) gate(decider pdp.Decider, transport mcp.Transport) mcp.Gate {
+func newGate(o Options, decider pdp.Decider, transport mcp.Transport) mcp.Gate {
 	return mcp.Gate{Decider: decider, Transport: transport, MaxRequestBytes: o.MaxRequestBytes, Logger: cmp.Or(o.Logger, slog.Default())}
 }
 

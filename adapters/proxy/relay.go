@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/internal/observe"
 )
 
 const (
@@ -170,7 +171,7 @@ func (p *responseRelay) visible(tools []string) (visible []string, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				err = errors.New("an internal error came up")
-				p.gate.Logger.Error("filtering tools panicked", "type", fmt.Sprintf("%T", cause))
+				observe.LogPanic(p.gate.Logger, "filtering tools", cause)
 			}
 		}()
 		visible, err = p.gate.Decider.FilterTools(p.ctx, p.caller, tools)

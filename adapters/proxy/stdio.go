@@ -38,7 +38,7 @@ type client struct {
 
 func (p Stdio) client() *client {
 	return &client{
-		guard: &guard{gate: p.gate(p.Decider, mcp.Stdio), caller: p.Caller, pending: &pendingRequests{}},
+		guard: &guard{gate: newGate(p.Options, p.Decider, mcp.Stdio), caller: p.Caller, pending: &pendingRequests{}},
 		in:    bufio.NewReaderSize(p.In, bufferBytes),
 		out:   &lineWriter{w: p.Out},
 	}

@@ -4,7 +4,11 @@
 package observe
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
 	"sync/atomic"
 )
 
@@ -70,4 +74,10 @@ func Enter(ctx context.Context, entry Entry) context.Context {
 func EntryOf(ctx context.Context) Entry {
 	entry, _ := ctx.Value(entryKey{}).(Entry)
 	return entry
+}
+
+// LogPanic logs only the type of a panic's value, which could quote a call or a
+// credential. A nil logger is [slog.Default].
+func LogPanic(logger *slog.Logger, what string, cause any) {
+	cmp.Or(logger, slog.Default()).Error(what+" panicked", "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
 }

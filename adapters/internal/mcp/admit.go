@@ -1,13 +1,9 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"net/http"
-	"runtime/debug"
 	"slices"
 
 	"github.com/regent/regent/adapters/identity"
@@ -80,9 +76,7 @@ func (g Gate) hasFalseGrant(req Request, grant string) bool {
 func (g Gate) resolve(ctx context.Context, resolver identity.Resolver, from identity.Request) (who identity.Identity, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			// Only its type is logged, as a panic's value could quote a credential.
-			cmp.Or(g.Logger, slog.Default()).Error("identifying a caller panicked",
-				"type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+			observe.LogPanic(g.Logger, "identifying a caller", cause)
 			err = errIdentifyPanic
 		}
 	}()

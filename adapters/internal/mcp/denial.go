@@ -35,7 +35,7 @@ func (g Gate) refuse(req Request, f *fault) Answer {
 // request's own reply with HTTP 200, which every client delivers and survives.
 // Otherwise it sends status with a JSON-RPC error.
 func (g Gate) deny(req Request, b body, d pdp.Decision, code, status int) Answer {
-	text := quote(explain(d))
+	text := Quote(DenialText(d))
 	answer := Answer{Decision: d, Status: http.StatusOK}
 	if passedPreflight(req) {
 		answer.Header = corsHeaders()
@@ -76,13 +76,14 @@ func protocolError(id jsontext.Value, code int, text jsontext.Value) []byte {
 	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, id, code, text)
 }
 
-func quote(s string) jsontext.Value {
+// Quote returns s as a JSON string.
+func Quote(s string) jsontext.Value {
 	quoted, _ := jsontext.AppendQuote(nil, s) // it replaces the invalid UTF-8 that it reports
 	return quoted
 }
 
-// explain tells the model why, and what to do next.
-func explain(d pdp.Decision) string {
+// DenialText tells the model why a call is not allowed, and what to do next.
+func DenialText(d pdp.Decision) string {
 	text := "Denied: " + cmp.Or(strings.TrimSpace(d.Reason), "The policy does not allow this request.")
 	next := nextStep(d)
 	if next == "" {

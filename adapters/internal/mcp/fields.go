@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/regent/regent/pdp"
 )
 
 // ReadFields reads a JSON object that carries a call in some other envelope than
@@ -33,6 +31,3 @@ func ReadFields(data []byte, keys ...string) (map[string]jsontext.Value, error) 
 	}
 	return fields, nil
 }
-
-// DenialText is what the model is told of a decision that does not allow.
-func DenialText(d pdp.Decision) string { return explain(d) }

@@ -10,10 +10,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
-	"runtime/debug"
 	"time"
 
 	"github.com/regent/regent/internal/observe"
@@ -36,6 +34,14 @@ const (
 	// Status is not 200 is the reply to no request.
 	Stdio
 )
+
+// Options are what every adapter takes. The zero value is ready to use.
+type Options struct {
+	// MaxRequestBytes bounds a request's body. Zero means [pdp.DefaultMaxRequestBytes].
+	MaxRequestBytes int
+	// Logger is told of panics and failures. Nil means [slog.Default].
+	Logger *slog.Logger
+}
 
 // Gate checks MCP requests with a Decider. It is safe for concurrent use.
 type Gate struct {
@@ -159,7 +165,7 @@ func (g Gate) Decide(ctx context.Context, p Parsed) Answer {
 		if msg.isReply() {
 			continue
 		}
-		if answer.Decision = g.decide(ctx, msg.call(p.req.Caller)); !answer.Decision.Allowed() {
+		if answer.Decision = g.Ask(ctx, msg.call(p.req.Caller)); !answer.Decision.Allowed() {
 			return g.deny(p.req, p.body, answer.Decision, codeDenied, http.StatusForbidden)
 		}
 	}
@@ -187,9 +193,9 @@ func (g Gate) checkBody(req Request) *fault {
 	return checkEncoding(req)
 }
 
-// decide turns a panic into a denial: as an error of the adapter's, a gateway
-// might let the call through.
-func (g Gate) decide(ctx context.Context, call pdp.Call) (d pdp.Decision) {
+// Ask judges one call. It turns a panic into a denial: as an error of the adapter's,
+// a gateway might let the call through.
+func (g Gate) Ask(ctx context.Context, call pdp.Call) (d pdp.Decision) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			observe.Refused(ctx, observe.Panic)
@@ -199,8 +205,7 @@ func (g Gate) decide(ctx context.Context, call pdp.Call) (d pdp.Decision) {
 	return g.Decider.Decide(ctx, call)
 }
 
-// panicked logs only the type of a panic, as its value could quote the call.
 func (g Gate) panicked(cause any) pdp.Decision {
-	cmp.Or(g.Logger, slog.Default()).Error("a decision panicked", "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+	observe.LogPanic(g.Logger, "a decision", cause)
 	return pdp.Decision{Reason: "An internal error kept the request from being judged."}
 }

@@ -61,3 +61,6 @@ func fold(s string) string {
 	// İ. Unicode's folding keeps those apart, but expands ß and the ligatures.
 	return cases.Fold().String(strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, s))
 }
+
+// IsMethod reports whether some revision of MCP has a method of this exact name.
+func IsMethod(name string) bool { return name != "" && methods[fold(name)] == name }

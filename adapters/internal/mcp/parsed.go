@@ -92,5 +92,5 @@ func Failure(id jsontext.Value, reason error) []byte {
 	if !validID(id) {
 		id = noID
 	}
-	return protocolError(id, codeFailed, quote(invalid("%v", reason).sentence()))
+	return protocolError(id, codeFailed, Quote(invalid("%v", reason).sentence()))
 }

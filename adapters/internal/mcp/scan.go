@@ -37,38 +37,22 @@ func (o Outline) NeverRan() bool {
 	return o.End > 0 && o.HasError && !o.HasResult && o.Code == codeMethodNotFound
 }
 
-// member is a key that a [Scanner] cares about.
-type member int
-
-const (
-	otherMember member = iota
-	versionMember
-	idMember
-	methodMember
-	resultMember
-	errorMember
-	toolsMember
-	revisionMember
-	codeMember
-)
-
-var memberNames = [...]string{
-	versionMember: "jsonrpc", idMember: "id", methodMember: "method", resultMember: "result", errorMember: "error",
-	toolsMember: "tools", revisionMember: "protocolVersion", codeMember: "code",
-}
+// memberNames are the keys that a [Scanner] cares about.
+var memberNames = [...]string{"jsonrpc", "id", "method", "result", "error", "tools", "protocolVersion", "code"}
 
 // memberNamed reads a quoted key as the most lenient client would.
-func memberNamed(key []byte) member {
+// It returns "" for one that is not among memberNames.
+func memberNamed(key []byte) string {
 	name := bytes.Trim(key, `"`)
 	if bytes.IndexByte(key, '\\') >= 0 {
 		name = []byte(text(key))
 	}
-	for m := versionMember; int(m) < len(memberNames); m++ {
-		if len(name) >= len(memberNames[m]) && bytes.EqualFold(name, []byte(memberNames[m])) {
-			return m
+	for _, known := range memberNames {
+		if len(name) >= len(known) && bytes.EqualFold(name, []byte(known)) {
+			return known
 		}
 	}
-	return otherMember
+	return ""
 }
 
 // Scanner outlines one message or batch that it is fed in pieces. It keeps no
@@ -83,7 +67,7 @@ type Scanner struct {
 	inBatch, done, wrong bool
 	inString, escaped    bool
 	// outer and inner are the latest keys at depths 1 and 2.
-	outer, inner member
+	outer, inner string
 	token        []byte
 }
 
@@ -142,7 +126,7 @@ func (s *Scanner) between(c byte) {
 		s.wrong = true
 	case c == '{':
 		s.outlines = append(s.outlines, Outline{Start: s.offset})
-		s.depth, s.outer = 1, otherMember
+		s.depth, s.outer = 1, ""
 	case c == '[' && !s.inBatch:
 		s.inBatch = true
 	case c == ']' && s.inBatch:
@@ -176,7 +160,7 @@ func (s *Scanner) current() *Outline { return &s.outlines[len(s.outlines)-1] }
 
 // tracksKeys reports whether the keys at this depth are of interest.
 func (s *Scanner) tracksKeys() bool {
-	return s.depth == 1 || s.depth == 2 && (s.outer == resultMember || s.outer == errorMember)
+	return s.depth == 1 || s.depth == 2 && (s.outer == "result" || s.outer == "error")
 }
 
 func (s *Scanner) keep(p []byte) {
@@ -193,26 +177,26 @@ func (s *Scanner) endKey() {
 	s.token = s.token[:0]
 	if s.depth == 2 {
 		s.inner = key
-		o.HasTools = o.HasTools || s.outer == resultMember && key == toolsMember
+		o.HasTools = o.HasTools || s.outer == "result" && key == "tools"
 		return
 	}
-	s.outer, s.inner = key, otherMember
-	o.Versioned = o.Versioned || key == versionMember
-	o.HasMethod = o.HasMethod || key == methodMember
-	o.HasResult = o.HasResult || key == resultMember
-	o.HasError = o.HasError || key == errorMember
+	s.outer, s.inner = key, ""
+	o.Versioned = o.Versioned || key == "jsonrpc"
+	o.HasMethod = o.HasMethod || key == "method"
+	o.HasResult = o.HasResult || key == "result"
+	o.HasError = o.HasError || key == "error"
 }
 
 func (s *Scanner) endValue() {
 	switch o := s.current(); {
 	case len(s.token) == 0:
-	case s.outer == idMember:
+	case s.outer == "id":
 		o.ID = bytes.Clone(s.token)
-	case s.outer == methodMember:
+	case s.outer == "method":
 		o.Method = text(s.token)
-	case s.outer == resultMember && s.inner == revisionMember:
+	case s.outer == "result" && s.inner == "protocolVersion":
 		o.Revision = text(s.token)
-	case s.outer == errorMember && s.inner == codeMember:
+	case s.outer == "error" && s.inner == "code":
 		o.Code, _ = strconv.Atoi(string(s.token)) // zero, if it is no integer
 	}
 	s.token = s.token[:0]

@@ -1,10 +1,8 @@
 package httpport
 
 import (
-	"fmt"
 	"log/slog"
 	"net/http"
-	"runtime/debug"
 
 	"github.com/regent/regent/internal/observe"
 )
@@ -21,7 +19,7 @@ func recoverPanics(handler http.Handler, logger *slog.Logger) http.Handler {
 			}
 			if cause != http.ErrAbortHandler { //nolint:errorlint // net/http compares it so.
 				observe.Refused(r.Context(), observe.Panic)
-				logger.Error("a handler panicked", "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+				observe.LogPanic(logger, "a handler", cause)
 			}
 			panic(http.ErrAbortHandler)
 		}()
