@@ -14,6 +14,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 )
 
@@ -49,45 +50,33 @@ func (l Line) Time() (time.Time, error) {
 	return at, nil
 }
 
-// Reader reads a file of calls.
-type Reader struct {
-	in       *bufio.Reader
-	defaults Line
-	maxBytes int
-	// Err is what stopped the reading, if not the file's end.
-	Err error
-}
-
-// NewReader takes what a line leaves out from defaults. maxBytes bounds a line.
-func NewReader(in *bufio.Reader, defaults Line, maxBytes int) *Reader {
-	return &Reader{in: in, defaults: defaults, maxBytes: maxBytes}
-}
-
-// All yields each line that is not blank, or why it is not a call.
-func (r *Reader) All(yield func(Line, error) bool) {
+// Read gives each line that is not blank to use, or why it is not a call. What a
+// line leaves out comes from defaults, and maxBytes bounds its length.
+func Read(in io.Reader, defaults Line, maxBytes int, use func(Line, error) error) error {
+	lines := bufio.NewReader(source.NewReader(in))
 	for number := 1; ; number++ {
-		text, err := r.readLine()
-		if err != nil && !errors.Is(err, io.EOF) {
-			r.Err = fmt.Errorf("read the calls: %w", err)
-			return
+		text, end := readLine(lines, maxBytes)
+		if end != nil && !errors.Is(end, io.EOF) {
+			return fmt.Errorf("read the calls: %w", end)
 		}
-		if len(text) > r.maxBytes || len(bytes.TrimSpace(text)) > 0 {
-			if !yield(r.parse(number, text)) {
-				return
-			}
+		var err error
+		if len(text) > maxBytes {
+			err = use(Line{}, fmt.Errorf("line %d is longer than the limit of %d bytes", number, maxBytes))
+		} else if len(bytes.TrimSpace(text)) > 0 {
+			err = use(parse(number, text, defaults))
 		}
-		if err != nil {
-			return
+		if err != nil || end != nil {
+			return err
 		}
 	}
 }
 
 // readLine keeps no more of a long line than shows that it is past the limit.
-func (r *Reader) readLine() ([]byte, error) {
+func readLine(in *bufio.Reader, maxBytes int) ([]byte, error) {
 	var line []byte
 	for {
-		piece, err := r.in.ReadSlice('\n')
-		if len(line) <= r.maxBytes {
+		piece, err := in.ReadSlice('\n')
+		if len(line) <= maxBytes {
 			line = append(line, piece...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
@@ -96,11 +85,8 @@ func (r *Reader) readLine() ([]byte, error) {
 	}
 }
 
-func (r *Reader) parse(number int, text []byte) (Line, error) {
-	if len(text) > r.maxBytes {
-		return Line{}, fmt.Errorf("line %d is longer than the limit of %d bytes", number, r.maxBytes)
-	}
-	line := r.defaults
+// parse sets the fields of line that text has.
+func parse(number int, text []byte, line Line) (Line, error) {
 	line.Claims = bytes.Clone(line.Claims) // Unmarshalling would write over the default.
 	if err := jsonv2.Unmarshal(text, &line, jsonv2.RejectUnknownMembers(true)); err != nil {
 		return Line{}, fmt.Errorf("line %d %s", number, describeLineError(err))

@@ -29,16 +29,17 @@ const (
 type targetFlags struct {
 	state     string
 	log       string
-	remote    remoteFlags
+	remote    service.Remote
 	tokenFile string
 }
 
 func (f *targetFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.state, "state", "", "use the state in this `folder` or at this redis:// URL (default: the user's state folder)")
-	f.remote.addConnection(cmd)
+	addConnectionFlags(cmd, &f.remote)
 	flags.StringVar(&f.tokenFile, "admin-token-file", "", "with --pdp, sign in with the token in this `file` (default: $"+adminTokenVariable+")")
 	cmd.MarkFlagsMutuallyExclusive("state", "pdp")
+	addJSONFlag(cmd)
 }
 
 // addWithLog is add for a command that reads the log.
@@ -57,7 +58,7 @@ func (f *targetFlags) connect(cmd *cobra.Command) (*client.Admin, error) {
 	if f.remote.Addr == "" {
 		return nil, usageError(cmd, "give the server's address with --pdp")
 	}
-	options := f.remote.resolve().Options
+	options := f.remote.ClientOptions(nil)
 	var err error
 	if options.Token, err = service.ReadSecret(f.tokenFile, adminTokenVariable); err != nil {
 		return nil, err
@@ -69,18 +70,20 @@ func (f *targetFlags) connect(cmd *cobra.Command) (*client.Admin, error) {
 	return client.NewAdmin(f.remote.Addr, options)
 }
 
+// onService returns a command's action, which runs work on the approvals and counts.
+func (f *targetFlags) onService(work func(*cobra.Command, admin.Service, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		opened, err := f.openService(cmd)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(work(cmd, opened, args), opened.Close())
+	}
+}
+
 type closingService interface {
 	admin.Service
 	io.Closer
-}
-
-// withService runs work on the approvals and counts.
-func (f *targetFlags) withService(cmd *cobra.Command, work func(admin.Service) error) error {
-	opened, err := f.openService(cmd)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(work(opened), opened.Close())
 }
 
 // openService creates no state. Where there is none it says so, and opens an empty one.
@@ -107,14 +110,14 @@ func isAbsent(path string) bool {
 }
 
 // withLog runs work on the decision log.
-func (f *targetFlags) withLog(cmd *cobra.Command, work func(decisionlog.Reader) error) error {
+func (f *targetFlags) withLog(cmd *cobra.Command, work func(*cobra.Command, decisionlog.Reader) error) error {
 	if isRemote(cmd) {
 		remote, err := f.connect(cmd)
 		if err != nil {
 			return err
 		}
 		defer remote.Close()
-		return work(remote)
+		return work(cmd, remote)
 	}
 	state, err := service.StateLocation(f.state)
 	if err != nil && f.log == "" {
@@ -129,5 +132,5 @@ func (f *targetFlags) withLog(cmd *cobra.Command, work func(decisionlog.Reader) 
 	case isAbsent(folder):
 		fmt.Fprintf(cmd.ErrOrStderr(), "There is no log in %s. Name another folder with --state or --log, or a server with --pdp.\n", folder)
 	}
-	return work(decisionlog.Folder(folder))
+	return work(cmd, decisionlog.Folder(folder))
 }

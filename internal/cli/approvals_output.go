@@ -68,12 +68,9 @@ type approvalEntry struct{ admin.Approval }
 func (e approvalEntry) String() string {
 	cut := false
 	shorten := func(text string) string {
-		short := fmt.Sprintf("%.*s", listedRunes, text)
-		if short == text {
-			return text
-		}
-		cut = true
-		return short + "…"
+		short := printable.Shorten(text, listedRunes)
+		cut = cut || short != text
+		return short
 	}
 	var s sheet
 	s.add("call", fmt.Sprintf("tool=%s grant=%s server=%s", word(e.Tool), word(e.Grant), word(e.Server)))

@@ -24,9 +24,9 @@ func TestMomentsAreTimesOrAges(t *testing.T) {
 			"1d12h":                  ago(36 * time.Hour),
 			"":                       {}, "d": {}, "-1h": {}, "yesterday": {}, "2026-13-01": {},
 		} {
-			var got moment
-			if err := got.Set(text); !time.Time(got).Equal(want) || (err != nil) != want.IsZero() {
-				t.Errorf("%q: got %v, %v", text, time.Time(got), err)
+			var got time.Time
+			if err := setTime(&got)(text); !got.Equal(want) || (err != nil) != want.IsZero() {
+				t.Errorf("%q: got %v, %v", text, got, err)
 			}
 		}
 	})

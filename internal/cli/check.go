@@ -1,32 +1,31 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regent/regent/internal/callfile"
+	"github.com/regent/regent/internal/service"
 	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/client"
 	"github.com/regent/regent/pdp/engine"
 )
 
 type checkCommand struct {
 	source  rules.Source
 	calls   string
-	asJSON  bool
 	dryRun  bool
 	explain bool
 	input   bool
-	remote  remoteFlags
+	remote  service.Remote
 	options engine.Options
 	// defaults holds what the flags say of a call.
 	defaults callfile.Line
@@ -61,7 +60,7 @@ for each line. A line is an object with "tool" and any of "arguments", "grant",
 		RunE: c.run,
 	}
 	addSourceFlags(cmd, &c.source)
-	addJSONFlag(cmd, &c.asJSON)
+	addJSONFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.calls, "calls", "", "decide each line of this `file`; - is standard input")
 	flags.StringVar(&c.defaults.Grant, "grant", pdp.DefaultName, "the `name` of the caller")
@@ -72,7 +71,7 @@ for each line. A line is an object with "tool" and any of "arguments", "grant",
 	flags.BoolVar(&c.dryRun, "dry-run", false, "spend no quota")
 	flags.BoolVar(&c.explain, "explain", false, "show what each rule and shell command came to, and the quota left")
 	flags.BoolVar(&c.input, "input", false, "print the Rego input, for opa eval, in place of a decision")
-	c.remote.add(cmd)
+	addRemoteFlags(cmd, &c.remote)
 	addLimitFlags(cmd, &c.options)
 	cmd.MarkFlagsMutuallyExclusive("pdp", "at")
 	cmd.MarkFlagsMutuallyExclusive("pdp", "explain", "input")
@@ -109,7 +108,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 
 func (c *checkCommand) open() (_ io.Closer, err error) {
 	if c.remote.Addr != "" {
-		remote, err := c.remote.resolve().Connect(slog.Default())
+		remote, err := client.New(c.remote.Addr, c.remote.ClientOptions(nil))
 		c.decider = remote
 		return remote, err
 	}
@@ -155,13 +154,10 @@ func (c *checkCommand) decideLines(cmd *cobra.Command) error {
 		defer file.Close()
 		in = file
 	}
-	lines := callfile.NewReader(bufio.NewReader(source.NewReader(in)), c.defaults, c.options.MaxRequestBytes)
-	for line, err := range lines.All {
-		if _, err := c.report(cmd, line, err); err != nil {
-			return err
-		}
-	}
-	return lines.Err
+	return callfile.Read(in, c.defaults, c.options.MaxRequestBytes, func(line callfile.Line, fault error) error {
+		_, err := c.report(cmd, line, fault)
+		return err
+	})
 }
 
 // report decides a line, unless fault says that it is not a call, and prints
@@ -170,18 +166,18 @@ func (c *checkCommand) report(cmd *cobra.Command, line callfile.Line, fault erro
 	if fault == nil {
 		fault = c.setClock(line)
 	}
-	ctx, out, call := cmd.Context(), cmd.OutOrStdout(), line.Call()
+	ctx, call := cmd.Context(), line.Call()
 	switch {
 	case fault != nil && c.input:
 		return false, fault
 	case fault != nil:
-		return false, printResult(out, c.asJSON, newDecisionResult(pdp.Decision{Reason: fmt.Sprintf("The call cannot be read: %v.", fault)}))
+		return false, show(cmd, newDecisionResult(pdp.Decision{Reason: fmt.Sprintf("The call cannot be read: %v.", fault)}))
 	case c.input:
 		input, err := c.local.Input(ctx, call)
 		if err != nil {
 			return false, err
 		}
-		return true, printResult(out, c.asJSON || c.calls != "", inputResult{input})
+		return true, printResult(cmd.OutOrStdout(), wantsJSON(cmd) || c.calls != "", inputResult{input})
 	}
 
 	// Explaining spends nothing, so it goes first and sees the counts as the call does.
@@ -196,7 +192,7 @@ func (c *checkCommand) report(cmd *cobra.Command, line callfile.Line, fault erro
 	if c.explain {
 		result = newExplainedResult(explanation)
 	}
-	return explanation.Decision.Allowed(), printResult(out, c.asJSON, result)
+	return explanation.Decision.Allowed(), show(cmd, result)
 }
 
 func (c *checkCommand) setClock(line callfile.Line) (err error) {

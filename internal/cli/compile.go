@@ -11,10 +11,8 @@ import (
 	"github.com/regent/regent/pdp/engine"
 )
 
-type compileCommand struct{ policy, bundle string }
-
 func newCompileCommand() *cobra.Command {
-	var c compileCommand
+	var path, output string
 	cmd := &cobra.Command{
 		Use:   "compile",
 		Short: "Print the Rego that a policy compiles to, or write an OPA bundle",
@@ -26,29 +24,27 @@ evaluates. Its entry point is data.regent.policy.decision.`,
 		Example: `  regent compile -p policy.json
   regent compile -o bundle.tar.gz`,
 		Args: noArgs,
-		RunE: c.run,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// OPA goes by the name, and a slip must not write over the policy.
+			if output != "" && !strings.HasSuffix(output, ".tar.gz") {
+				return usageError(cmd, "-o writes a bundle, whose name must end in .tar.gz; to save the Rego, redirect the output")
+			}
+			policy, err := engine.LoadPolicy(path)
+			if err != nil {
+				return err
+			}
+			if output == "" {
+				_, err := io.WriteString(cmd.OutOrStdout(), policy.Rego())
+				return err
+			}
+			var bundle bytes.Buffer
+			if err := policy.WriteBundle(&bundle); err != nil {
+				return err
+			}
+			return os.WriteFile(output, bundle.Bytes(), 0o666)
+		},
 	}
-	addPolicyFlag(cmd, &c.policy)
-	cmd.Flags().StringVarP(&c.bundle, "output", "o", "", "write a bundle to this `file`, whose name ends in .tar.gz")
+	addPolicyFlag(cmd, &path)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write a bundle to this `file`, whose name ends in .tar.gz")
 	return cmd
-}
-
-func (c *compileCommand) run(cmd *cobra.Command, _ []string) error {
-	// OPA goes by the name, and a slip must not write over the policy.
-	if c.bundle != "" && !strings.HasSuffix(c.bundle, ".tar.gz") {
-		return usageError(cmd, "-o writes a bundle, whose name must end in .tar.gz; to save the Rego, redirect the output")
-	}
-	policy, err := engine.LoadPolicy(c.policy)
-	if err != nil {
-		return err
-	}
-	if c.bundle == "" {
-		_, err := io.WriteString(cmd.OutOrStdout(), policy.Rego())
-		return err
-	}
-	var bundle bytes.Buffer
-	if err := policy.WriteBundle(&bundle); err != nil {
-		return err
-	}
-	return os.WriteFile(c.bundle, bundle.Bytes(), 0o666)
 }

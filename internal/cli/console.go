@@ -14,13 +14,9 @@ import (
 	"github.com/regent/regent/internal/service/rules"
 )
 
-type consoleCommand struct {
-	service.Console
-	source rules.Source
-}
-
 func newConsoleCommand() *cobra.Command {
-	var c consoleCommand
+	var c service.Console
+	var source rules.Source
 	cmd := &cobra.Command{
 		Use:   "console",
 		Short: "Open the web console on local state",
@@ -32,32 +28,30 @@ name. SIGUSR1 prints another.`,
 		Example: `  regent console
   regent console -p policy.json --state /var/lib/regent`,
 		Args: noArgs,
-		RunE: c.run,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// SIGHUP too, as the console must not outlive its terminal.
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			if cmd.Flags().Changed("policy") || source.Config != "" || source.Admins != "" || !isAbsent(source.Policy) {
+				c.Source = &source
+			}
+			another := "For another link, start the console again."
+			if service.LinkSignal != nil {
+				another = fmt.Sprintf("For another link, run: kill -USR1 %d", os.Getpid())
+			}
+			c.Announce = func(link, name string) {
+				fmt.Fprintf(cmd.OutOrStdout(), "Open this link to sign in as %s. It works once, within %.0f minutes.\n\n  %s\n\n%s\n",
+					name, console.LinkLifetime.Minutes(), link, another)
+			}
+			c.Engine.Logger, c.Format = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), explanationJSON
+			return c.Run(ctx)
+		},
 	}
-	addSourceFlags(cmd, &c.source)
-	addAdminsFlag(cmd, &c.source)
+	addSourceFlags(cmd, &source)
+	addAdminsFlag(cmd, &source)
 	addStateFlag(cmd, &c.Engine)
 	addLimitFlags(cmd, &c.Engine)
 	cmd.Flags().StringVar(&c.Log, "log", "", "read decisions from this `folder` (default: log in the state folder)")
 	cmd.Flags().StringVar(&c.Addr, "http", "127.0.0.1:0", "listen at this loopback `address`; port 0 is any that is free")
 	return cmd
-}
-
-func (c *consoleCommand) run(cmd *cobra.Command, _ []string) error {
-	// SIGHUP too, as the console must not outlive its terminal.
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	if cmd.Flags().Changed("policy") || c.source.Config != "" || c.source.Admins != "" || !isAbsent(c.source.Policy) {
-		c.Source = &c.source
-	}
-	another := "For another link, start the console again."
-	if service.LinkSignal != nil {
-		another = fmt.Sprintf("For another link, run: kill -USR1 %d", os.Getpid())
-	}
-	c.Announce = func(link, name string) {
-		fmt.Fprintf(cmd.OutOrStdout(), "Open this link to sign in as %s. It works once, within %.0f minutes.\n\n  %s\n\n%s\n",
-			name, console.LinkLifetime.Minutes(), link, another)
-	}
-	c.Engine.Logger, c.Format = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), explanationJSON
-	return c.Run(ctx)
 }

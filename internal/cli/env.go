@@ -21,16 +21,13 @@ func withEnvironment(cmd *cobra.Command) *cobra.Command {
 		flag.Usage += " [$" + variableOf(flag) + "]"
 		flags = append(flags, flag)
 	})
-	check, run := cmd.PreRunE, cmd.RunE
+	run := cmd.RunE
 	var inForce environment
-	cmd.PreRunE = func(cmd *cobra.Command, args []string) (err error) {
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if inForce, err = readEnvironment(flags); err != nil {
 			return usageError(cmd, "%w", err)
 		}
-		if err = cmd.ValidateFlagGroups(); err == nil && check != nil {
-			err = check(cmd, args)
-		}
-		return inForce.explain(err)
+		return inForce.explain(cmd.ValidateFlagGroups())
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return inForce.explain(run(cmd, args)) }
 	return cmd

@@ -61,7 +61,7 @@ func TestABadVariableIsNamed(t *testing.T) {
 		{"REGENT_STDERR_FORMAT", "xml", "", "REGENT_STDERR_FORMAT: want text or json"},
 		{"REGENT_CONFIG", "", "", "REGENT_CONFIG: name a file"},
 		{"REGENT_MAX_SHELL_BYTES", "0", "", "REGENT_MAX_SHELL_BYTES: want a size above zero"},
-		{"REGENT_DEADLINE", "0s", "", "Set in the environment: REGENT_DEADLINE"},
+		{"REGENT_DEADLINE", "0s", "", "REGENT_DEADLINE: want a time above zero"},
 		{"REGENT_CONFIG", "regent.yaml", "--shadow", "Set in the environment: REGENT_CONFIG"},
 		{"REGENT_SHADOW", "false", "--config=regent.yaml", ""},
 		{"REGENT_DEADLINE", "soon", "--deadline=1s", ""},

@@ -16,8 +16,8 @@ func addPolicyFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVarP(path, "policy", "p", "policy.json", "the policy `file`")
 }
 
-func addJSONFlag(cmd *cobra.Command, asJSON *bool) {
-	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON, one object a line")
+func addJSONFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("json", false, "print JSON, one object a line")
 }
 
 func addSourceFlags(cmd *cobra.Command, s *rules.Source) {
@@ -38,16 +38,10 @@ func addStateFlag(cmd *cobra.Command, o *engine.Options) {
 
 func addLimitFlags(cmd *cobra.Command, o *engine.Options) {
 	flags := cmd.Flags()
-	o.MaxRequestBytes, o.MaxShellBytes = pdp.DefaultMaxRequestBytes, pdp.DefaultMaxShellBytes
+	o.MaxRequestBytes, o.MaxShellBytes, o.Deadline = pdp.DefaultMaxRequestBytes, pdp.DefaultMaxShellBytes, pdp.DefaultDeadline
 	flags.Var((*byteSize)(&o.MaxRequestBytes), "max-request-bytes", "refuse a larger request")
 	flags.Var((*byteSize)(&o.MaxShellBytes), "max-shell-bytes", "refuse a call with more shell text")
-	flags.DurationVar(&o.Deadline, "deadline", pdp.DefaultDeadline, "deny a call that takes longer to decide")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		if o.Deadline <= 0 {
-			return usageError(cmd, "--deadline must be above zero")
-		}
-		return nil
-	}
+	flags.Var((*positiveDuration)(&o.Deadline), "deadline", "deny a call that takes longer to decide")
 }
 
 // addEngineFlags is for the commands that enforce decisions.
@@ -77,19 +71,12 @@ func addTLSFlags(cmd *cobra.Command, p *listen.Protection) {
 	flags.StringVar(&p.ClientCAFile, "tls-client-ca", "", "demand a client certificate from an authority in this PEM `file`")
 }
 
-// outputFlags say where a command that writes a policy puts it.
-type outputFlags struct{ starter.Output }
-
-func (f *outputFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&f.Path, "output", "o", "", "write the policy to this `file` (default: standard output)")
-	f.addForce(cmd)
+// addOutputFlags is for the commands that print a policy unless they are given a file.
+func addOutputFlags(cmd *cobra.Command, o *starter.Output) {
+	cmd.Flags().StringVarP(&o.Path, "output", "o", "", "write the policy to this `file` (default: standard output)")
+	addForceFlag(cmd, o)
 }
 
-func (f *outputFlags) addForce(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.Force, "force", false, "replace the file if it exists")
-}
-
-func (f *outputFlags) resolve(cmd *cobra.Command) starter.Output {
-	f.Stdout, f.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
-	return f.Output
+func addForceFlag(cmd *cobra.Command, o *starter.Output) {
+	cmd.Flags().BoolVar(&o.Force, "force", false, "replace the file if it exists")
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +15,6 @@ import (
 type rosterCommand struct {
 	roster config.Roster
 	path   string
-	asJSON bool
 }
 
 func newGrantCommand() *cobra.Command {
@@ -35,14 +33,15 @@ and leave the rest of it as it is. A running server sees the change by itself.`,
 
 func (c *rosterCommand) addTo(cmd *cobra.Command, revoking string) {
 	cmd.Args, cmd.RunE = noArgs, showHelp
+	oneName := oneArg("name one " + c.roster.Noun)
 	cmd.AddCommand(
-		&cobra.Command{Use: "create NAME", Short: "Make a bearer token, which is shown only once", Args: c.oneName, RunE: c.create},
+		&cobra.Command{Use: "create NAME", Short: "Make a bearer token, which is shown only once", Args: oneName, RunE: c.create},
 		&cobra.Command{Use: "list", Short: "List the " + c.roster.Noun + "s", Args: noArgs, RunE: c.list},
-		&cobra.Command{Use: "revoke NAME", Short: revoking, Args: c.oneName, RunE: c.revoke},
+		&cobra.Command{Use: "revoke NAME", Short: revoking, Args: oneName, RunE: c.revoke},
 	)
 	cmd.PersistentFlags().StringVarP(&c.path, "config", "c", "regent.yaml", "the configuration `file`")
 	for _, sub := range cmd.Commands() {
-		addJSONFlag(sub, &c.asJSON)
+		addJSONFlag(sub)
 	}
 }
 
@@ -73,13 +72,6 @@ func (c *rosterCommand) holder(name string) holder {
 	return holder{Admin: name}
 }
 
-func (c *rosterCommand) oneName(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return usageError(cmd, "name one %s", c.roster.Noun)
-	}
-	return nil
-}
-
 // tokenResult prints as the token alone, for a script to capture.
 type tokenResult struct {
 	holder
@@ -93,10 +85,10 @@ func (c *rosterCommand) create(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := printResult(cmd.OutOrStdout(), c.asJSON, tokenResult{c.holder(args[0]), token}); err != nil {
+	if err := show(cmd, tokenResult{c.holder(args[0]), token}); err != nil {
 		return err
 	}
-	if !c.asJSON {
+	if !wantsJSON(cmd) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "This is the token of %s. It will not be shown again: %s holds only its hash.\n", args[0], c.path)
 	}
 	if err := c.check(); err != nil {
@@ -120,7 +112,7 @@ func (c *rosterCommand) revoke(cmd *cobra.Command, args []string) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), err)
 		return fmt.Errorf("the %s is marked as revoked, but a running server will accept it until %s loads", c.roster.Noun, c.path)
 	}
-	return printResult(cmd.OutOrStdout(), c.asJSON, revocationResult{c.holder(args[0]), true})
+	return show(cmd, revocationResult{c.holder(args[0]), true})
 }
 
 type holderResult struct {
@@ -151,14 +143,7 @@ func (c *rosterCommand) list(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	if !c.asJSON {
-		fmt.Fprintln(table, strings.ToUpper(c.roster.Noun)+"\tSTATUS\tCREDENTIALS")
-	}
-	for _, g := range holders {
-		if err := printResult(table, c.asJSON, holderResult{c.holder(g.Name), g.TokenDigest != "", g.Peer, g.Revoked}); err != nil {
-			return err
-		}
-	}
-	return table.Flush()
+	return showTable(cmd, strings.ToUpper(c.roster.Noun)+"\tSTATUS\tCREDENTIALS", holders, func(g config.Grant) fmt.Stringer {
+		return holderResult{c.holder(g.Name), g.TokenDigest != "", g.Peer, g.Revoked}
+	})
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func newInitCommand() *cobra.Command {
-	var output outputFlags
+	var output starter.Output
 	cmd := &cobra.Command{
 		Use:   "init NAME",
 		Short: "Write a ready-made policy",
@@ -29,11 +29,11 @@ func newInitCommand() *cobra.Command {
 			if !ok {
 				return fmt.Errorf("there is no policy named %q\n\n%s", args[0], listStarters())
 			}
-			return output.resolve(cmd).Write(text, nil)
+			return output.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), text, nil)
 		},
 	}
 	addPolicyFlag(cmd, &output.Path)
-	output.addForce(cmd)
+	addForceFlag(cmd, &output)
 	for _, host := range settings.Hosts {
 		cmd.AddCommand(newInitAgentCommand(host))
 	}
@@ -41,7 +41,6 @@ func newInitCommand() *cobra.Command {
 }
 
 func newInitAgentCommand(host settings.Host) *cobra.Command {
-	var output outputFlags
 	agent := starter.Agent{Host: host}
 	cmd := &cobra.Command{
 		Use:   host.Name,
@@ -51,17 +50,17 @@ project in this folder. All else in the settings stays as it is. A policy that
 exists is used as it is, unless --force replaces it.`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if agent.Output = output.resolve(cmd); !agent.IsFile() {
+			if !agent.IsFile() {
 				return usageError(cmd, "the hook needs its policy in a file")
 			}
 			if agent.User && !cmd.Flags().Changed("policy") {
 				agent.Path = ""
 			}
-			return agent.Install(cmd.Context())
+			return agent.Install(cmd.Context(), cmd.ErrOrStderr())
 		},
 	}
-	addPolicyFlag(cmd, &output.Path)
-	output.addForce(cmd)
+	addPolicyFlag(cmd, &agent.Path)
+	addForceFlag(cmd, &agent.Output)
 	cmd.Flags().BoolVar(&agent.User, "user", false, "install for all your projects, with the policy in ~/.regent")
 	return cmd
 }

@@ -7,24 +7,21 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/regent/regent/internal/audit"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 )
 
 type logCommand struct {
 	target targetFlags
-	query  queryFlags
+	query  audit.Selection
 	follow bool
-	asJSON bool
 }
 
 func newLogCommand() *cobra.Command {
@@ -38,14 +35,11 @@ With --id, also show the rule as it read when it decided.`,
   regent log --verdict deny,rate_limited -n 20 --follow
   regent log --id k3vq7xw2m5ra`,
 		Args: noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return c.target.withLog(cmd, func(log decisionlog.Reader) error { return c.print(cmd, log) })
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.target.withLog(cmd, c.print) },
 	}
 	c.target.addWithLog(cmd)
-	c.query.add(cmd)
+	addQueryFlags(cmd, &c.query)
 	cmd.Flags().BoolVarP(&c.follow, "follow", "f", false, "go on printing calls as they are decided")
-	addJSONFlag(cmd, &c.asJSON)
 	return cmd
 }
 
@@ -53,7 +47,7 @@ func (c *logCommand) print(cmd *cobra.Command, log decisionlog.Reader) error {
 	ctx, order := cmd.Context(), decisionlog.OldestFirst
 	if c.follow {
 		var stop context.CancelFunc
-		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		ctx, stop = untilInterrupted(ctx)
 		defer stop()
 		order = decisionlog.Following
 	}
@@ -64,7 +58,7 @@ func (c *logCommand) print(cmd *cobra.Command, log decisionlog.Reader) error {
 			result, err = trace(ctx, log, record)
 		}
 		if err == nil {
-			err = printResult(out, c.asJSON, result)
+			err = printResult(out, wantsJSON(cmd), result)
 		}
 		if err != nil || c.follow {
 			if err = cmp.Or(err, out.Flush()); err != nil {
@@ -74,7 +68,7 @@ func (c *logCommand) print(cmd *cobra.Command, log decisionlog.Reader) error {
 			break
 		}
 	}
-	if printed == 0 && !c.follow && !c.asJSON {
+	if printed == 0 && !c.follow && !wantsJSON(cmd) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "No record matches.")
 	}
 	return out.Flush()

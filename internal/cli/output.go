@@ -6,11 +6,38 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"text/tabwriter"
 	"time"
+
+	"github.com/spf13/cobra"
 
 	"github.com/regent/regent/internal/printable"
 	"github.com/regent/regent/pdp"
 )
+
+func wantsJSON(cmd *cobra.Command) bool {
+	asJSON, _ := cmd.Flags().GetBool("json") // A command without the flag prints text.
+	return asJSON
+}
+
+// show prints a result on standard output, in the form that the flags ask for.
+func show(cmd *cobra.Command, result fmt.Stringer) error {
+	return printResult(cmd.OutOrStdout(), wantsJSON(cmd), result)
+}
+
+// showTable is [show] for results whose text is a row, with tabs between its cells.
+func showTable[T any](cmd *cobra.Command, heading string, items []T, row func(T) fmt.Stringer) error {
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	if !wantsJSON(cmd) {
+		fmt.Fprintln(table, heading)
+	}
+	for _, item := range items {
+		if err := printResult(table, wantsJSON(cmd), row(item)); err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}
 
 // printResult prints a result for a person, or as one line of JSON.
 func printResult(out io.Writer, asJSON bool, result fmt.Stringer) error {

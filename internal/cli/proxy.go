@@ -12,7 +12,7 @@ import (
 
 type proxyCommand struct {
 	service.Proxy
-	remote   remoteFlags
+	remote   service.Remote
 	upstream upstreamFlags
 	stderr   stderrFlags
 }
@@ -54,7 +54,7 @@ each must prove who it is. An address beyond loopback needs -c or --insecure.`,
 	flags.BoolVar(&c.Port.Insecure, "insecure", false, "listen beyond loopback without -c, so that anyone who can connect can call tools")
 	addTLSFlags(cmd, &c.Port.Protection)
 	addEngineFlags(cmd, &c.Options)
-	c.remote.add(cmd)
+	addRemoteFlags(cmd, &c.remote)
 	c.stderr.add(cmd)
 	return cmd
 }
@@ -92,7 +92,7 @@ func (c *proxyCommand) run(cmd *cobra.Command, command []string) (err error) {
 		return usageError(cmd, "%w", err)
 	}
 	if cmd.Flags().Changed("pdp") {
-		c.Remote = new(c.remote.resolve())
+		c.Remote = &c.remote
 	}
 	c.Command, c.Engine.Logger = command, c.stderr.logger(cmd.ErrOrStderr())
 	c.In, c.Out, c.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()

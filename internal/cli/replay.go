@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,8 +16,7 @@ import (
 type replayCommand struct {
 	target targetFlags
 	source rules.Source
-	query  queryFlags
-	asJSON bool
+	query  audit.Selection
 }
 
 func newReplayCommand() *cobra.Command {
@@ -37,14 +34,11 @@ lacks, and the summary says which log_values would supply it.`,
 		Example: `  regent replay -p new.json --since 7d
   regent replay -c regent.yaml --grant ci-bot --json`,
 		Args: noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return c.target.withLog(cmd, func(log decisionlog.Reader) error { return c.run(cmd, log) })
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.target.withLog(cmd, c.run) },
 	}
 	c.target.addWithLog(cmd)
 	addSourceFlags(cmd, &c.source)
-	c.query.add(cmd)
-	addJSONFlag(cmd, &c.asJSON)
+	addQueryFlags(cmd, &c.query)
 	return cmd
 }
 
@@ -54,12 +48,12 @@ func (c *replayCommand) run(cmd *cobra.Command, log decisionlog.Reader) error {
 		return err
 	}
 	// An interrupt must not leave the report's files behind.
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
-	report, progress := replayReport{asJSON: c.asJSON}, newProgress(cmd.ErrOrStderr())
+	report, progress := replayReport{asJSON: wantsJSON(cmd)}, newProgress(cmd.ErrOrStderr())
 	defer report.discard()
 	summary, err := audit.Replay{
-		Policies: loaded.Policies, Config: loaded.Config, Reported: c.query.Selection,
+		Policies: loaded.Policies, Config: loaded.Config, Reported: c.query,
 		OnRecord: func(reached time.Time) { progress.step(reached, time.Now()) },
 		OnChange: report.add,
 	}.Run(ctx, log)

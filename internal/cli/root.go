@@ -106,3 +106,13 @@ func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }
+
+// oneArg demands one argument, and otherwise says what to give.
+func oneArg(advice string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return usageError(cmd, "%s", advice)
+		}
+		return nil
+	}
+}

@@ -5,15 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/regent/regent/internal/service"
 	"github.com/regent/regent/internal/source"
+	"github.com/regent/regent/internal/starter"
 	"github.com/regent/regent/internal/starter/scan"
 	"github.com/regent/regent/internal/toolspec"
 )
@@ -22,11 +20,11 @@ type scanCommand struct {
 	tools    string
 	upstream upstreamFlags
 	timeout  time.Duration
-	output   outputFlags
+	output   starter.Output
 }
 
 func newScanCommand() *cobra.Command {
-	var c scanCommand
+	c := scanCommand{timeout: time.Minute}
 	cmd := &cobra.Command{
 		Use:   "scan (--tools FILE | --upstream URL | -- COMMAND...)",
 		Short: "Write a first policy from a server's tools",
@@ -38,6 +36,7 @@ Arguments that carry shell commands get the recommended shell rules.`,
 		Example: `  regent scan -o policy.json -- npx -y @modelcontextprotocol/server-filesystem .
   regent scan --upstream https://mcp.example.com/mcp --header-env Authorization=MCP_AUTH
   regent scan --tools tools.json`,
+		Args: c.checkUsage,
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
@@ -45,15 +44,12 @@ Arguments that carry shell commands get the recommended shell rules.`,
 	flags.StringVar(&c.upstream.url, "upstream", "", "ask the Streamable HTTP server at this `URL`")
 	flags.StringArrayVar(&c.upstream.headers, "header", nil, "send this header to --upstream, as `'NAME: VALUE'`; may be repeated")
 	flags.StringArrayVar(&c.upstream.envHeaders, "header-env", nil, "send a header whose value is in the environment, as `NAME=VARIABLE`")
-	flags.DurationVar(&c.timeout, "timeout", time.Minute, "give up on a server that takes longer")
-	c.output.add(cmd)
+	flags.Var((*positiveDuration)(&c.timeout), "timeout", "give up on a server that takes longer")
+	addOutputFlags(cmd, &c.output)
 	return cmd
 }
 
 func (c *scanCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.checkUsage(cmd, args); err != nil {
-		return usageError(cmd, "%w", err)
-	}
 	list, err := c.list(cmd, args)
 	if err != nil {
 		return err
@@ -62,20 +58,18 @@ func (c *scanCommand) run(cmd *cobra.Command, args []string) error {
 		return errors.New("the server lists no tools, so there is no policy to write")
 	}
 	policy, notes := scan.Policy(list)
-	return c.output.resolve(cmd).Write(policy, notes)
+	return c.output.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), policy, notes)
 }
 
 func (c *scanCommand) checkUsage(cmd *cobra.Command, args []string) error {
 	hasFile, hasURL, hasCommand := c.tools != "", c.upstream.url != "", len(args) > 0
 	switch {
 	case hasCommand && cmd.ArgsLenAtDash() != 0:
-		return fmt.Errorf("unexpected argument %q; a server's command follows --, and a file is named with --tools", args[0])
+		return usageError(cmd, "unexpected argument %q; a server's command follows --, and a file is named with --tools", args[0])
 	case hasFile && hasURL, hasCommand == (hasFile || hasURL):
-		return errors.New("give one of --tools FILE, --upstream URL and -- COMMAND")
+		return usageError(cmd, "give one of --tools FILE, --upstream URL and -- COMMAND")
 	case !hasURL && len(c.upstream.headers)+len(c.upstream.envHeaders) > 0:
-		return errors.New("headers are only for --upstream")
-	case c.timeout <= 0:
-		return errors.New("--timeout must be above zero")
+		return usageError(cmd, "headers are only for --upstream")
 	}
 	return nil
 }
@@ -84,7 +78,7 @@ func (c *scanCommand) list(cmd *cobra.Command, argv []string) (toolspec.List, er
 	if c.tools != "" {
 		return useToolList(cmd, c.tools, toolspec.Parse)
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("no answer within %s; --timeout sets that", c.timeout))
 	defer cancel()

@@ -9,13 +9,8 @@ import (
 	"github.com/regent/regent/pdp/engine"
 )
 
-type testCommand struct {
-	policy string
-	asJSON bool
-}
-
 func newTestCommand() *cobra.Command {
-	var c testCommand
+	var policy string
 	cmd := &cobra.Command{
 		Use:   "test",
 		Short: "Run a policy's tests",
@@ -25,10 +20,10 @@ name the rules that no test touches.
 The exit status is 1 if a test fails, or if there are none.`,
 		Example: "  regent test -p policy.json",
 		Args:    noArgs,
-		RunE:    c.run,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return runTests(cmd, policy) },
 	}
-	addPolicyFlag(cmd, &c.policy)
-	addJSONFlag(cmd, &c.asJSON)
+	addPolicyFlag(cmd, &policy)
+	addJSONFlag(cmd)
 	return cmd
 }
 
@@ -49,13 +44,13 @@ func (l testLine) String() string {
 	return printable.Line(text)
 }
 
-func (c *testCommand) run(cmd *cobra.Command, _ []string) error {
-	report, err := engine.TestPolicy(cmd.Context(), c.policy)
+func runTests(cmd *cobra.Command, policy string) error {
+	report, err := engine.TestPolicy(cmd.Context(), policy)
 	if err != nil {
 		return err
 	}
 	if len(report.Results) == 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s has no tests. Add some, as in \"tests\": [{\"tool\": \"NAME\", \"expect\": \"deny\"}]\n", c.policy)
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s has no tests. Add some, as in \"tests\": [{\"tool\": \"NAME\", \"expect\": \"deny\"}]\n", policy)
 		return exitRefused
 	}
 
@@ -73,11 +68,11 @@ func (c *testCommand) run(cmd *cobra.Command, _ []string) error {
 		lines = append(lines, testLine{Result: "untouched", Name: rule.Name, Position: rule.Position})
 	}
 	for _, line := range lines {
-		if err := printResult(cmd.OutOrStdout(), c.asJSON, line); err != nil {
+		if err := show(cmd, line); err != nil {
 			return err
 		}
 	}
-	if !c.asJSON {
+	if !wantsJSON(cmd) {
 		fmt.Fprintf(cmd.OutOrStdout(), "%d of %s passed; %s untouched.\n",
 			len(report.Results)-failed, plural(len(report.Results), "test"), plural(len(report.Untouched), "rule"))
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,14 +12,8 @@ import (
 	"github.com/regent/regent/pdp/admin"
 )
 
-type usageCommand struct {
-	target targetFlags
-	grant  string
-	asJSON bool
-}
-
 func newUsageCommand() *cobra.Command {
-	var c usageCommand
+	var target targetFlags
 	cmd := &cobra.Command{
 		Use:   "usage",
 		Short: "Show how much of each quota is spent",
@@ -28,38 +21,25 @@ func newUsageCommand() *cobra.Command {
 		Example: `  regent usage --grant ci-bot
   regent usage reset 5d41402abc4b2a76`,
 		Args: noArgs,
-		RunE: c.list,
+		RunE: target.onService(listUsage),
 	}
-	cmd.Flags().StringVar(&c.grant, "grant", "", "list only the counts of the grant with this `name`, and of its sessions")
-	reset := &cobra.Command{Use: "reset ID", Short: "Set one count to zero", Args: oneID, RunE: c.reset}
+	cmd.Flags().String("grant", "", "list only the counts of the grant with this `name`, and of its sessions")
+	reset := &cobra.Command{Use: "reset ID", Short: "Set one count to zero", Args: oneID, RunE: target.onService(resetUsage)}
 	cmd.AddCommand(reset)
-	for _, each := range []*cobra.Command{cmd, reset} {
-		c.target.add(each)
-		addJSONFlag(each, &c.asJSON)
-	}
+	target.add(cmd)
+	target.add(reset)
 	return cmd
 }
 
-func (c *usageCommand) list(cmd *cobra.Command, _ []string) error {
-	return c.target.withService(cmd, func(service admin.Service) error {
-		counts, err := service.Usage(cmd.Context(), c.grant)
-		if err != nil {
-			return err
-		}
-		if len(counts) == admin.MaxUsage {
-			defer fmt.Fprintf(cmd.ErrOrStderr(), "Only %d counts are listed; narrow them with --grant.\n", admin.MaxUsage)
-		}
-		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-		if !c.asJSON {
-			fmt.Fprintln(table, "ID\tGRANT\tSERVER\tCOUNTER\tUSED\tMAX\tWINDOW\tRESETS IN\tSCOPE")
-		}
-		for _, u := range counts {
-			if err := printResult(table, c.asJSON, newUsageResult(u)); err != nil {
-				return err
-			}
-		}
-		return table.Flush()
-	})
+func listUsage(cmd *cobra.Command, state admin.Service, _ []string) error {
+	counts, err := state.Usage(cmd.Context(), cmd.Flag("grant").Value.String())
+	if err != nil {
+		return err
+	}
+	if len(counts) == admin.MaxUsage {
+		defer fmt.Fprintf(cmd.ErrOrStderr(), "Only %d counts are listed; narrow them with --grant.\n", admin.MaxUsage)
+	}
+	return showTable(cmd, "ID\tGRANT\tSERVER\tCOUNTER\tUSED\tMAX\tWINDOW\tRESETS IN\tSCOPE", counts, newUsageResult)
 }
 
 type usageResult struct {
@@ -79,7 +59,7 @@ type usageResult struct {
 	ResetAfterSeconds int64       `json:"reset_after_seconds"`
 }
 
-func newUsageResult(u admin.Usage) usageResult {
+func newUsageResult(u admin.Usage) fmt.Stringer {
 	return usageResult{
 		ID: u.ID, Counter: u.Counter, Scope: u.Scope, Shadow: u.Shadow,
 		Policy: u.Policy, Server: u.Server, Grant: u.Grant, Session: u.Session, Per: u.Per, Used: u.Used, Max: u.Max,
@@ -115,11 +95,9 @@ type resetResult struct {
 
 func (r resetResult) String() string { return "Reset " + word(r.ID) + "." }
 
-func (c *usageCommand) reset(cmd *cobra.Command, args []string) error {
-	return c.target.withService(cmd, func(service admin.Service) error {
-		if err := service.ResetUsage(cmd.Context(), args[0]); err != nil {
-			return about(args[0], err)
-		}
-		return printResult(cmd.OutOrStdout(), c.asJSON, resetResult{args[0], true})
-	})
+func resetUsage(cmd *cobra.Command, state admin.Service, args []string) error {
+	if err := state.ResetUsage(cmd.Context(), args[0]); err != nil {
+		return about(args[0], err)
+	}
+	return show(cmd, resetResult{args[0], true})
 }

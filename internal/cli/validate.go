@@ -13,7 +13,6 @@ import (
 type validateCommand struct {
 	source rules.Source
 	tools  string
-	asJSON bool
 }
 
 func newValidateCommand() *cobra.Command {
@@ -36,7 +35,7 @@ fit their arguments, and of allowed tools whose commands no rule judges.`,
 	}
 	addSourceFlags(cmd, &c.source)
 	cmd.Flags().StringVar(&c.tools, "tools", "", "also check against the tools/list result in this `file` (- is standard input)")
-	addJSONFlag(cmd, &c.asJSON)
+	addJSONFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("config", "tools")
 	return cmd
 }
@@ -48,19 +47,23 @@ func (c *validateCommand) run(cmd *cobra.Command, _ []string) error {
 	}
 
 	out := cmd.ErrOrStderr()
-	if c.asJSON {
+	if wantsJSON(cmd) {
 		out = cmd.OutOrStdout()
 	}
 	for _, problem := range problems {
-		if err := printResult(out, c.asJSON, problem); err != nil {
+		if err := printResult(out, wantsJSON(cmd), problem); err != nil {
 			return err
 		}
 	}
 	if problems.HasErrors() {
 		return exitFault
 	}
-	if !c.asJSON {
-		fmt.Fprintf(cmd.OutOrStdout(), "%s is valid%s.\n", c.source.Path(), withWarnings(len(problems)))
+	remark := ""
+	if len(problems) > 0 {
+		remark = ", with " + plural(len(problems), "warning")
+	}
+	if !wantsJSON(cmd) {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s is valid%s.\n", c.source.Path(), remark)
 	}
 	return nil
 }
@@ -81,13 +84,6 @@ func (c *validateCommand) problems(cmd *cobra.Command) (engine.Diagnostics, erro
 	problems = append(problems, misfits...)
 	problems.Sort()
 	return problems, err
-}
-
-func withWarnings(n int) string {
-	if n == 0 {
-		return ""
-	}
-	return ", with " + plural(n, "warning")
 }
 
 func plural(n int, noun string) string {

@@ -33,15 +33,12 @@ func (v versionInfo) String() string {
 }
 
 func newVersionCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return printResult(cmd.OutOrStdout(), asJSON, currentVersion())
-		},
+		RunE:  func(cmd *cobra.Command, _ []string) error { return show(cmd, currentVersion()) },
 	}
-	addJSONFlag(cmd, &asJSON)
+	addJSONFlag(cmd)
 	return cmd
 }

@@ -97,7 +97,7 @@ func (p consolePort) Serve(ctx context.Context) error {
 	}
 	served := make(chan error)
 	go func() { served <- p.Server.Serve(ctx) }()
-	for name := userName(); ; {
+	for name := UserName(); ; {
 		p.announce(p.origin+p.console.NewLink(name), name)
 		select {
 		case <-asked:
@@ -128,7 +128,8 @@ func originOf(addr string, usesTLS bool, hosts []string) string {
 	return scheme + net.JoinHostPort(host, number)
 }
 
-func userName() string {
+// UserName is who acts on local state.
+func UserName() string {
 	if current, err := user.Current(); err == nil && current.Username != "" {
 		return current.Username
 	}

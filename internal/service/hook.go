@@ -8,6 +8,7 @@ import (
 
 	"github.com/regent/regent/adapters/hook"
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/client"
 )
 
 // RunHook answers one event of a coding agent. It asks remote, if that has an
@@ -24,7 +25,7 @@ func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.R
 	h.MaxRequestBytes = o.Engine.MaxRequestBytes
 	h.Open = func() (pdp.Decider, error) {
 		if remote.Addr != "" {
-			return remote.Connect(o.Engine.Logger)
+			return client.New(remote.Addr, remote.ClientOptions(o.Engine.Logger))
 		}
 		return o.open()
 	}

@@ -4,6 +4,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"log/slog"
@@ -41,12 +42,16 @@ type Options struct {
 type Remote struct {
 	Addr string
 	client.Options
+	// UseTLS turns on TLS with the system's authorities.
+	UseTLS bool
 }
 
-// Connect returns a client that tells logger of renewed files.
-func (r Remote) Connect(logger *slog.Logger) (*client.Client, error) {
-	r.Logger = logger
-	return client.New(r.Addr, r.Options)
+// ClientOptions returns the options of a client that tells logger of renewed files.
+func (r Remote) ClientOptions(logger *slog.Logger) client.Options {
+	if r.Logger = logger; r.UseTLS {
+		r.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
+	}
+	return r.Options
 }
 
 // localEngine is an engine with its log.

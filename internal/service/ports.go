@@ -2,7 +2,8 @@ package service
 
 import (
 	"context"
-	"errors"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // A port answers at its address until ctx ends, and then releases it.
@@ -21,18 +22,12 @@ func (noPort) Serve(ctx context.Context) error {
 }
 
 // serveAll serves until ctx ends or one port fails, and waits for all to stop.
-func serveAll(ctx context.Context, ports ...port) (err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	results := make(chan error)
+func serveAll(ctx context.Context, ports ...port) error {
+	group, ctx := errgroup.WithContext(ctx)
 	for _, p := range ports {
-		go func() { results <- p.Serve(ctx) }()
+		group.Go(func() error { return p.Serve(ctx) })
 	}
-	for range ports {
-		err = errors.Join(err, <-results)
-		cancel()
-	}
-	return err
+	return group.Wait()
 }
 
 // release frees the address of a port that will not be served.

@@ -33,9 +33,10 @@ func newApprovalWaiter(ctx context.Context, maxWait time.Duration, logger *slog.
 	return waiter
 }
 
-// await takes a call's first decision, and returns its last. It polls by dry runs,
+// Decide returns the last decision on a call. It polls by dry runs,
 // which leave no record, and decides anew when their answer changes.
-func (w *approvalWaiter) await(ctx context.Context, call pdp.Call, d pdp.Decision, decide func(pdp.Call) pdp.Decision) pdp.Decision {
+func (wd waitingDecider) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
+	w, d := wd.waiter, wd.Decider.Decide(ctx, call)
 	if !isHeld(d) {
 		return d
 	}
@@ -58,10 +59,10 @@ func (w *approvalWaiter) await(ctx context.Context, call pdp.Call, d pdp.Decisio
 			return d
 		case <-time.After(waitInterval):
 		}
-		seen := decide(probe)
+		seen := wd.again(ctx, probe)
 		unchanged := isHeld(seen) && seen.ApprovalID == d.ApprovalID
 		if !unchanged && ctx.Err() == nil && w.active.Err() == nil {
-			d = decide(call)
+			d = wd.again(ctx, call)
 		}
 	}
 	return d
@@ -78,10 +79,6 @@ type waitingDecider struct {
 
 func (w *approvalWaiter) decider(inner pdp.Decider) pdp.Decider {
 	return waitingDecider{inner, w, inner.Decide}
-}
-
-func (d waitingDecider) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
-	return d.waiter.await(ctx, call, d.Decider.Decide(ctx, call), func(call pdp.Call) pdp.Decision { return d.again(ctx, call) })
 }
 
 type waitingResolver struct {

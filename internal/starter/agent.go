@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -30,8 +31,8 @@ type Agent struct {
 }
 
 // Install writes the policy, or checks the one that is there, and adds the hook
-// to the agent's settings.
-func (a *Agent) Install(ctx context.Context) error {
+// to the agent's settings. It tells stderr what it does.
+func (a *Agent) Install(ctx context.Context, stderr io.Writer) error {
 	file, err := a.locate()
 	if err != nil {
 		return err
@@ -48,7 +49,7 @@ func (a *Agent) Install(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
-	if err := a.providePolicy(ctx, text, file); err != nil {
+	if err := a.providePolicy(ctx, stderr, text, file); err != nil {
 		return err
 	}
 
@@ -60,7 +61,7 @@ func (a *Agent) Install(ctx context.Context) error {
 		outcome = "Added the hook to " + file + ".\n" + a.Host.NextStep
 	}
 	for _, line := range append(change.Notes, outcome) {
-		fmt.Fprintln(a.Stderr, line)
+		fmt.Fprintln(stderr, line)
 	}
 	return nil
 }
@@ -115,13 +116,13 @@ func (a *Agent) protectedFiles(program, settingsFile string) []string {
 func bothNames(path string) []string { return []string{path, settings.FollowLinks(path)} }
 
 // providePolicy writes the policy, or checks the one that is there.
-func (a *Agent) providePolicy(ctx context.Context, text []byte, settingsFile string) error {
+func (a *Agent) providePolicy(ctx context.Context, stderr io.Writer, text []byte, settingsFile string) error {
 	existing, err := os.ReadFile(a.Path)
 	if a.Force || errors.Is(err, fs.ErrNotExist) {
 		if err := os.MkdirAll(filepath.Dir(a.Path), 0o755); err != nil {
 			return fmt.Errorf("write the policy: %w", err)
 		}
-		return a.Write(text, nil)
+		return a.Write(io.Discard, stderr, text, nil)
 	}
 	policy, err := engine.LoadPolicy(a.Path)
 	if err != nil {
@@ -129,13 +130,13 @@ func (a *Agent) providePolicy(ctx context.Context, text []byte, settingsFile str
 		return errors.New("nothing was changed, as the hook would deny everything with the policy that is there; " +
 			"mend it, name another with -p, or replace it with --force\n" + err.Error())
 	}
-	fmt.Fprintf(a.Stderr, "Kept %s.\n", a.Path)
+	fmt.Fprintf(stderr, "Kept %s.\n", a.Path)
 	if bytes.Equal(existing, text) {
 		return nil
 	}
 	warnings, err := a.probe(ctx, policy, settingsFile)
 	for _, warning := range warnings {
-		fmt.Fprintf(a.Stderr, "Warning: it %s. To start afresh, name another file with -p, or use --force.\n", warning)
+		fmt.Fprintf(stderr, "Warning: it %s. To start afresh, name another file with -p, or use --force.\n", warning)
 	}
 	return err
 }

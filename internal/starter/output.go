@@ -13,19 +13,17 @@ import (
 
 // Output says where a new policy goes.
 type Output struct {
-	// Path is empty or "-" for Stdout.
+	// Path is empty or "-" for standard output.
 	Path string
 	// Force replaces a file that exists.
 	Force bool
-	// Stderr is told what was done.
-	Stdout, Stderr io.Writer
 }
 
 // IsFile reports whether the policy goes to a file.
 func (o Output) IsFile() bool { return o.Path != "" && o.Path != "-" }
 
-// Write writes a policy that loads, and then its notes and warnings.
-func (o Output) Write(text []byte, notes []string) error {
+// Write writes a policy that loads, and then its notes and warnings to stderr.
+func (o Output) Write(stdout, stderr io.Writer, text []byte, notes []string) error {
 	name := "output"
 	if o.IsFile() {
 		name = o.Path
@@ -37,19 +35,19 @@ func (o Output) Write(text []byte, notes []string) error {
 	if o.IsFile() {
 		err = o.writeFile(text)
 	} else {
-		_, err = o.Stdout.Write(text)
+		_, err = stdout.Write(text)
 	}
 	if err != nil {
 		return err
 	}
 	for _, note := range notes {
-		fmt.Fprintln(o.Stderr, note)
+		fmt.Fprintln(stderr, note)
 	}
 	for _, warning := range policy.Warnings() {
-		fmt.Fprintln(o.Stderr, warning)
+		fmt.Fprintln(stderr, warning)
 	}
 	if o.IsFile() {
-		fmt.Fprintf(o.Stderr, "Wrote %s.\n", o.Path)
+		fmt.Fprintf(stderr, "Wrote %s.\n", o.Path)
 	}
 	return nil
 }
