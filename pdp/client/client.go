@@ -20,7 +20,6 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/regent/regent/internal/outage"
 	"github.com/regent/regent/pdp"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
 )
@@ -135,20 +134,25 @@ func (c *Client) Close() error { return c.conn.Close() }
 // a denial that says so. The request is not repeated, since the server may have
 // spent quota on it.
 func (c *Client) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
+	d, _ := c.Ask(ctx, call)
+	return d
+}
+
+// Ask is [Client.Decide], and also reports whether the call was denied only
+// because the server was unreachable or slow.
+func (c *Client) Ask(ctx context.Context, call pdp.Call) (d pdp.Decision, unanswered bool) {
 	req, err := decideRequest(call)
 	if err != nil {
-		return pdp.Decision{Reason: "The call cannot be read: " + err.Error() + "."}
+		return pdp.Decision{Reason: "The call cannot be read: " + err.Error() + "."}, false
 	}
 	ctx, cancel := c.outgoing(ctx)
 	defer cancel()
 	resp, err := c.service.Decide(ctx, req)
 	if err != nil {
-		if code := status.Code(err); code == codes.Unavailable || code == codes.DeadlineExceeded {
-			outage.Note(ctx)
-		}
-		return pdp.Decision{Reason: failure(err)}
+		code := status.Code(err)
+		return pdp.Decision{Reason: failure(err)}, code == codes.Unavailable || code == codes.DeadlineExceeded
 	}
-	return decision(resp)
+	return decision(resp), false
 }
 
 // FilterTools implements [pdp.Decider].
