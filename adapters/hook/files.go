@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/regent/regent/internal/source"
 )
 
 func fileIn(keys ...string) func(object) []string {
@@ -106,31 +108,13 @@ func allPaths(dir string, files []string) (names []string) {
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {
 		cleaned := resolve(dir, file)
-		names = append(names, cleaned, followLinks(cleaned, maxLinks))
+		names = append(names, cleaned, filepath.ToSlash(source.FollowLinks(cleaned)))
 		if strings.Contains(file, "..") {
-			names = append(names, followLinks(join(dir, file), maxLinks))
+			names = append(names, filepath.ToSlash(source.FollowLinks(join(dir, file))))
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// maxLinks bounds the links and missing folders that are followed in one path.
-const maxLinks = 40
-
-// followLinks also finds where a file that does not exist yet would be made.
-func followLinks(file string, steps int) string {
-	if target, err := filepath.EvalSymlinks(file); err == nil {
-		return filepath.ToSlash(target)
-	}
-	dir, name := path.Split(strings.TrimRight(file, "/"))
-	if dir == "" || steps == 0 {
-		return path.Clean(file)
-	}
-	if target, err := os.Readlink(file); err == nil {
-		return followLinks(join(dir, target), steps-1)
-	}
-	return path.Join(followLinks(dir, steps-1), name)
 }
 
 // resolve returns the cleaned path, with slashes, that name stands for in dir.

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/agents"
 	"github.com/regent/regent/internal/starter/settings"
 	"github.com/regent/regent/pdp"
@@ -113,7 +114,7 @@ func (a *Agent) protectedFiles(program, settingsFile string) []string {
 }
 
 // bothNames returns a path, and then the same with its links followed.
-func bothNames(path string) []string { return []string{path, settings.FollowLinks(path)} }
+func bothNames(path string) []string { return []string{path, source.FollowLinks(path)} }
 
 // providePolicy writes the policy, or checks the one that is there.
 func (a *Agent) providePolicy(ctx context.Context, stderr io.Writer, text []byte, settingsFile string) error {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,7 +43,7 @@ func (h Host) Plan(path string, command Command) (*Change, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	c := &Change{target: FollowLinks(path), before: before}
+	c := &Change{target: source.FollowLinks(path), before: before}
 	if err := h.edit(c, command); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -133,4 +135,25 @@ func (h Host) warnings(d *document) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Warning: the settings have comments or trailing commas, and %s may ignore such a file.", h.Title))
 	}
 	return notes
+}
+
+// behindLink reports whether a file or its folder is a symbolic link.
+func behindLink(path string) bool {
+	return slices.ContainsFunc([]string{path, filepath.Dir(path)}, func(name string) bool {
+		_, err := os.Readlink(name)
+		return err == nil
+	})
+}
+
+// Write replaces the file in one step, so that the host never reads half of it.
+// The file keeps its mode, and a link to it stays a link.
+func (c *Change) Write() error {
+	err := os.MkdirAll(filepath.Dir(c.target), 0o755)
+	if err == nil {
+		err = source.Replace(c.target, c.after, 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("write the settings: %w", err)
+	}
+	return nil
 }
