@@ -61,14 +61,14 @@ type service struct {
 // Check never fails, since failure_mode_allow would let the request through.
 func (s *service) Check(ctx context.Context, check *authv3.CheckRequest) (*authv3.CheckResponse, error) {
 	from, req := request(check.GetAttributes())
-	ctx = observe.Enter(ctx, observe.Entry{Way: observe.ExtAuthz, Header: req.Header})
+	ctx = observe.Enter(ctx, observe.Entry{Transport: observe.ExtAuthz, Header: req.Header})
 	return response(s.gate.Admit(ctx, s.callers, from, req)), nil
 }
 
 // Deny is for a server that could not hand a check to Check. The reason starts
 // with "the".
 func (s *service) Deny(ctx context.Context, _ string, cause observe.Cause, reason error) proto.Message {
-	observe.Refused(observe.Enter(ctx, observe.Entry{Way: observe.ExtAuthz}), cause)
+	observe.Refused(observe.Enter(ctx, observe.Entry{Transport: observe.ExtAuthz}), cause)
 	_, answer := s.gate.Read(mcp.Request{Fault: reason})
 	return response(mcp.Admission{Answer: answer})
 }

@@ -26,15 +26,10 @@ type Options = mcp.Options
 // Handler answers requests for the paths below [Prefix]. Whoever reaches it can
 // name a grant, so it must be open to gateways alone.
 func Handler(resolver identity.Resolver, opts Options) http.Handler {
-	return handler{resolver, opts}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serve(w, r, resolver, opts) })
 }
 
-type handler struct {
-	resolver identity.Resolver
-	opts     Options
-}
-
-func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func serve(w http.ResponseWriter, r *http.Request, resolver identity.Resolver, opts Options) {
 	gateway, known := gateways[strings.TrimPrefix(r.URL.EscapedPath(), Prefix)]
 	if !known {
 		gateway = unknownGateway
@@ -43,8 +38,8 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Transport:       gateway.transport,
 		BodyHint:        gateway.bodyHint,
 		KeepsHeaders:    true,
-		MaxRequestBytes: h.opts.MaxRequestBytes,
-		Logger:          h.opts.Logger,
+		MaxRequestBytes: opts.MaxRequestBytes,
+		Logger:          opts.Logger,
 	}
 	req, share := gate.Receive(r)
 	defer share.Release()
@@ -55,8 +50,8 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	req.Truncated = req.Truncated || agent.truncated
 	req.Fault = cmp.Or(req.Fault, err, checkUpgrade(r))
 
-	ctx := observe.Enter(r.Context(), observe.Entry{Way: observe.ForwardAuth, Header: req.Header})
-	admission := gate.Admit(ctx, h.resolver, identity.Request{Host: agent.host, Path: agent.uri, Route: agent.route}, req)
+	ctx := observe.Enter(r.Context(), observe.Entry{Transport: observe.ForwardAuth, Header: req.Header})
+	admission := gate.Admit(ctx, resolver, identity.Request{Host: agent.host, Path: agent.uri, Route: agent.route}, req)
 
 	w.Header().Set("X-Regent-Verdict", admission.Decision.Verdict.String())
 	if id := admission.Decision.ID; id != "" {

@@ -27,15 +27,15 @@ func (c *Console) signIn(r *http.Request) (any, error) {
 	if err := readBody(r, maxFormBytes, &form); err != nil {
 		return nil, err
 	}
-	way, use, secret := "token", c.sessions.useToken, strings.TrimSpace(form.Token)
+	method, use, secret := "token", c.sessions.useToken, strings.TrimSpace(form.Token)
 	if form.Link != "" {
-		way, use, secret = "link", c.sessions.useLink, form.Link
+		method, use, secret = "link", c.sessions.useLink, form.Link
 	}
 	p, err := use(secret)
 	if err != nil {
 		return nil, err
 	}
-	c.options.Logger.Info("signed in to the console", "admin", p.name, "by", way, "from", r.RemoteAddr)
+	c.options.Logger.Info("signed in to the console", "admin", p.name, "by", method, "from", r.RemoteAddr)
 	return map[string]string{"session": c.sessions.begin(p)}, nil
 }
 

@@ -12,20 +12,20 @@ import (
 	"sync/atomic"
 )
 
-// Way is a way into Regent.
-type Way uint8
+// Transport is the protocol by which a request reaches Regent.
+type Transport uint8
 
-// The ways. Other is what reaches a port but no adapter.
+// The transports. Other is what reaches a port but no adapter.
 const (
-	Other Way = iota
+	Other Transport = iota
 	GRPC
 	ExtAuthz
 	ForwardAuth
 	AuthZEN
 )
 
-// Ways has each way's name.
-var Ways = [...]string{Other: "other", GRPC: "grpc", ExtAuthz: "ext_authz", ForwardAuth: "forward_auth", AuthZEN: "authzen"}
+// Transports has each transport's name.
+var Transports = [...]string{Other: "other", GRPC: "grpc", ExtAuthz: "ext_authz", ForwardAuth: "forward_auth", AuthZEN: "authzen"}
 
 // Cause is why a request was refused before any policy saw it.
 type Cause uint8
@@ -47,17 +47,17 @@ var Causes = [...]string{
 }
 
 // refusals are the process's own, as expvar's counts are.
-var refusals [len(Ways)][len(Causes)]atomic.Uint64
+var refusals [len(Transports)][len(Causes)]atomic.Uint64
 
 // Refused counts a refusal of the request that ctx belongs to.
-func Refused(ctx context.Context, cause Cause) { refusals[EntryOf(ctx).Way][cause].Add(1) }
+func Refused(ctx context.Context, cause Cause) { refusals[EntryOf(ctx).Transport][cause].Add(1) }
 
 // Refusals returns a count since the process started.
-func Refusals(way Way, cause Cause) uint64 { return refusals[way][cause].Load() }
+func Refusals(transport Transport, cause Cause) uint64 { return refusals[transport][cause].Load() }
 
 // Entry is how a request came in.
 type Entry struct {
-	Way Way
+	Transport Transport
 	// Header, unless nil, returns the values of one of the request's HTTP headers,
 	// given its name in lower case.
 	Header func(name string) []string

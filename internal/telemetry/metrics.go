@@ -38,13 +38,13 @@ var (
 // their first event and no request can add one.
 type Metrics struct {
 	registry   *prometheus.Registry
-	ways       [len(observe.Ways)]wayMetrics
+	transports [len(observe.Transports)]transportMetrics
 	faults     *prometheus.CounterVec
 	reloads    *prometheus.CounterVec
 	reloadFail prometheus.Gauge
 }
 
-type wayMetrics struct {
+type transportMetrics struct {
 	decisions [pdp.Allow + 1]prometheus.Counter
 	dryRuns   prometheus.Counter
 	latency   prometheus.Observer
@@ -57,7 +57,7 @@ func NewMetrics(build map[string]string) *Metrics {
 	add := promauto.With(m.registry)
 	add.NewGauge(prometheus.GaugeOpts{Name: "regent_build_info", Help: "The versions that are running.", ConstLabels: build}).Set(1)
 
-	m.addWays(add)
+	m.addTransports(add)
 	m.faults = counters(add, "regent_faults_total", "Decisions that denied for a cause outside the policy.", "fault")
 	for _, fault := range faults {
 		m.faults.WithLabelValues(string(fault))
@@ -73,35 +73,35 @@ func counters(add promauto.Factory, name, help string, labels ...string) *promet
 	return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 }
 
-func (m *Metrics) addWays(add promauto.Factory) {
+func (m *Metrics) addTransports(add promauto.Factory) {
 	decisions := counters(add, "regent_decisions_total", "Decisions, dry runs included.", "via", "verdict")
 	dryRuns := counters(add, "regent_dry_runs_total", "Decisions that spent nothing and are not in the log.", "via")
 	latency := add.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "regent_decision_duration_seconds", Help: "The time to decide a call and log it.", Buckets: latencyBuckets,
 	}, []string{"via"})
 
-	for way, via := range observe.Ways {
-		w := &m.ways[way]
-		w.dryRuns, w.latency = dryRuns.WithLabelValues(via), latency.WithLabelValues(via)
-		for verdict := range w.decisions {
-			w.decisions[verdict] = decisions.WithLabelValues(via, pdp.Verdict(verdict).String())
+	for transport, via := range observe.Transports {
+		t := &m.transports[transport]
+		t.dryRuns, t.latency = dryRuns.WithLabelValues(via), latency.WithLabelValues(via)
+		for verdict := range t.decisions {
+			t.decisions[verdict] = decisions.WithLabelValues(via, pdp.Verdict(verdict).String())
 		}
 		for cause, name := range observe.Causes {
 			add.NewCounterFunc(prometheus.CounterOpts{
 				Name: "regent_refusals_total", Help: "Requests that were refused before any policy saw them.",
 				ConstLabels: prometheus.Labels{"via": via, "cause": name},
-			}, func() float64 { return float64(observe.Refusals(observe.Way(way), observe.Cause(cause))) })
+			}, func() float64 { return float64(observe.Refusals(observe.Transport(transport), observe.Cause(cause))) })
 		}
 	}
 }
 
 // Decided counts a decision.
 func (m *Metrics) Decided(ctx context.Context, r engine.Report) {
-	w := &m.ways[observe.EntryOf(ctx).Way]
-	w.decisions[r.Verdict].Inc()
-	w.latency.Observe(time.Since(r.Began).Seconds())
+	t := &m.transports[observe.EntryOf(ctx).Transport]
+	t.decisions[r.Verdict].Inc()
+	t.latency.Observe(time.Since(r.Began).Seconds())
 	if r.DryRun {
-		w.dryRuns.Inc()
+		t.dryRuns.Inc()
 	}
 	if r.Fault != "" {
 		m.faults.WithLabelValues(string(r.Fault)).Inc()

@@ -37,7 +37,7 @@ func TestTracesAreOffUnlessAskedFor(t *testing.T) {
 }
 
 func TestADecisionAllocatesNothingWithoutTraces(t *testing.T) {
-	metrics, ctx := NewMetrics(nil), observe.Enter(t.Context(), observe.Entry{Way: observe.GRPC})
+	metrics, ctx := NewMetrics(nil), observe.Enter(t.Context(), observe.Entry{Transport: observe.GRPC})
 	var off *Traces
 	if n := testing.AllocsPerRun(100, func() {
 		metrics.Decided(ctx, engine.Report{})

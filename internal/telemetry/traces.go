@@ -94,7 +94,7 @@ func (t *Traces) Decided(ctx context.Context, r engine.Report) {
 		return
 	}
 	for _, a := range [...]struct{ key, value string }{
-		{"regent.decision_id", r.ID}, {"regent.via", observe.Ways[entry.Way]},
+		{"regent.decision_id", r.ID}, {"regent.via", observe.Transports[entry.Transport]},
 		{"regent.verdict", r.Verdict.String()}, {"regent.fault", string(r.Fault)},
 		{"regent.policy", r.Policy}, {"regent.policy_revision", r.PolicyRevision}, {"regent.rule", r.Rule},
 		{"regent.grant", r.Grant}, {"regent.server", r.Server},

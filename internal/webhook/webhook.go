@@ -98,8 +98,8 @@ func (s *Sender) failed(id string, cause error) {
 
 func (s *Sender) deliver(ctx context.Context, body []byte) error {
 	for attempt := 0; ; attempt++ {
-		passing, err := s.post(ctx, body)
-		if !passing || attempt == len(pauses) {
+		retryable, err := s.post(ctx, body)
+		if !retryable || attempt == len(pauses) {
 			return err
 		}
 		select {
@@ -110,11 +110,11 @@ func (s *Sender) deliver(ctx context.Context, body []byte) error {
 	}
 }
 
-// post reports whether its failure may pass.
-func (s *Sender) post(ctx context.Context, body []byte) (passing bool, err error) {
+// post reports whether a failure is worth another attempt.
+func (s *Sender) post(ctx context.Context, body []byte) (retryable bool, err error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(body))
 	if err != nil {
-		return false, discreet(err)
+		return false, withoutURL(err)
 	}
 	req.Header.Set("Content-Type", "application/json")
 	if s.secret != "" {
@@ -126,7 +126,7 @@ func (s *Sender) post(ctx context.Context, body []byte) (passing bool, err error
 	}
 	resp, err := s.client.Do(req)
 	if err != nil {
-		return true, discreet(err)
+		return true, withoutURL(err)
 	}
 	resp.Body.Close()
 	code := resp.StatusCode
@@ -136,8 +136,8 @@ func (s *Sender) post(ctx context.Context, body []byte) (passing bool, err error
 	return code/100 == 5 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests, fmt.Errorf("it answered with HTTP status %d", code)
 }
 
-// discreet replaces an error of net/http, which quotes the URL.
-func discreet(err error) error {
+// withoutURL replaces an error of net/http, which quotes the URL.
+func withoutURL(err error) error {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return errors.New("its certificate is not trusted")
 	}

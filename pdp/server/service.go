@@ -30,7 +30,7 @@ type service struct {
 }
 
 func (s *service) Decide(ctx context.Context, req *regentv1.DecideRequest) (*regentv1.DecideResponse, error) {
-	ctx = observe.Enter(ctx, observe.Entry{Way: observe.GRPC})
+	ctx = observe.Enter(ctx, observe.Entry{Transport: observe.GRPC})
 	call, err := s.call(req)
 	if err != nil {
 		cause := observe.Unreadable
@@ -48,7 +48,7 @@ func (s *service) Deny(ctx context.Context, method string, cause observe.Cause, 
 	if method != regentv1.DecisionService_Decide_FullMethodName {
 		return nil
 	}
-	observe.Refused(observe.Enter(ctx, observe.Entry{Way: observe.GRPC}), cause)
+	observe.Refused(observe.Enter(ctx, observe.Entry{Transport: observe.GRPC}), cause)
 	return denial("The" + strings.TrimPrefix(reason.Error(), "the") + ".")
 }
 
