@@ -7,11 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/internal/callers/issuer"
@@ -21,17 +19,6 @@ import (
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"
 )
-
-// Options configure a [Directory].
-type Options struct {
-	// Deadline bounds a decision. Half of it may go to waiting for an issuer's keys.
-	Deadline time.Duration
-	Now      func() time.Time
-	Logger   *slog.Logger
-	// Previous, if not nil, hands on the keys that it has fetched, so that a reload
-	// neither needs the issuer nor renews the allowance of fetches.
-	Previous *Directory
-}
 
 // Directory is an [identity.Resolver], and a [pdp.Decider] for callers that are
 // trusted to name their grant and server. It never changes.
@@ -77,8 +64,11 @@ func index(c *config.Config) *Directory {
 	return d
 }
 
-// New applies a configuration to an engine's state.
-func New(c *config.Config, e *engine.Engine, options Options) *Directory {
+// New applies a configuration to an engine's state. It needs the Deadline, Now and
+// Logger of the engine's options; half of the deadline may go to waiting for an
+// issuer's keys. The previous directory, if not nil, hands on the keys that it has
+// fetched, so that a reload neither needs the issuer nor renews the allowance of fetches.
+func New(c *config.Config, e *engine.Engine, options engine.Options, previous *Directory) *Directory {
 	d := index(c)
 	d.policy, d.unbound = e.With(c.Bindings), e.With(engine.Bindings{})
 	shadows := slices.Clone(c.Bindings)
@@ -87,12 +77,12 @@ func New(c *config.Config, e *engine.Engine, options Options) *Directory {
 	}
 	d.shadows = e.With(shadows)
 	if c.JWT != nil {
-		d.trust(c.JWT, options)
+		d.trust(c.JWT, options, previous)
 	}
 	return d
 }
 
-func (d *Directory) trust(jwt *config.JWT, options Options) {
+func (d *Directory) trust(jwt *config.JWT, options engine.Options, last *Directory) {
 	d.issuer = &issuer.Issuer{Name: jwt.Issuer, Audiences: jwt.Audiences, Keys: jwt.Keys, Now: options.Now}
 	if issuer.CheckURL(jwt.Issuer) == nil {
 		d.signIn = &identity.SignIn{Issuer: jwt.Issuer, Audiences: jwt.Audiences, Scopes: jwt.Scopes}
@@ -100,7 +90,7 @@ func (d *Directory) trust(jwt *config.JWT, options Options) {
 	if jwt.Keys != nil {
 		return
 	}
-	if last := options.Previous; last != nil && last.remote != nil && last.remote.Location() == jwt.Location {
+	if last != nil && last.remote != nil && last.remote.Location == jwt.Location {
 		d.remote = last.remote
 	} else {
 		d.remote = issuer.NewRemote(jwt.Location, options.Deadline/2, options.Now, options.Logger)

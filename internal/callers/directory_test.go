@@ -45,7 +45,7 @@ func open(t *testing.T, previous *callers.Directory, yaml string) *callers.Direc
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { e.Close() })
-	return callers.New(c, e, callers.Options{Deadline: time.Minute, Now: time.Now, Logger: slog.New(slog.DiscardHandler), Previous: previous})
+	return callers.New(c, e, engine.Options{Deadline: time.Minute, Now: time.Now, Logger: slog.New(slog.DiscardHandler)}, previous)
 }
 
 func headers(pairs ...string) func(string) []string {

@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -24,7 +24,7 @@ var (
 // be put in order however many there are.
 type replayReport struct {
 	asJSON  bool
-	changes [len(changeKinds)]spool
+	changes [len(changeKinds)]*os.File
 }
 
 type replayChange audit.Change
@@ -35,19 +35,27 @@ func (c replayChange) String() string {
 		pairs("was", r.Rule, "now", c.Would.Rule, "id", r.ID)
 }
 
-func (r *replayReport) add(change audit.Change) error {
-	return printResult(&r.changes[slices.Index(changeKinds[:], change.Kind)], r.asJSON, replayChange(change))
+func (r *replayReport) add(change audit.Change) (err error) {
+	i := slices.Index(changeKinds[:], change.Kind)
+	if r.changes[i] == nil {
+		if r.changes[i], err = os.CreateTemp("", "regent-replay-*"); err != nil {
+			return fmt.Errorf("keep the changes: %w", err)
+		}
+		// Where the system permits this, not even a broken pipe leaves the file behind.
+		os.Remove(r.changes[i].Name())
+	}
+	return printResult(r.changes[i], r.asJSON, replayChange(change))
 }
 
 func (r *replayReport) print(out io.Writer, summary audit.Summary) error {
 	for i, changes := range r.changes {
-		if changes.file == nil {
+		if changes == nil {
 			continue
 		}
 		if !r.asJSON {
 			fmt.Fprintln(out, changeHeadings[i])
 		}
-		if err := changes.copyTo(out); err != nil {
+		if _, err := io.Copy(out, io.NewSectionReader(changes, 0, math.MaxInt64)); err != nil {
 			return err
 		}
 	}
@@ -57,10 +65,10 @@ func (r *replayReport) print(out io.Writer, summary audit.Summary) error {
 }
 
 func (r *replayReport) discard() {
-	for _, s := range r.changes {
-		if s.file != nil {
-			s.file.Close()
-			os.Remove(s.file.Name())
+	for _, file := range r.changes {
+		if file != nil {
+			file.Close()
+			os.Remove(file.Name())
 		}
 	}
 }
@@ -85,33 +93,4 @@ func (s replaySummary) String() string {
 		lines = append(lines, printable.Line(fmt.Sprintf(`%q: {"log_values": [%s]}`, cmp.Or(tool, "*"), strings.Join(paths, ", "))))
 	}
 	return strings.Join(lines, "\n  ")
-}
-
-// spool is a temporary file, which its first write makes.
-type spool struct {
-	file   *os.File
-	buffer *bufio.Writer
-}
-
-func (s *spool) Write(data []byte) (n int, err error) {
-	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "regent-replay-*"); err != nil {
-			return 0, fmt.Errorf("keep the changes: %w", err)
-		}
-		// Where the system permits this, not even a broken pipe leaves the file behind.
-		os.Remove(s.file.Name())
-		s.buffer = bufio.NewWriter(s.file)
-	}
-	return s.buffer.Write(data)
-}
-
-func (s *spool) copyTo(out io.Writer) error {
-	err := s.buffer.Flush()
-	if err == nil {
-		_, err = s.file.Seek(0, io.SeekStart)
-	}
-	if err == nil {
-		_, err = io.Copy(out, s.file)
-	}
-	return err
 }

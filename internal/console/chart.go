@@ -14,8 +14,8 @@ const (
 	maxTallies = 8
 	// tallyIdle is how long a tally follows the log after it was last looked at.
 	tallyIdle = 10 * time.Minute
-	// chartPatience lets a short log be charted by the first answer.
-	chartPatience = 200 * time.Millisecond
+	// chartMaxWait lets a short log be charted by the first answer.
+	chartMaxWait = 200 * time.Millisecond
 )
 
 // period is how far back a chart goes, in steps.
@@ -80,9 +80,6 @@ func (ts *tallies) get(key tallyKey) *tally {
 // showChart answers with what has been counted so far, so that a long log does
 // not hold the page up.
 func (c *Console) showChart(r *http.Request, _ string) (any, error) {
-	if c.options.LogFolder == "" {
-		return nil, errNoLog
-	}
 	form := r.URL.Query()
 	p, known := periods[form.Get("period")]
 	if !known {
@@ -91,7 +88,7 @@ func (c *Console) showChart(r *http.Request, _ string) (any, error) {
 	t := c.tallies.get(tallyKey{selectionOf(form), p})
 	select {
 	case <-t.caughtUp:
-	case <-time.After(chartPatience):
+	case <-time.After(chartMaxWait):
 	}
 	return t.chart()
 }

@@ -76,20 +76,28 @@ type route struct {
 
 // routes are those that need a session.
 func (c *Console) routes() []route {
+	hasLog, hasPolicy := c.options.LogFolder != "", c.options.Rules != nil
 	return []route{
 		{http.MethodGet, "session", c.describeSession},
 		{http.MethodDelete, "session", c.signOut},
 		{http.MethodGet, "approvals", c.listApprovals},
 		{http.MethodGet, "approvals/{id}", c.showApproval},
 		{http.MethodPost, "approvals/{id}", c.ruleOnApproval},
-		{http.MethodGet, "decisions", c.listDecisions},
-		{http.MethodGet, "chart", c.showChart},
-		{http.MethodGet, "rule", c.traceRule},
+		{http.MethodGet, "decisions", onlyIf(hasLog, c.listDecisions, errNoLog)},
+		{http.MethodGet, "chart", onlyIf(hasLog, c.showChart, errNoLog)},
+		{http.MethodGet, "rule", onlyIf(hasLog, c.traceRule, errNoLog)},
 		{http.MethodGet, "usage", c.listUsage},
 		{http.MethodDelete, "usage/{id}", c.resetUsage},
-		{http.MethodGet, "policies", c.listPolicies},
-		{http.MethodPost, "explain", c.explain},
+		{http.MethodGet, "policies", onlyIf(hasPolicy, c.listPolicies, errNoPolicy)},
+		{http.MethodPost, "explain", onlyIf(hasPolicy, c.explain, errNoPolicy)},
 	}
+}
+
+func onlyIf(available bool, e endpoint, otherwise error) endpoint {
+	if available {
+		return e
+	}
+	return func(*http.Request, string) (any, error) { return nil, otherwise }
 }
 
 var safetyHeaders = map[string]string{

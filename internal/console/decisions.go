@@ -66,9 +66,6 @@ func listQuery(form url.Values) (query decisionlog.Query, last decisionlog.Recor
 
 // listDecisions pages by time and id, so that new records do not shift the pages.
 func (c *Console) listDecisions(r *http.Request, _ string) (any, error) {
-	if c.options.LogFolder == "" {
-		return nil, errNoLog
-	}
 	query, last, err := listQuery(r.URL.Query())
 	if err != nil {
 		return nil, err
@@ -97,9 +94,6 @@ type trace struct {
 }
 
 func (c *Console) traceRule(r *http.Request, _ string) (any, error) {
-	if c.options.LogFolder == "" {
-		return nil, errNoLog
-	}
 	form := r.URL.Query()
 	revision, err := decisionlog.ReadRevision(c.options.LogFolder, form.Get("revision"))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(revision.Files) == 0 {

@@ -38,9 +38,6 @@ func newPolicy(p *engine.Policy) *policy {
 }
 
 func (c *Console) listPolicies(*http.Request, string) (any, error) {
-	if c.options.Rules == nil {
-		return nil, errNoPolicy
-	}
 	policies, seen := []*policy{}, map[*engine.Policy]*policy{}
 	for _, b := range c.options.Rules.Policies() {
 		for i, p := range slices.Concat(b.Policies, b.Shadow) {
@@ -55,9 +52,6 @@ func (c *Console) listPolicies(*http.Request, string) (any, error) {
 }
 
 func (c *Console) explain(r *http.Request, _ string) (any, error) {
-	if c.options.Rules == nil {
-		return nil, errNoPolicy
-	}
 	// The engine reads the arguments and claims as typed, mistakes and all.
 	var form struct {
 		Tool      string `json:"tool"`

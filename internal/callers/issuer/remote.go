@@ -44,7 +44,7 @@ type Location struct {
 // Remote is a [KeySource] that follows an issuer's published keys. It does without
 // jwk.Cache, which has no discovery, no limit on refreshes and no greatest age.
 type Remote struct {
-	location Location
+	Location Location
 	maxWait  time.Duration
 	now      func() time.Time
 	logger   *slog.Logger
@@ -63,13 +63,10 @@ type fetched struct {
 
 // NewRemote fetches nothing yet. No token waits for keys longer than maxWait.
 func NewRemote(location Location, maxWait time.Duration, now func() time.Time, logger *slog.Logger) *Remote {
-	r := &Remote{location: location, maxWait: maxWait, now: now, logger: logger, limiter: rate.NewLimiter(rate.Every(fetchInterval), fetchBurst)}
+	r := &Remote{Location: location, maxWait: maxWait, now: now, logger: logger, limiter: rate.NewLimiter(rate.Every(fetchInterval), fetchBurst)}
 	r.latest.Store(&fetched{})
 	return r
 }
-
-// Location returns where the keys come from.
-func (r *Remote) Location() Location { return r.location }
 
 // Prefetch starts a fetch if there are no keys, so that the first token need not wait.
 func (r *Remote) Prefetch() {
@@ -111,10 +108,10 @@ func (r *Remote) refresh() (any, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
 	defer cancel()
-	keys, err := r.location.fetch(ctx)
+	keys, err := r.Location.fetch(ctx)
 	next := fetched{keys: keys, at: r.now()}
 	if err != nil {
-		r.logger.Error("the issuer's keys cannot be fetched", "issuer", r.location.Issuer, "error", err)
+		r.logger.Error("the issuer's keys cannot be fetched", "issuer", r.Location.Issuer, "error", err)
 		next = *r.latest.Load()
 		next.failed = true
 	}

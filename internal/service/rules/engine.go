@@ -62,11 +62,11 @@ func (e *Engine) use(set *Set) {
 		e.current.Store(&version{set, decider, identity.Anyone(decider), nil})
 		return
 	}
-	options := callers.Options{Deadline: e.options.Deadline, Now: e.options.Now, Logger: e.options.Logger}
+	var previous *callers.Directory
 	if last := e.current.Load(); last != nil {
-		options.Previous = last.directory
+		previous = last.directory
 	}
-	d := callers.New(set.Config, e.core, options)
+	d := callers.New(set.Config, e.core, e.options, previous)
 	e.current.Store(&version{set, d, d, d})
 }
 
