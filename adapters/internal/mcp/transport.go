@@ -114,3 +114,39 @@ func repliesByStream(req Request) bool {
 	}
 	return false
 }
+
+// RequestOf describes an HTTP request, all but its body.
+func RequestOf(r *http.Request) Request {
+	return Request{Method: r.Method, Host: r.Host, Path: r.URL.EscapedPath(), Query: r.URL.RawQuery, TLS: r.TLS != nil, Header: r.Header.Values}
+}
+
+// Receive reads the body of an HTTP request. The caller fills in what the gateway
+// says of it, keeping any Fault, and releases the share when it is done.
+func (g Gate) Receive(r *http.Request) (Request, budget.Share) {
+	body, share, err := budget.ReadBody(r, g.Limit())
+	req := RequestOf(r)
+	req.Body, req.Truncated = body, err != nil
+	if errors.Is(err, budget.ErrOverloaded) {
+		req.Fault = err
+	}
+	return req, share
+}
+
+// isPreflight reports whether a browser is asking what another site's page may
+// send. It sends no credential with that, and the answer is the server's to give.
+func isPreflight(req Request) bool {
+	return req.Method == http.MethodOptions && len(req.Header("access-control-request-method")) > 0
+}
+
+// passedPreflight reports whether the request is from a page that the server has
+// let in: no other can send JSON to another site.
+func passedPreflight(req Request) bool {
+	return req.Header != nil && len(req.Header("origin")) > 0 &&
+		slices.ContainsFunc(req.Header("content-type"), func(value string) bool { return strings.HasPrefix(value, ContentType) })
+}
+
+// corsHeaders lets a client in a browser see a reply that is sent in the
+// server's place.
+func corsHeaders() http.Header {
+	return http.Header{"Access-Control-Allow-Origin": {"*"}, "Access-Control-Expose-Headers": {"WWW-Authenticate"}}
+}
