@@ -187,12 +187,12 @@ func same(a, b *yaml.Node) bool {
 // encodeLike gives text the encoding and the byte-order mark of the original.
 func encodeLike(path string, original, text []byte) ([]byte, error) {
 	form := encoding.Nop
-	switch start := string(original[:min(len(original), 2)]); {
-	case start == "\xef\xbb":
+	switch string(original[:min(len(original), 2)]) {
+	case "\xef\xbb":
 		form = unicode.UTF8BOM
-	case start == "\xff\xfe":
+	case "\xff\xfe":
 		form = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case start == "\xfe\xff":
+	case "\xfe\xff":
 		form = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	}
 	// Decoding replaces what is not valid UTF-16, and writing that back would lose it.
