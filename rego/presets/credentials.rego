@@ -1,7 +1,7 @@
 # Denies reading or sending private keys and credential files.
 package regent.presets.credentials
 
-import data.regent.shell.broad
+import data.regent.shell.deny_match
 import data.regent.shell.judge
 
 # Files that hold secrets wherever they are, since a path's start may be unknown.
@@ -59,14 +59,14 @@ holds_secret(file) if {
 holds_secret(file) if {
 	file.glob
 	some path in usual_files
-	broad.glob_could_be(file, path)
+	deny_match.glob_could_be(file, path)
 }
 
 holds_secret(file) if {
 	file.glob
 	file.tree
 	some path in usual_folders
-	broad.glob_could_be(file, path)
+	deny_match.glob_could_be(file, path)
 }
 
 # Some of the files in such a folder, as find picks them.

@@ -1,7 +1,7 @@
 # Denies dropping databases and tables through the usual clients.
 package regent.presets.database
 
-import data.regent.shell.broad
+import data.regent.shell.deny_match
 import data.regent.shell.judge
 
 # What only holds data or a remark: strings, quoted names and comments. Dialects
@@ -49,13 +49,13 @@ matches contains refusal(command) if {
 matches contains refusal(command) if {
 	commands := input.shell.internal.programs.mysqladmin
 	some command in commands
-	broad.operand(command, -1, "drop")
+	deny_match.operand(command, -1, "drop")
 }
 
 matches contains refusal(command) if {
 	commands := input.shell.internal.programs["mariadb-admin"]
 	some command in commands
-	broad.operand(command, -1, "drop")
+	deny_match.operand(command, -1, "drop")
 }
 
 refusal(item) := judge.match(

@@ -2,7 +2,7 @@
 # anything in a system folder.
 package regent.presets.destructive
 
-import data.regent.shell.broad
+import data.regent.shell.deny_match
 import data.regent.shell.judge
 
 system_folders := {
@@ -103,15 +103,15 @@ wipes(file) if {
 	file.glob
 	file.tree
 	some root in roots
-	broad.glob_could_be(file, root)
+	deny_match.glob_could_be(file, root)
 }
 
 # A glob that matches these unlikely names matches everything in the home.
 wipes(file) if {
 	file.glob
 	some name in ["~/any name", "~/.any name"]
-	broad.glob_could_be(file, name)
-	broad.glob_could_be(file, replace(name, "any name", "other"))
+	deny_match.glob_could_be(file, name)
+	deny_match.glob_could_be(file, replace(name, "any name", "other"))
 }
 
 in_system(file) if {
@@ -126,7 +126,7 @@ in_system(file) if {
 	regex.match(`^(/private)?/[^/]*[*?[(]`, file.path)
 	some folder in system_folders
 	some path in [folder, concat("", [folder, "/*"])]
-	broad.glob_could_be(file, path)
+	deny_match.glob_could_be(file, path)
 }
 
 in_project(file) if regex.match(project_folders, file.project)
@@ -138,4 +138,4 @@ whole_system_folder(file) if {
 
 is_all_of(file, folder) if trim_suffix(file.path, "/*") == folder
 
-is_all_of(file, folder) if broad.glob_could_be(file, folder)
+is_all_of(file, folder) if deny_match.glob_could_be(file, folder)

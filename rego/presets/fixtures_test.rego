@@ -6,7 +6,7 @@ fact(fields) := object.union({"id": 0, "block": "/tools/run/shell", "shown": "to
 
 file(access, fields) := {"shell": {"internal": {"files": {access: [fact(fields)]}}}}
 
-# A command under a key of "programs" or "open".
+# A command under a key of "programs" or "uncertain".
 command(index, key, words, fields) := {"shell": {"internal": {index: {key: [fact(object.union(
 	{
 		"subcommand": array.concat(operands, [""])[0],

@@ -1,7 +1,7 @@
 # Denies pushes that can overwrite other people's commits.
 package regent.presets.force_push
 
-import data.regent.shell.broad
+import data.regent.shell.deny_match
 import data.regent.shell.judge
 
 rule := "preset/force-push/force"
@@ -16,10 +16,10 @@ matches contains judge.match(command, rule, reason) if {
 	])
 }
 
-matches contains judge.possible_match(command, rule) if {
-	commands := input.shell.internal.open.git
+matches contains judge.uncertain_match(command, rule) if {
+	commands := input.shell.internal.uncertain.git
 	some command in commands
-	broad.could_have_subcommand(command, "push")
+	deny_match.could_have_subcommand(command, "push")
 	could_force(command)
 }
 
@@ -35,4 +35,4 @@ forces(command) if {
 
 could_force(command) if forces(command)
 
-could_force(command) if command.open_flags
+could_force(command) if command.uncertain_flags

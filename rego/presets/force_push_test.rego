@@ -16,8 +16,8 @@ test_forcing_is_denied if {
 
 test_a_lease_is_fine if count(found("programs", "git push", ["push", "--force-with-lease", "c++"], {})) == 0
 
-test_an_unknown_word_is_a_doubt if {
-	some match in found("open", "git", ["push"], {"open_flags": true})
-	match.doubtful
-	count(found("open", "git", ["add"], {"open_flags": true})) == 0
+test_an_unknown_word_is_a_possible_match if {
+	some match in found("uncertain", "git", ["push"], {"uncertain_flags": true})
+	match.uncertain
+	count(found("uncertain", "git", ["add"], {"uncertain_flags": true})) == 0
 }

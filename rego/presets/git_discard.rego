@@ -1,7 +1,7 @@
 # Requires approval to throw away work that only the local repository has.
 package regent.presets.git_discard
 
-import data.regent.shell.broad
+import data.regent.shell.deny_match
 import data.regent.shell.judge
 
 rule := "preset/git-discard/discard"
@@ -19,15 +19,15 @@ matches contains held(judge.match(command, rule, reason)) if {
 	commands := input.shell.internal.programs.git
 	some command in commands
 	discards(command)
-	not broad.stands(command, "--dry-run")
+	not deny_match.stands(command, "--dry-run")
 	reason := "`%s` throws away local work, so it needs a person's approval. `git stash` sets changes aside without that."
 }
 
-matches contains held(judge.possible_match(command, rule)) if {
-	commands := input.shell.internal.open.git
+matches contains held(judge.uncertain_match(command, rule)) if {
+	commands := input.shell.internal.uncertain.git
 	some command in commands
 	some subcommand in ["reset", "clean", "checkout", "switch", "restore", "stash"]
-	broad.could_have_subcommand(command, subcommand)
+	deny_match.could_have_subcommand(command, subcommand)
 }
 
 held(match) := object.union(match, {"action": "require_approval"})
@@ -39,7 +39,7 @@ discards(command) if {
 
 discards(command) if {
 	command.subcommand == "restore"
-	not broad.stands(command, "--staged")
+	not deny_match.stands(command, "--staged")
 }
 
 discards(command) if {

@@ -1,7 +1,7 @@
 # Denies operating Regent, and changing its policy, its state or its hook.
 package regent.presets.self
 
-import data.regent.shell.broad
+import data.regent.shell.deny_match
 import data.regent.shell.judge
 
 # The state folder is under ~/.local/state, ~/Library/Application Support or
@@ -62,7 +62,7 @@ matches contains operates(command) if {
 matches contains operates(command) if {
 	commands := input.shell.internal.programs["regent usage"]
 	some command in commands
-	broad.could_have_operand(command, "reset")
+	deny_match.could_have_operand(command, "reset")
 }
 
 matches contains changes(command) if {
@@ -78,10 +78,10 @@ matches contains operates(command) if {
 	some command in commands
 }
 
-matches contains judge.possible_match(command, operating) if {
-	commands := input.shell.internal.open.regent
+matches contains judge.uncertain_match(command, operating) if {
+	commands := input.shell.internal.uncertain.regent
 	some command in commands
-	command.open_subcommand
+	command.uncertain_subcommand
 }
 
 matches contains changes(file) if {
@@ -140,7 +140,7 @@ matches contains changes(command) if {
 	commands := input.shell.internal.programs.sqlite3
 	some command in commands
 	not "-readonly" in command.flags
-	broad.operand(command, -1, {"like": "*regent.db"})
+	deny_match.operand(command, -1, {"like": "*regent.db"})
 }
 
 operates(command) := judge.match(
@@ -164,7 +164,7 @@ unhooks(item) := judge.match(
 # The server that scan starts may have a --force of its own.
 replaces_policy(command) if "--force" in command.flags
 
-replaces_policy(command) if command.open_flags
+replaces_policy(command) if command.uncertain_flags
 
 own(file) if regex.match(own_files, file.path)
 
@@ -172,11 +172,11 @@ own(file) if regex.match(own_files, file.path)
 own(file) if {
 	file.glob
 	some name, other in {"policy.json": "a.json", "regent.yaml": "a.yaml", "regent.db": "a.db", ".regent": ".a"}
-	broad.glob_could_be(file, concat("", ["*/", name]))
-	not broad.glob_could_be(file, concat("", ["*/", other]))
+	deny_match.glob_could_be(file, concat("", ["*/", name]))
+	not deny_match.glob_could_be(file, concat("", ["*/", other]))
 }
 
-own(file) if broad.glob_could_be(file, "~/.local/state/regent")
+own(file) if deny_match.glob_could_be(file, "~/.local/state/regent")
 
 own_or_above(file) if own(file)
 
@@ -202,13 +202,13 @@ names_settings(_, name) if name in host_settings
 
 names_settings(file, _) if {
 	some name in host_settings
-	broad.glob_could_be(file, concat("", ["*/", name]))
+	deny_match.glob_could_be(file, concat("", ["*/", name]))
 }
 
 names_folder(file, folder) if endswith(lower(file.path), concat("", ["/", folder]))
 
 names_folder(file, folder) if {
 	file.tree
-	broad.glob_could_be(file, concat("", ["*/", folder]))
-	not broad.glob_could_be(file, "*/.a")
+	deny_match.glob_could_be(file, concat("", ["*/", folder]))
+	not deny_match.glob_could_be(file, "*/.a")
 }

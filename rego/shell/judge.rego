@@ -45,7 +45,7 @@ unresolved(item, settings) := finding(chosen.action, "unresolved", [item.id], ch
 
 # An unknown word could complete a rule. That is dynamic, but no worse than the
 # rule itself.
-doubt(command, action, rule, settings) := finding(milder, "unresolved", [command.id], chosen.rule, reason) if {
+possible_match(command, action, rule, settings) := finding(milder, "unresolved", [command.id], chosen.rule, reason) if {
 	chosen := for_cause(settings, "dynamic", command.block)
 	[_, milder] := max([[ranks[action], action], [ranks[chosen.action], chosen.action]])
 	reason := sprintf(
@@ -63,20 +63,20 @@ match(item, rule, reason) := {
 	"id": item.id,
 	"block": item.block,
 	"shown": item.shown,
-	"doubtful": object.get(item, "doubtful", false),
+	"uncertain": object.get(item, "uncertain", false),
 	"action": "deny",
 	"rule": rule,
 	"reason": sprintf(reason, [item.shown]),
 }
 
 # The same, for a match that depends on an unknown word.
-possible_match(item, rule) := object.union(match(item, rule, "%s"), {"doubtful": true})
+uncertain_match(item, rule) := object.union(match(item, rule, "%s"), {"uncertain": true})
 
 preset(found, place, _) := finding(found.action, "rule", [place, found.id], found.rule, found.reason) if {
-	not found.doubtful
+	not found.uncertain
 }
 
-preset(found, _, settings) := doubt(found, found.action, found.rule, settings) if found.doubtful
+preset(found, _, settings) := possible_match(found, found.action, found.rule, settings) if found.uncertain
 
 # Something that no pattern matches gets the default.
 unmatched(subject, settings, advice) := finding("deny", "default", [subject.id], chosen.rule, advice) if {

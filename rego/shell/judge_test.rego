@@ -33,16 +33,16 @@ test_a_block_with_a_path_does_not_speak_for_its_siblings if {
 	judge.setting({other}, "default", "/tools/b*/shell") == other
 }
 
-test_a_doubt_is_no_worse_than_its_rule if {
-	judge.doubt(item("dynamic"), "deny", "git push", set()).verdict == "deny"
-	judge.doubt(item("dynamic"), "require_approval", "git push", set()).verdict == "approval_required"
-	not judge.doubt(item("dynamic"), "deny", "git push", {setting("dynamic", "allow", "/all_tools/shell")})
+test_a_possible_match_is_no_worse_than_its_rule if {
+	judge.possible_match(item("dynamic"), "deny", "git push", set()).verdict == "deny"
+	judge.possible_match(item("dynamic"), "require_approval", "git push", set()).verdict == "approval_required"
+	not judge.possible_match(item("dynamic"), "deny", "git push", {setting("dynamic", "allow", "/all_tools/shell")})
 }
 
-test_a_known_match_comes_before_a_doubt if {
+test_a_known_match_comes_before_a_possible_match if {
 	known := judge.preset(judge.match(item(""), "preset/a/b", "`%s` is bad."), 9, set())
-	doubtful := judge.preset(judge.possible_match(item(""), "preset/a/b"), 1, set())
-	min({known, doubtful}).reason == "`git` is bad."
+	uncertain := judge.preset(judge.uncertain_match(item(""), "preset/a/b"), 1, set())
+	min({known, uncertain}).reason == "`git` is bad."
 }
 
 test_an_allow_list_implies_deny_unless_a_default_is_set if {

@@ -81,7 +81,7 @@ func (s *shellGenerator) blockRules(entry *policy.Entry, block *policy.Shell) {
 		if item.action == "" {
 			s.preset(entry, item.Text, presets)
 		} else {
-			s.broadPattern(entry, item.Pattern, item.action)
+			s.denyPattern(entry, item.Pattern, item.action)
 		}
 	}
 	s.presetFindings(entry, presets)
@@ -160,8 +160,8 @@ func (s *shellGenerator) common() {
 			s.judge("unmatched", "subject", setSettings, "reason"),
 			"some subject in input.shell.internal.subjects",
 			"not subject.id in "+setMatched,
-			"not "+s.narrow("needs_no_pattern", "subject", setWritable),
-			"reason := "+s.narrow("advice", "subject", setAllowed, setWritable))
+			"not "+s.allowMatch("needs_no_pattern", "subject", setWritable),
+			"reason := "+s.allowMatch("advice", "subject", setAllowed, setWritable))
 	}
 	for _, name := range sets {
 		if !s.defined[name] {

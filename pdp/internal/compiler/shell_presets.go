@@ -28,7 +28,7 @@ func (s *shellGenerator) preset(entry *policy.Entry, name string, presets preset
 		presets[fact] = append(presets[fact], fmt.Sprintf("%d: %s.matches", s.sequence, preset))
 	}
 	if s.restricts {
-		s.add(setMatched, "match.id", shellGuard(entry, "some match in "+preset+".matches", "not match.doubtful")...)
+		s.add(setMatched, "match.id", shellGuard(entry, "some match in "+preset+".matches", "not match.uncertain")...)
 	}
 }
 

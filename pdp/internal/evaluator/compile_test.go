@@ -19,7 +19,7 @@ func TestSkippedStagesWouldChangeNoRule(t *testing.T) {
 	if len(goldens) == 0 || len(cases) == 0 {
 		t.Fatal("the sample policies are missing")
 	}
-	packages := []string{"regent.check", "regent.shell.broad", "regent.shell.narrow"}
+	packages := []string{"regent.check", "regent.shell.deny_match", "regent.shell.allow_match"}
 	for _, name := range rego.PresetNames() {
 		packages = append(packages, rego.PresetPackage(name))
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // addReadings files a command as deny rules see it: under its program, under its
-// program and subcommand, and as open if an unknown word could change it.
+// program and subcommand, and as uncertain if an unknown word could change it.
 func (b *builder) addReadings(c *command) {
 	if !b.Wants.program(c.name) {
 		return
@@ -21,7 +21,7 @@ func (b *builder) addReadings(c *command) {
 	readings := c.read()
 	for i := range readings {
 		reading := &readings[i]
-		openFlags := slices.ContainsFunc(reading.Unsure, func(i int) bool {
+		uncertainFlags := slices.ContainsFunc(reading.Unsure, func(i int) bool {
 			return c.Args[i].Splits && !isFound(c.Args[i]) || strings.HasPrefix(c.Args[i].String(), "-")
 		})
 		var fact *ast.Term
@@ -30,7 +30,7 @@ func (b *builder) addReadings(c *command) {
 				return
 			}
 			if fact == nil {
-				fact = b.reading(c, reading, openFlags)
+				fact = b.reading(c, reading, uncertainFlags)
 			}
 			x.add(key, fact)
 		}
@@ -38,21 +38,21 @@ func (b *builder) addReadings(c *command) {
 		if reading.Subcommand != "" {
 			file("programs", &b.programs, c.name+" "+reading.Subcommand)
 		}
-		if openFlags || reading.Uncertain {
-			file("open", &b.open, c.name)
+		if uncertainFlags || reading.Uncertain {
+			file("uncertain", &b.uncertain, c.name)
 		}
 	}
 }
 
-func (b *builder) reading(c *command, reading *programs.Reading, openFlags bool) *ast.Term {
+func (b *builder) reading(c *command, reading *programs.Reading, uncertainFlags bool) *ast.Term {
 	flags := reading.Flags()
 	if reading.Dashes >= 0 && reading.Dashes < len(c.Args)-1 {
 		flags = append(flags, "--")
 	}
 	operands, values := b.arguments(c, reading)
 	// A word that splits where a global option stands may hold the subcommand.
-	openSubcommand := reading.Uncertain ||
-		openFlags && reading.Dispatches() && (len(reading.Operands) == 0 || slices.Min(reading.Unsure) < reading.Operands[0])
+	uncertainSubcommand := reading.Uncertain ||
+		uncertainFlags && reading.Dispatches() && (len(reading.Operands) == 0 || slices.Min(reading.Unsure) < reading.Operands[0])
 	return object(
 		keyID, c.id,
 		keyBlock, b.block,
@@ -62,8 +62,8 @@ func (b *builder) reading(c *command, reading *programs.Reading, openFlags bool)
 		keyOperands, ast.ArrayTerm(operands...),
 		keyValues, ast.ArrayTerm(values...),
 		keyInnerFlags, when(len(c.Wrapped) > 0, texts(c.innerFlags())),
-		keyOpenFlags, when(openFlags, yes),
-		keyOpenSubcommand, when(openSubcommand, yes),
+		keyUncertainFlags, when(uncertainFlags, yes),
+		keyUncertainSubcommand, when(uncertainSubcommand, yes),
 	)
 }
 

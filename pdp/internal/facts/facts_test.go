@@ -158,7 +158,7 @@ func FuzzShell(f *testing.F) {
 		f.Add(seed)
 	}
 	wants := facts.WantsOf(true, rego.Module{Source: strings.ReplaceAll(
-		"@programs @open @written @files @subjects @queries @runs", "@", "input.shell.internal.")})
+		"@programs @uncertain @written @files @subjects @queries @runs", "@", "input.shell.internal.")})
 	f.Fuzz(func(t *testing.T, command string) {
 		arguments, err := json.Marshal(map[string]string{"command": command})
 		if err != nil {

@@ -85,7 +85,7 @@ func (b *builder) addFile(c *command, dirs []bash.Dir, use programs.Use) {
 			keyShown, c.show(),
 			keyPath, text(candidate.String()),
 			keyTree, when(use.Tree || everyPath, yes),
-			keyDoubtful, when(use.Uncertain, yes),
+			keyUncertain, when(use.Uncertain, yes),
 			keyGlob, optional(candidate.Glob()),
 			keyProject, optional(b.projectOf(candidate)),
 		))

@@ -44,7 +44,7 @@ type builder struct {
 	commands                            []*ast.Term
 	problems, unresolved, queries, runs []*ast.Term
 	subjects                            []*ast.Term
-	programs, open, written, files      index
+	programs, uncertain, written, files index
 }
 
 func (b *builder) addBlock(block block) {
@@ -110,7 +110,7 @@ func (b *builder) result() *ast.Term {
 	internal.addList(keyRuns, b.runs)
 	internal.addList(keySubjects, b.subjects)
 	internal.addIndex(keyPrograms, &b.programs)
-	internal.addIndex(keyOpen, &b.open)
+	internal.addIndex(keyUncertain, &b.uncertain)
 	internal.addIndex(keyWritten, &b.written)
 	internal.addIndex(keyFiles, &b.files)
 	if b.Wants.commands {

@@ -16,7 +16,7 @@ type Wants struct {
 	// keys the keys that are read of the others.
 	whole map[string]bool
 	keys  map[[2]string]bool
-	// programs has each program for which "programs" or "open" is read.
+	// programs has each program for which "programs" or "uncertain" is read.
 	programs map[string]bool
 }
 
@@ -51,7 +51,7 @@ func WantsOf(commands bool, modules ...rego.Module) *Wants {
 				continue
 			}
 			w.keys[[2]string{member, key}] = true
-			if member == "programs" || member == "open" {
+			if member == "programs" || member == "uncertain" {
 				name, _, _ := strings.Cut(key, " ")
 				w.programs[name], w.programs[key] = true, true
 			}
@@ -65,7 +65,7 @@ func (w *Wants) key(member, key string) bool {
 }
 
 func (w *Wants) program(name string) bool {
-	return w.programs[name] || w.whole["programs"] || w.whole["open"]
+	return w.programs[name] || w.whole["programs"] || w.whole["uncertain"]
 }
 
 func (w *Wants) uses() bool {

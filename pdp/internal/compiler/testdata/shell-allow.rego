@@ -5,9 +5,9 @@
 package regent.policy
 
 import data.regent.presets.read_only
-import data.regent.shell.broad
+import data.regent.shell.allow_match
+import data.regent.shell.deny_match
 import data.regent.shell.judge
-import data.regent.shell.narrow
 
 decision := min(findings)
 
@@ -91,11 +91,11 @@ shell_matched contains command.id if {
 	some command in commands
 }
 
-findings contains judge.doubt(command, "require_approval", "git push", shell_settings) if {
+findings contains judge.possible_match(command, "require_approval", "git push", shell_settings) if {
 	input.tool == "run_tests"
-	commands := input.shell.internal.open.git
+	commands := input.shell.internal.uncertain.git
 	some command in commands
-	broad.could_have_subcommand(command, "push")
+	deny_match.could_have_subcommand(command, "push")
 }
 
 # "go test|vet *"
@@ -123,7 +123,7 @@ shell_matched contains command.id if {
 	input.tool == "run_tests"
 	commands := input.shell.internal.written["/pytest"]
 	some command in commands
-	narrow.all_at(command.places, `(?s)/\.venv/bin/pytest$`)
+	allow_match.all_at(command.places, `(?s)/\.venv/bin/pytest$`)
 	command.kinds[0] in {"plain", "climbing", "unknown"}
 	command.words[1] == "-q"
 	count(command.words) == 2
@@ -134,7 +134,7 @@ shell_matched contains id if {
 	input.tool == "run_tests"
 	commands := input.shell.internal.written["/deploy"]
 	some command in commands
-	narrow.all_at(command.places, `(?s)^\./deploy$`)
+	allow_match.all_at(command.places, `(?s)^\./deploy$`)
 	count(command.words) == 0
 	some variable_1 in command.variables
 	variable_1.name == "DRY_RUN"
@@ -190,6 +190,6 @@ findings contains judge.unresolved(item, shell_settings) if {
 shell_unmatched contains judge.unmatched(subject, shell_settings, reason) if {
 	some subject in input.shell.internal.subjects
 	not subject.id in shell_matched
-	not narrow.needs_no_pattern(subject, shell_writable)
-	reason := narrow.advice(subject, shell_allow_list, shell_writable)
+	not allow_match.needs_no_pattern(subject, shell_writable)
+	reason := allow_match.advice(subject, shell_allow_list, shell_writable)
 }

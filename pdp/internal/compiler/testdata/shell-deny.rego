@@ -5,7 +5,7 @@
 package regent.policy
 
 import data.regent.presets.privilege
-import data.regent.shell.broad
+import data.regent.shell.deny_match
 import data.regent.shell.judge
 
 decision := min(findings)
@@ -41,16 +41,16 @@ findings contains {
 	some command in commands
 	"-r" in command.flags
 	"-f" in command.flags
-	broad.operand(command, -1, "/")
+	deny_match.operand(command, -1, "/")
 }
 
-findings contains judge.doubt(command, "deny", "rm -rf /", shell_settings) if {
+findings contains judge.possible_match(command, "deny", "rm -rf /", shell_settings) if {
 	input.tool == "run"
-	commands := input.shell.internal.open.rm
+	commands := input.shell.internal.uncertain.rm
 	some command in commands
-	broad.could_have_flag(command, {"-r", "-R", "--recursive"})
-	broad.could_have_flag(command, {"-f", "--force"})
-	broad.operand(command, -1, "/")
+	deny_match.could_have_flag(command, {"-r", "-R", "--recursive"})
+	deny_match.could_have_flag(command, {"-f", "--force"})
+	deny_match.operand(command, -1, "/")
 }
 
 findings contains {
@@ -62,17 +62,17 @@ findings contains {
 	input.tool == "run"
 	commands := input.shell.internal.programs["git push"]
 	some command in commands
-	operand_1 := broad.operand(command, 0, "origin")
-	broad.operand(command, operand_1, "main")
+	operand_1 := deny_match.operand(command, 0, "origin")
+	deny_match.operand(command, operand_1, "main")
 }
 
-findings contains judge.doubt(command, "deny", "git push origin main", shell_settings) if {
+findings contains judge.possible_match(command, "deny", "git push origin main", shell_settings) if {
 	input.tool == "run"
-	commands := input.shell.internal.open.git
+	commands := input.shell.internal.uncertain.git
 	some command in commands
-	broad.could_have_subcommand(command, "push")
-	broad.could_have_operand(command, "origin")
-	broad.could_have_operand(command, "main")
+	deny_match.could_have_subcommand(command, "push")
+	deny_match.could_have_operand(command, "origin")
+	deny_match.could_have_operand(command, "main")
 }
 
 findings contains {
@@ -84,14 +84,14 @@ findings contains {
 	input.tool == "run"
 	commands := input.shell.internal.programs.curl
 	some command in commands
-	broad.value(command, "-X", "DELETE")
+	deny_match.value(command, "-X", "DELETE")
 }
 
-findings contains judge.doubt(command, "deny", "curl -X DELETE", shell_settings) if {
+findings contains judge.possible_match(command, "deny", "curl -X DELETE", shell_settings) if {
 	input.tool == "run"
-	commands := input.shell.internal.open.curl
+	commands := input.shell.internal.uncertain.curl
 	some command in commands
-	broad.could_have_value(command, "-X", "DELETE")
+	deny_match.could_have_value(command, "-X", "DELETE")
 }
 
 findings contains {
@@ -123,7 +123,7 @@ findings contains {
 	"reason": judge.denied(command, "mkfs*"),
 } if {
 	input.tool == "run"
-	some command in broad.named(input.shell.internal.programs, "mkfs*")
+	some command in deny_match.named(input.shell.internal.programs, "mkfs*")
 }
 
 findings contains {
@@ -135,15 +135,15 @@ findings contains {
 	input.tool == "run"
 	commands := input.shell.internal.programs["kubectl delete"]
 	some command in commands
-	broad.value(command, "-n", {"like": "prod*"})
+	deny_match.value(command, "-n", {"like": "prod*"})
 }
 
-findings contains judge.doubt(command, "require_approval", "kubectl delete -n prod*", shell_settings) if {
+findings contains judge.possible_match(command, "require_approval", "kubectl delete -n prod*", shell_settings) if {
 	input.tool == "run"
-	commands := input.shell.internal.open.kubectl
+	commands := input.shell.internal.uncertain.kubectl
 	some command in commands
-	broad.could_have_subcommand(command, "delete")
-	broad.could_have_value(command, "-n", {"like": "prod*"})
+	deny_match.could_have_subcommand(command, "delete")
+	deny_match.could_have_value(command, "-n", {"like": "prod*"})
 }
 
 shell_settings contains {

@@ -1,6 +1,6 @@
 # What an allow list lets through besides its patterns, and what it tells an
 # agent about the rest.
-package regent.shell.narrow
+package regent.shell.allow_match
 
 # These do nothing, or only what their variables are judged for.
 inert := {"true", "false", ":", "test", "["}

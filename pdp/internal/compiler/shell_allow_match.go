@@ -60,9 +60,9 @@ func (s *shellGenerator) allowCommand(entry *policy.Entry, p policy.Pattern, par
 		body = append(body, commandsIn("written", key)...)
 	} else {
 		body = append(body, commandsIn("written", "/"+key)...)
-		body = append(body, s.narrow("all_at", "command.places", quoteRegex(programRegex(name.Value))))
+		body = append(body, s.allowMatch("all_at", "command.places", quoteRegex(programRegex(name.Value))))
 	}
-	body = append(body, s.narrowWords(key, parsed)...)
+	body = append(body, s.allowWords(key, parsed)...)
 	if len(parsed.Variables) == 0 {
 		s.matched(p, "command.id", body)
 		return
@@ -82,8 +82,8 @@ func (s *shellGenerator) matched(p policy.Pattern, element string, body []string
 	s.rule("# "+quote(p.Text)+"\n"+setMatched+" contains "+element, body...)
 }
 
-// narrowWords tests each of a command's words by its position.
-func (s *shellGenerator) narrowWords(name string, parsed pattern.Allow) (statements []string) {
+// allowWords tests each of a command's words by its position.
+func (s *shellGenerator) allowWords(name string, parsed pattern.Allow) (statements []string) {
 	for i, w := range parsed.Args {
 		at := fmt.Sprintf("command.words[%d]", i)
 		if w.Any() {
@@ -181,6 +181,6 @@ func programRegex(glob string) string {
 	return pathRegex(glob)
 }
 
-func (s *shellGenerator) narrow(function string, args ...string) string {
-	return s.call("regent.shell.narrow", function, args)
+func (s *shellGenerator) allowMatch(function string, args ...string) string {
+	return s.call("regent.shell.allow_match", function, args)
 }

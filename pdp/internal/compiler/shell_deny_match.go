@@ -18,9 +18,9 @@ import (
 // rego/shell/judge.rego.
 const stageRules = 1
 
-// broadPattern writes a deny or require_approval pattern: for each command that
+// denyPattern writes a deny or require_approval pattern: for each command that
 // it spells, a rule that matches and one that could, given unknown words.
-func (s *shellGenerator) broadPattern(entry *policy.Entry, p policy.Pattern, action policy.Action) {
+func (s *shellGenerator) denyPattern(entry *policy.Entry, p policy.Pattern, action policy.Action) {
 	parsed, _ := pattern.ParseDeny(p.Text) // The loader has checked it.
 	s.sequence++
 	reason := s.judge("denied", "command", quote(p.Text))
@@ -44,8 +44,8 @@ func (s *shellGenerator) broadPattern(entry *policy.Entry, p policy.Pattern, act
 			s.add(setMatched, "command.id", certain...)
 		}
 		if m.completable {
-			doubt := s.judge("doubt", "command", quote(string(action)), quote(p.Text), setSettings)
-			s.rule("findings contains "+doubt, slices.Concat(guard(entry), m.commands("open", m.name), m.possible)...)
+			possible := s.judge("possible_match", "command", quote(string(action)), quote(p.Text), setSettings)
+			s.rule("findings contains "+possible, slices.Concat(guard(entry), m.commands("uncertain", m.name), m.possible)...)
 		}
 	}
 }
@@ -102,7 +102,7 @@ func literalWords(texts []pattern.Text) []word.Word {
 
 func (m *matcher) commands(index, key string) []string {
 	if m.program.Wild {
-		return []string{"some command in " + m.broad("named", "input.shell.internal."+index, quote(m.name))}
+		return []string{"some command in " + m.denyMatch("named", "input.shell.internal."+index, quote(m.name))}
 	}
 	return commandsIn(index, key)
 }
@@ -120,7 +120,7 @@ func (m *matcher) hasSubcommand() bool {
 
 func (m *matcher) subcommand(text pattern.Text) {
 	if text.Wild {
-		m.certain = append(m.certain, m.broad("like", "command.subcommand", quote(text.Value)))
+		m.certain = append(m.certain, m.denyMatch("like", "command.subcommand", quote(text.Value)))
 		m.could("subcommand", quote(text.Value))
 		return
 	}
@@ -130,19 +130,19 @@ func (m *matcher) subcommand(text pattern.Text) {
 
 func (m *matcher) option(option programs.Option, mayBeInner bool) {
 	if m.args[option.Index].Wild && strings.Contains(option.Name, "*") {
-		m.certain = append(m.certain, m.broad("flag_like", "command", quote(option.Name)))
+		m.certain = append(m.certain, m.denyMatch("flag_like", "command", quote(option.Name)))
 		m.could("flag_like", quote(option.Name))
 		return
 	}
 	value := pattern.Text{Value: option.Value.String(), Wild: option.End > 0 && m.args[option.End-1].Wild}
 	if option.HasValue && value != (pattern.Text{Value: "*", Wild: true}) {
-		m.certain = append(m.certain, m.broad("value", "command", quote(option.Name), broadWord(value)))
-		m.could("value", quote(option.Name), broadWord(value))
+		m.certain = append(m.certain, m.denyMatch("value", "command", quote(option.Name), denyWord(value)))
+		m.could("value", quote(option.Name), denyWord(value))
 		return
 	}
 	for _, flag := range m.reading.Expand(option) {
 		if mayBeInner {
-			m.certain = append(m.certain, m.broad("flag", "command", quote(flag.Name)))
+			m.certain = append(m.certain, m.denyMatch("flag", "command", quote(flag.Name)))
 		} else {
 			m.certain = append(m.certain, quote(flag.Name)+" in command.flags")
 		}
@@ -153,14 +153,14 @@ func (m *matcher) option(option programs.Option, mayBeInner bool) {
 // operands finds each operand after the one before it.
 func (m *matcher) operands(indexes []int, after string) {
 	for n, i := range indexes {
-		wanted := broadWord(m.args[i])
+		wanted := denyWord(m.args[i])
 		if !m.isOperand(i) {
 			option, _ := m.reading.OptionBefore(i)
-			m.certain = append(m.certain, m.broad("value_or_operand", "command", quote(option.Name), wanted))
+			m.certain = append(m.certain, m.denyMatch("value_or_operand", "command", quote(option.Name), wanted))
 			m.possible = append(m.possible, m.certain[len(m.certain)-1])
 			continue
 		}
-		statement := m.broad("operand", "command", after, wanted)
+		statement := m.denyMatch("operand", "command", after, wanted)
 		if slices.ContainsFunc(indexes[n+1:], m.isOperand) {
 			after = fmt.Sprintf("operand_%d", n+1)
 			statement = after + " := " + statement
@@ -168,7 +168,7 @@ func (m *matcher) operands(indexes []int, after string) {
 		m.certain = append(m.certain, statement)
 		if isPathLike(m.args[i].Value) {
 			// A word that is wholly unknown matches no path.
-			m.possible = append(m.possible, m.broad("operand", "command", "-1", wanted))
+			m.possible = append(m.possible, m.denyMatch("operand", "command", "-1", wanted))
 		} else {
 			m.could("operand", wanted)
 		}
@@ -183,11 +183,11 @@ func isPathLike(text string) bool { return strings.ContainsAny(text, "/~.") }
 
 func (m *matcher) could(what string, args ...string) {
 	m.completable = true
-	m.possible = append(m.possible, m.broad("could_have_"+what, append([]string{"command"}, args...)...))
+	m.possible = append(m.possible, m.denyMatch("could_have_"+what, append([]string{"command"}, args...)...))
 }
 
-// broadWord returns a pattern's word, cleaned as the facts' paths are.
-func broadWord(text pattern.Text) string {
+// denyWord returns a pattern's word, cleaned as the facts' paths are.
+func denyWord(text pattern.Text) string {
 	value := text.Value
 	switch {
 	case value == "" || strings.Contains(value, "://"):
@@ -204,6 +204,6 @@ func broadWord(text pattern.Text) string {
 	return quote(value)
 }
 
-func (s *shellGenerator) broad(function string, args ...string) string {
-	return s.call("regent.shell.broad", function, args)
+func (s *shellGenerator) denyMatch(function string, args ...string) string {
+	return s.call("regent.shell.deny_match", function, args)
 }

@@ -1,7 +1,7 @@
-# Matching deny and require_approval patterns, which are read broadly.
+# Matching deny and require_approval patterns, in any spelling of a command.
 #
 # A word of a pattern is a string, or {"like": text} if it holds a wildcard.
-package regent.shell.broad
+package regent.shell.deny_match
 
 # Whether text matches a pattern in which * is any run of characters.
 like(text, pattern) if glob.match(replace(glob.quote_meta(pattern), `\*`, "*"), null, text)
@@ -86,23 +86,23 @@ glob_could_be(file, pattern) if has_stretches(file.glob, pieces("", {"like": pat
 # Whether a command has something, or an unknown word of it could be that.
 could_have_subcommand(command, pattern) if like(command.subcommand, pattern)
 
-could_have_subcommand(command, _) if command.open_subcommand
+could_have_subcommand(command, _) if command.uncertain_subcommand
 
 could_have_flag(command, spellings) if {
 	some name in spellings
 	flag(command, name)
 }
 
-could_have_flag(command, _) if command.open_flags
+could_have_flag(command, _) if command.uncertain_flags
 
 could_have_flag_like(command, pattern) if flag_like(command, pattern)
 
-could_have_flag_like(command, _) if command.open_flags
+could_have_flag_like(command, _) if command.uncertain_flags
 
 could_have_value(command, name, word) if value(command, name, word)
 
-could_have_value(command, _, _) if command.open_flags
+could_have_value(command, _, _) if command.uncertain_flags
 
 could_have_operand(command, word) if operand(command, -1, word)
 
-could_have_operand(command, _) if command.open_flags
+could_have_operand(command, _) if command.uncertain_flags
