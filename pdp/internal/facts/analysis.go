@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/toolspec"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/programs"
@@ -21,7 +22,7 @@ type block struct {
 
 // shellText is all that an analysis depends on.
 type shellText struct {
-	form    policy.Form
+	form    toolspec.Form
 	sources []source
 	replies []string
 }
@@ -75,7 +76,7 @@ func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
 
 // analyse reads each text once, however many policies locate it.
 func (f *Facts) analyse(text shellText) *analysis {
-	if text.form != policy.Terminal && text.form != policy.Keys {
+	if text.form != toolspec.Terminal && text.form != toolspec.Keys {
 		text.replies = nil
 	}
 	if i := slices.IndexFunc(f.analyses, func(a *analysis) bool { return a.equal(text) }); i >= 0 {
@@ -84,11 +85,11 @@ func (f *Facts) analyse(text shellText) *analysis {
 	analyser := bash.NewAnalyser(f.maxShellBytes)
 	for _, s := range text.sources {
 		switch settings := (terminal.Settings{Enter: s.enter, Replies: text.replies, Dir: s.dir}); text.form {
-		case policy.Argv:
+		case toolspec.Argv:
 			analyser.Argv(s.texts, s.dir)
-		case policy.Terminal:
+		case toolspec.Terminal:
 			terminal.Texts(analyser, s.texts, settings)
-		case policy.Keys:
+		case toolspec.Keys:
 			terminal.Keys(analyser, s.texts, settings)
 		default:
 			analyser.Script(bash.Text{Source: strings.Join(s.texts, " "), Dir: s.dir})

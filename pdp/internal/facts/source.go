@@ -7,6 +7,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/regent/regent/internal/toolspec"
 	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/pdp/internal/shell/terminal"
@@ -51,14 +52,14 @@ func findSources(c *call.Call, block *policy.Shell) ([]source, error) {
 		if len(s.texts) > 0 {
 			sources = append(sources, s)
 		}
-		if elements += len(s.texts); block.Form == policy.Keys && elements > call.MaxElements {
+		if elements += len(s.texts); block.Form == toolspec.Keys && elements > call.MaxElements {
 			return nil, call.TooManyElements(value.Path)
 		}
 	}
 	switch {
 	case len(sources) == 0 && !block.Optional:
 		return nil, call.Problem("The call holds no command at " + pathList(block.Paths))
-	case block.Form == policy.Keys:
+	case block.Form == toolspec.Keys:
 		return joinKeys(sources), nil
 	}
 	return sources, nil
@@ -87,8 +88,8 @@ func pathList(paths []policy.Path) string {
 	return strings.Join(names, " or ")
 }
 
-func readForm(value call.Found, form policy.Form) ([]string, error) {
-	if _, isArray := value.Value.(*ast.Array); form == policy.Argv || form == policy.Joined || form == policy.Keys && isArray {
+func readForm(value call.Found, form toolspec.Form) ([]string, error) {
+	if _, isArray := value.Value.(*ast.Array); form == toolspec.Argv || form == toolspec.Joined || form == toolspec.Keys && isArray {
 		return value.Texts()
 	}
 	text, err := value.Text()

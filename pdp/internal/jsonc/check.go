@@ -161,14 +161,19 @@ type Field struct {
 // Fields is an object's known members, in file order.
 type Fields []Field
 
-// Get returns the value of a field, or nil.
-func (f Fields) Get(name string) *Node {
+// Get returns the value of a field, the last if it is repeated, or nil.
+func (f Fields) Get(name string) (value *Node) {
+	f.Each(name, func(n *Node) { value = n })
+	return value
+}
+
+// Each visits the value of a field, or its values if it is repeated.
+func (f Fields) Each(name string, visit func(*Node)) {
 	for _, field := range f {
 		if field.Name == name {
-			return field.Value
+			visit(field.Value)
 		}
 	}
-	return nil
 }
 
 // Fields returns an object's members, and reports unknown and missing ones. A

@@ -4,9 +4,14 @@
 package jsonc
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
 
 	"github.com/regent/regent/internal/source"
 )
@@ -49,29 +54,17 @@ type Node struct {
 	Children []*Node
 	Kind     Kind
 
-	index     int32
-	at, keyAt place
+	syntax    hujson.ValueTrimmed
 	parent    *Node
-	file      *string
-}
-
-// place is a small [source.Position], as a large policy has very many.
-type place struct{ line, column int32 }
-
-func (p place) in(file string) source.Position {
-	return source.Position{File: file, Line: int(p.line), Column: int(p.column)}
+	index     int
+	at, keyAt source.Position
 }
 
 // Position is where the value starts.
-func (n *Node) Position() source.Position { return n.at.in(*n.file) }
+func (n *Node) Position() source.Position { return n.at }
 
 // KeyPosition is where the value's key starts, or the value if it has none.
-func (n *Node) KeyPosition() source.Position {
-	if !n.isMember() {
-		return n.Position()
-	}
-	return n.keyAt.in(*n.file)
-}
+func (n *Node) KeyPosition() source.Position { return cmp.Or(n.keyAt, n.at) }
 
 func (n *Node) isMember() bool { return n.parent != nil && n.parent.Kind == Object }
 
@@ -88,22 +81,18 @@ func (n *Node) Member(key string) *Node {
 	return nil
 }
 
-// Pointer returns the value's JSON pointer (RFC 6901).
-func (n *Node) Pointer() string {
-	return string(n.appendPointer(make([]byte, 0, 128)))
-}
-
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
-func (n *Node) appendPointer(b []byte) []byte {
-	if n.parent == nil {
-		return b
+// Pointer returns the value's JSON pointer (RFC 6901).
+func (n *Node) Pointer() string {
+	switch {
+	case n.parent == nil:
+		return ""
+	case n.isMember():
+		return n.parent.Pointer() + "/" + pointerEscapes.Replace(n.Key)
+	default:
+		return n.parent.Pointer() + "/" + strconv.Itoa(n.index)
 	}
-	b = append(n.parent.appendPointer(b), '/')
-	if n.isMember() {
-		return append(b, pointerEscapes.Replace(n.Key)...)
-	}
-	return strconv.AppendInt(b, int64(n.index), 10)
 }
 
 // Name is what a message calls the value: `"hide"` or `an element of "hide"`.
@@ -119,59 +108,19 @@ func (n *Node) Name() string {
 }
 
 // Value returns nil, bool, json.Number, string, []any or map[string]any.
-func (n *Node) Value() any {
-	switch n.Kind {
-	case Bool:
-		return n.Text == "true"
-	case Number:
-		return json.Number(n.Text)
-	case String:
-		return n.Text
-	case Array:
-		elements := make([]any, len(n.Children))
-		for i, child := range n.Children {
-			elements[i] = child.Value()
-		}
-		return elements
-	case Object:
-		members := make(map[string]any, len(n.Children))
-		for _, child := range n.Children {
-			members[child.Key] = child.Value()
-		}
-		return members
-	default:
-		return nil
-	}
+func (n *Node) Value() (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(n.JSON()))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // It has been parsed once.
+	return value
 }
 
 // JSON returns the value as compact, standard JSON. Keys keep their order and
 // numbers their digits.
-func (n *Node) JSON() json.RawMessage { return n.appendJSON(nil) }
-
-func (n *Node) appendJSON(b []byte) []byte {
-	switch n.Kind {
-	case String:
-		return append(b, Quote(n.Text)...)
-	case Array:
-		return append(n.appendChildren(append(b, '[')), ']')
-	case Object:
-		return append(n.appendChildren(append(b, '{')), '}')
-	case Invalid:
-		return append(b, "null"...)
-	default:
-		return append(b, n.Text...)
-	}
-}
-
-func (n *Node) appendChildren(b []byte) []byte {
-	for i, child := range n.Children {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		if n.Kind == Object {
-			b = append(append(b, Quote(child.Key)...), ':')
-		}
-		b = child.appendJSON(b)
-	}
-	return b
+func (n *Node) JSON() json.RawMessage {
+	value := hujson.Value{Value: n.syntax}.Clone()
+	value.Minimize()
+	text := jsontext.Value(value.Pack())
+	_ = text.Format() // It only undoes needless escapes, and Parse has reported any fault.
+	return json.RawMessage(text)
 }

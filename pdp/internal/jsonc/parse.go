@@ -26,7 +26,7 @@ func Parse(file string, data []byte) (*Node, source.List) {
 		return nil, problems
 	}
 	b := builder{locator: source.NewLocator(file, text)}
-	root := &Node{file: &file}
+	root := &Node{}
 	b.fill(root, value)
 	b.Problems.Sort()
 	return root, b.Problems
@@ -38,48 +38,36 @@ type builder struct {
 	locator *source.Locator
 }
 
-func (b *builder) place(v hujson.Value) place {
-	at := b.locator.At(v.StartOffset)
-	return place{int32(at.Line), int32(at.Column)}
-}
-
 func (b *builder) fill(n *Node, v hujson.Value) {
-	n.at = b.place(v)
+	n.at, n.syntax = b.locator.At(v.StartOffset), v.Value
 	switch v := v.Value.(type) {
 	case *hujson.Array:
-		n.Kind, n.Children = Array, newChildren(n, len(v.Elements))
-		for i, child := range n.Children {
-			b.fill(child, v.Elements[i])
+		n.Kind = Array
+		for i, element := range v.Elements {
+			n.Children = append(n.Children, &Node{parent: n, index: i})
+			b.fill(n.Children[i], element)
 		}
 	case *hujson.Object:
-		n.Kind, n.Children = Object, newChildren(n, len(v.Members))
+		n.Kind = Object
 		b.fillMembers(n, v.Members)
 	case hujson.Literal:
-		n.Kind, n.Text = b.literal(v, n.Position())
+		n.Kind, n.Text = b.literal(v, n.at)
 	}
-}
-
-func newChildren(parent *Node, count int) []*Node {
-	nodes, children := make([]Node, count), make([]*Node, count)
-	for i := range nodes {
-		nodes[i] = Node{parent: parent, file: parent.file, index: int32(i)}
-		children[i] = &nodes[i]
-	}
-	return children
 }
 
 // fillMembers refuses a repeated key: readers disagree on which one counts.
 func (b *builder) fillMembers(object *Node, members []hujson.ObjectMember) {
-	lines := make(map[string]int32, len(members))
-	for i, n := range object.Children {
-		n.keyAt = b.place(members[i].Name)
-		_, n.Key = b.literal(members[i].Name.Value.(hujson.Literal), n.KeyPosition())
+	lines := make(map[string]int, len(members))
+	for _, member := range members {
+		n := &Node{parent: object, keyAt: b.locator.At(member.Name.StartOffset)}
+		object.Children = append(object.Children, n)
+		_, n.Key = b.literal(member.Name.Value.(hujson.Literal), n.KeyPosition())
 		if first, repeated := lines[n.Key]; repeated {
 			b.Problems.Errorf(n.KeyPosition(), "repeated key %s; merge it with the one at line %d", source.Quote(n.Key), first)
 		} else {
-			lines[n.Key] = n.keyAt.line
+			lines[n.Key] = n.keyAt.Line
 		}
-		b.fill(n, members[i].Value)
+		b.fill(n, member.Value)
 	}
 }
 

@@ -14,32 +14,22 @@ import (
 
 // canonicalFolder returns a folder of "under" in the form that it is compared in.
 func canonicalFolder(folder string) (string, error) {
-	var problem string
 	switch {
 	case !strings.HasPrefix(folder, "/"):
-		problem = `must be an absolute POSIX path, starting with "/"`
+		return "", errors.New(`must be an absolute POSIX path, starting with "/"`)
 	case slices.Contains(strings.Split(folder, "/"), ".."):
-		problem = `must not hold ".."; write ` + source.Quote(path.Clean(folder))
+		return "", errors.New(`must not hold ".."; write ` + source.Quote(path.Clean(folder)))
 	case strings.Contains(folder, "*"):
-		problem = `must not hold "*"; a folder already covers everything inside it`
+		return "", errors.New(`must not hold "*"; a folder already covers everything inside it`)
 	case strings.ContainsFunc(folder, unicode.IsControl):
-		problem = "must not hold a control character"
+		return "", errors.New("must not hold a control character")
 	default:
 		return path.Clean(folder), nil
 	}
-	return "", fmt.Errorf("folder %s %s", source.Quote(folder), problem)
 }
 
 // canonicalHost returns a host of "host_in" in the form that it is compared in.
 func canonicalHost(host string) (string, error) {
-	canonical, err := parseHost(host)
-	if err != nil {
-		return "", fmt.Errorf("host %s %w", source.Quote(host), err)
-	}
-	return canonical, nil
-}
-
-func parseHost(host string) (string, error) {
 	if strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return "", errors.New(`must be ASCII; write an international name in its "xn--" form`)
 	}

@@ -67,30 +67,10 @@ func (d *Document) search(tool string) []*Entry {
 type globSet struct {
 	globs []string
 	// known has each glob's first number. A repeat is never reported as a match.
-	known                       map[string]int
-	byPrefix, bySuffix, byInner literalIndex
-}
-
-// literalIndex files globs under a literal part.
-type literalIndex struct {
-	globs   map[string][]int
+	known     map[string]int
+	byLiteral map[string][]int
+	// lengths has those of the literals, in order.
 	lengths []int
-}
-
-func (x *literalIndex) add(literal string, glob int) {
-	if x.globs == nil {
-		x.globs = map[string][]int{}
-	}
-	x.globs[literal] = append(x.globs[literal], glob)
-	if i, found := slices.BinarySearch(x.lengths, len(literal)); !found {
-		x.lengths = slices.Insert(x.lengths, i, len(literal))
-	}
-}
-
-// lengthsUpTo returns the lengths of the literals that fit in n bytes.
-func (x *literalIndex) lengthsUpTo(n int) []int {
-	end, _ := slices.BinarySearch(x.lengths, n+1)
-	return x.lengths[:end]
 }
 
 func (s *globSet) add(glob string) {
@@ -100,64 +80,48 @@ func (s *globSet) add(glob string) {
 		return
 	}
 	if s.known == nil {
-		s.known = map[string]int{}
+		s.known, s.byLiteral = map[string]int{}, map[string][]int{}
 	}
-	if s.known[glob] = id; !isGlob(glob) {
+	if s.known[glob] = id; !IsGlob(glob) {
 		return
 	}
 	// The part that the fewest globs share rules out the most.
-	parts := strings.Split(glob, "*")
-	best, literal := &s.byPrefix, ""
-	for i, part := range parts {
-		index := &s.byInner
-		switch i {
-		case 0:
-			index = &s.byPrefix
-		case len(parts) - 1:
-			index = &s.bySuffix
-		}
-		if part != "" && (literal == "" || len(index.globs[part]) < len(best.globs[literal])) {
-			best, literal = index, part
+	literal := ""
+	for part := range strings.SplitSeq(glob, "*") {
+		if part != "" && (literal == "" || len(s.byLiteral[part]) < len(s.byLiteral[literal])) {
+			literal = part
 		}
 	}
-	best.add(literal, id)
+	s.byLiteral[literal] = append(s.byLiteral[literal], id)
+	if i, found := slices.BinarySearch(s.lengths, len(literal)); !found {
+		s.lengths = slices.Insert(s.lengths, i, len(literal))
+	}
 }
 
 // matches returns the numbers of the globs that match name, in the order added.
-func (s *globSet) matches(name string) []int {
-	var found []int
+func (s *globSet) matches(name string) (found []int) {
 	if id, ok := s.known[name]; ok {
 		found = append(found, id)
 	}
-	for _, n := range s.byPrefix.lengthsUpTo(len(name)) {
-		found = append(found, s.byPrefix.globs[name[:n]]...)
+	fitting, _ := slices.BinarySearch(s.lengths, len(name)+1)
+	if len(name)*fitting > len(s.byLiteral) {
+		// Trying every glob is less work than trying every part of the name.
+		for _, ids := range s.byLiteral {
+			found = append(found, ids...)
+		}
+	} else {
+		for _, n := range s.lengths[:fitting] {
+			for start := range len(name) - n + 1 {
+				found = append(found, s.byLiteral[name[start:start+n]]...)
+			}
+		}
 	}
-	for _, n := range s.bySuffix.lengthsUpTo(len(name)) {
-		found = append(found, s.bySuffix.globs[name[len(name)-n:]]...)
-	}
-	found = s.appendInner(found, name)
 	slices.Sort(found)
 	return slices.DeleteFunc(slices.Compact(found), func(id int) bool { return !Match(s.globs[id], name) })
 }
 
-func (s *globSet) appendInner(found []int, name string) []int {
-	lengths := s.byInner.lengthsUpTo(len(name))
-	if len(name)*len(lengths) > len(s.byInner.globs) {
-		// Trying every glob is less work than trying every part of the name.
-		for _, ids := range s.byInner.globs {
-			found = append(found, ids...)
-		}
-		return found
-	}
-	for _, n := range lengths {
-		for start := range len(name) - n + 1 {
-			found = append(found, s.byInner.globs[name[start:start+n]]...)
-		}
-	}
-	return found
-}
-
-func isGlob(name string) bool { return strings.Contains(name, "*") }
+// IsGlob reports whether a name has a *.
+func IsGlob(name string) bool { return strings.Contains(name, "*") }
 
 // globEnds is what stands before a glob's first * and after its last.
 type globEnds struct{ start, end string }

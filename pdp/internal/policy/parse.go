@@ -87,32 +87,17 @@ func (l *loader) document(root *jsonc.Node) *Document {
 			source.Quote(root.Children[0].Key))
 		return doc
 	}
-	for _, field := range l.Fields(root, &documentShape) {
-		switch n := field.Value; field.Name {
-		case "version":
-			l.version(n)
-		case "default":
-			doc.Default = l.action(n)
-		case "tools":
-			doc.Tools = l.tools(n)
-		case "all_tools":
-			doc.AllTools = l.entry(n, &allToolsShape)
-		case "hide":
-			doc.Hide = each(l.List(n), l.name)
-		case "hide_denied":
-			doc.HideDenied = l.Bool(n)
-		case "deny_methods":
-			doc.DenyMethods = each(l.List(n), l.name)
-		case "rego":
-			doc.Rego = each(jsonc.OneOrList(n), l.located)
-		case "tests":
-			doc.Tests = each(l.List(n), l.test)
-		case "description":
-			doc.Description = l.Text(n)
-		case "$schema":
-			l.Text(n)
-		}
-	}
+	fields := l.fields(root, &documentShape)
+	fields.Each("version", l.version)
+	fields.Each("$schema", func(n *jsonc.Node) { l.Text(n) })
+	read(fields, "default", &doc.Default, l.action)
+	read(fields, "tools", &doc.Tools, l.tools)
+	read(fields, "all_tools", &doc.AllTools, func(n *jsonc.Node) *Entry { return l.entry(n, &allToolsShape) })
+	read(fields, "hide", &doc.Hide, listOf(l, l.name))
+	read(fields, "hide_denied", &doc.HideDenied, l.Bool)
+	read(fields, "deny_methods", &doc.DenyMethods, listOf(l, l.name))
+	read(fields, "rego", &doc.Rego, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.located) })
+	read(fields, "tests", &doc.Tests, listOf(l, l.test))
 	return doc
 }
 
@@ -166,14 +151,27 @@ func (l *loader) checkName(at source.Position, name string) {
 // origin places a member at its key and an element at its value.
 func origin(n *jsonc.Node) Origin { return Origin{Pointer: n.Pointer(), Position: n.KeyPosition()} }
 
+// fields returns an object's fields. Its description is only for people.
+func (l *loader) fields(n *jsonc.Node, shape *jsonc.Shape) jsonc.Fields {
+	fields := l.Fields(n, shape)
+	fields.Each("description", func(n *jsonc.Node) { l.Text(n) })
+	return fields
+}
+
+// read sets into from a field, and leaves it as it is if there is none.
+func read[T any](fields jsonc.Fields, name string, into *T, value func(*jsonc.Node) T) {
+	fields.Each(name, func(n *jsonc.Node) { *into = value(n) })
+}
+
+// listOf turns a reader of one value into a reader of a list.
+func listOf[T any](l *loader, element func(*jsonc.Node) T) func(*jsonc.Node) []T {
+	return func(n *jsonc.Node) []T { return each(l.List(n), element) }
+}
+
 // each reads every node. It returns nil if there are none.
-func each[T any](nodes []*jsonc.Node, read func(*jsonc.Node) T) []T {
-	if len(nodes) == 0 {
-		return nil
-	}
-	values := make([]T, len(nodes))
-	for i, n := range nodes {
-		values[i] = read(n)
+func each[T any](nodes []*jsonc.Node, read func(*jsonc.Node) T) (values []T) {
+	for _, n := range nodes {
+		values = append(values, read(n))
 	}
 	return values
 }

@@ -54,28 +54,17 @@ func (l *loader) predicate(n *jsonc.Node) Predicate {
 		l.Errorf(n, `a condition cannot stand here by itself; wrap it as {"conditions": [{"path": …}]}`)
 		return predicate
 	}
-	for _, field := range l.Fields(n, &predicateShape) {
-		switch n := field.Value; field.Name {
-		case "conditions":
-			predicate.Conditions = each(l.List(n), l.condition)
-		case "on_deny":
-			predicate.OnDeny = l.Text(n)
-		case "description":
-			predicate.Description = l.Text(n)
-		}
-	}
+	fields := l.fields(n, &predicateShape)
+	read(fields, "conditions", &predicate.Conditions, listOf(l, l.condition))
+	read(fields, "on_deny", &predicate.OnDeny, l.Text)
 	return predicate
 }
 
 func (l *loader) condition(n *jsonc.Node) Condition {
 	condition := Condition{Origin: origin(n)}
 	fields := l.Fields(n, &conditionShape)
-	if path := fields.Get("path"); path != nil {
-		condition.Path = l.path(path)
-	}
-	if op := fields.Get("op"); op != nil {
-		condition.Op = operators.Read(&l.Checker, op)
-	}
+	read(fields, "path", &condition.Path, l.path)
+	read(fields, "op", &condition.Op, func(n *jsonc.Node) Op { return operators.Read(&l.Checker, n) })
 	if value := fields.Get("value"); value != nil && condition.Op != "" {
 		condition.Value = l.operand(condition.Op, value)
 		l.checkRootFits(condition, value)
@@ -99,17 +88,18 @@ func (l *loader) operand(op Op, n *jsonc.Node) any {
 	case Regex:
 		l.checkRegex(n)
 	case Under, NotUnder:
-		return l.canonicalList(n, canonicalFolder)
+		return l.canonicalList(n, "folder", canonicalFolder)
 	case HostIn, HostNotIn:
-		return l.canonicalList(n, canonicalHost)
+		return l.canonicalList(n, "host", canonicalHost)
 	}
 	return n.Value()
 }
 
 func isScalar(n *jsonc.Node) bool { return n.Kind != jsonc.Array && n.Kind != jsonc.Object }
 
-// canonicalList reads one string or a list of them.
-func (l *loader) canonicalList(n *jsonc.Node, canonical func(string) (string, error)) []any {
+// canonicalList reads one string or a list of them. An error of canonical
+// completes a sentence that starts with the string.
+func (l *loader) canonicalList(n *jsonc.Node, noun string, canonical func(string) (string, error)) []any {
 	list := []any{}
 	for _, element := range jsonc.OneOrList(n) {
 		if l.NonEmpty(element) == "" {
@@ -117,7 +107,7 @@ func (l *loader) canonicalList(n *jsonc.Node, canonical func(string) (string, er
 		}
 		text, err := canonical(element.Text)
 		if err != nil {
-			l.Errorf(element, "%v", err)
+			l.Errorf(element, "%s %s %v", noun, source.Quote(element.Text), err)
 		}
 		list = append(list, text)
 	}

@@ -89,31 +89,21 @@ func (l *loader) tool(n *jsonc.Node) *Entry {
 
 func (l *loader) entry(n *jsonc.Node, shape *jsonc.Shape) *Entry {
 	entry := &Entry{Origin: origin(n)}
-	fields := l.Fields(n, shape)
+	fields := l.fields(n, shape)
+	read(fields, "require", &entry.Require, listOf(l, l.requirement))
+	read(fields, "deny_if", &entry.DenyIf, listOf(l, l.predicate))
+	read(fields, "require_approval_if", &entry.RequireApprovalIf, listOf(l, l.predicate))
+	read(fields, "shell", &entry.Shell, func(n *jsonc.Node) []*Shell { return l.shells(n, shape == &allToolsShape) })
+	read(fields, "log_values", &entry.LogValues, listOf(l, l.path))
+	read(fields, "action", &entry.Action, l.action)
+	read(fields, "reason", &entry.Reason, l.Text)
 	rateLimit := -1
-	for _, field := range fields {
-		switch n := field.Value; field.Name {
-		case "require":
-			entry.Require = each(l.List(n), l.requirement)
-		case "deny_if":
-			entry.DenyIf = each(l.List(n), l.predicate)
-		case "require_approval_if":
-			entry.RequireApprovalIf = each(l.List(n), l.predicate)
+	for _, field := range fields { // Limits apply in file order.
+		switch field.Name {
 		case "limits":
-			entry.Limits = append(entry.Limits, each(l.List(n), l.limit)...)
+			entry.Limits = append(entry.Limits, each(l.List(field.Value), l.limit)...)
 		case "rate_limit":
-			rateLimit = len(entry.Limits)
-			entry.Limits = append(entry.Limits, l.rateLimit(n))
-		case "shell":
-			entry.Shell = l.shells(n, shape == &allToolsShape)
-		case "log_values":
-			entry.LogValues = each(l.List(n), l.path)
-		case "action":
-			entry.Action = l.action(n)
-		case "reason":
-			entry.Reason = l.Text(n)
-		case "description":
-			entry.Description = l.Text(n)
+			rateLimit, entry.Limits = len(entry.Limits), append(entry.Limits, l.rateLimit(field.Value))
 		}
 	}
 	switch {

@@ -40,7 +40,7 @@ var scopes = jsonc.Keywords[Scope]{
 
 func (l *loader) limit(n *jsonc.Node) Limit {
 	limit := Limit{Origin: origin(n), Scope: ScopeGrant, Increment: amount.One}
-	fields := l.Fields(n, &limitShape)
+	fields := l.fields(n, &limitShape)
 	l.limitFields(&limit, fields)
 	if increment := fields.Get("increment"); increment != nil && limit.IncrementFrom != nil {
 		l.Problems.Errorf(increment.KeyPosition(), `a limit takes "increment" or "increment_from", not both; remove one`)
@@ -49,36 +49,22 @@ func (l *loader) limit(n *jsonc.Node) Limit {
 }
 
 func (l *loader) limitFields(limit *Limit, fields jsonc.Fields) {
-	for _, field := range fields {
-		switch n := field.Value; field.Name {
-		case "counter":
-			limit.Counter = l.NonEmpty(n)
-		case "window":
-			if text, ok := l.numeral(n, `"minute", "15m" or a number of seconds`); ok {
-				limit.Window = l.window(n, text)
+	numeral := func(name, want string, use func(n *jsonc.Node, text string)) {
+		fields.Each(name, func(n *jsonc.Node) {
+			if text, ok := l.numeral(n, want); ok {
+				use(n, text)
 			}
-		case "max":
-			if text, ok := l.numeral(n, "a number"); ok {
-				limit.Max = l.maximum(n, text)
-			}
-		case "scope":
-			limit.Scope = scopes.Read(&l.Checker, n)
-		case "sliding":
-			limit.Sliding = l.Bool(n)
-		case "per":
-			limit.Per = each(l.List(n), l.scalarPath)
-		case "increment":
-			if text, ok := l.numeral(n, "a number"); ok {
-				limit.Increment = l.amount(n, `"increment"`, text)
-			}
-		case "increment_from":
-			limit.IncrementFrom = new(l.amountPath(n))
-		case "on_deny":
-			limit.OnDeny = l.Text(n)
-		case "description":
-			limit.Description = l.Text(n)
-		}
+		})
 	}
+	numeral("window", `"minute", "15m" or a number of seconds`, func(n *jsonc.Node, text string) { limit.Window = l.window(n, text) })
+	numeral("max", "a number", func(n *jsonc.Node, text string) { limit.Max = l.maximum(n, text) })
+	numeral("increment", "a number", func(n *jsonc.Node, text string) { limit.Increment = l.amount(n, `"increment"`, text) })
+	read(fields, "counter", &limit.Counter, l.NonEmpty)
+	read(fields, "scope", &limit.Scope, func(n *jsonc.Node) Scope { return scopes.Read(&l.Checker, n) })
+	read(fields, "sliding", &limit.Sliding, l.Bool)
+	read(fields, "per", &limit.Per, listOf(l, l.scalarPath))
+	read(fields, "increment_from", &limit.IncrementFrom, l.amountPath)
+	read(fields, "on_deny", &limit.OnDeny, l.Text)
 }
 
 // rateLimit reads the short spelling of a limit.
@@ -163,10 +149,10 @@ func (l *loader) scalarPath(n *jsonc.Node) Path {
 	return path
 }
 
-func (l *loader) amountPath(n *jsonc.Node) Path {
+func (l *loader) amountPath(n *jsonc.Node) *Path {
 	path := l.scalarPath(n)
 	if path.Root != "" && path.Root != argsRoot && path.Root != claimsRoot {
 		l.Errorf(n, "%s must lead to a number, and %q is a string", n.Name(), path.Root)
 	}
-	return path
+	return &path
 }

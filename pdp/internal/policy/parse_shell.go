@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/regent/regent/internal/source"
+	"github.com/regent/regent/internal/toolspec"
 	"github.com/regent/regent/pdp/internal/jsonc"
 	"github.com/regent/regent/rego"
 )
@@ -46,16 +47,12 @@ var (
 		Misplaced: advise("input past a stated limit is always denied", "limit"),
 	}
 
-	forms = jsonc.Keywords[Form]{
+	forms = jsonc.Keywords[toolspec.Form]{
 		Noun:     "form",
-		Words:    []Form{Script, Argv, Joined, Terminal, Keys},
-		Mistakes: map[string]Form{"bash": Script, "sh": Script, "shell": Script, "string": Script, "array": Argv, "exec": Argv, "pty": Terminal, "tty": Terminal},
+		Words:    []toolspec.Form{toolspec.Script, toolspec.Argv, toolspec.Joined, toolspec.Terminal, toolspec.Keys},
+		Mistakes: map[string]toolspec.Form{"bash": toolspec.Script, "sh": toolspec.Script, "shell": toolspec.Script, "string": toolspec.Script, "array": toolspec.Argv, "exec": toolspec.Argv, "pty": toolspec.Terminal, "tty": toolspec.Terminal},
 	}
-	presets = jsonc.Keywords[string]{
-		Noun:     "preset",
-		Words:    rego.PresetNames(),
-		Mistakes: map[string]string{"default": "recommended", "safe": "recommended", "sudo": "privilege", "secrets": "credentials"},
-	}
+	presetMistakes = map[string]string{"default": "recommended", "safe": "recommended", "sudo": "privilege", "secrets": "credentials"}
 )
 
 // shells reads one block or a list of them. Shared ones are under "all_tools".
@@ -79,66 +76,46 @@ func (l *loader) shells(n *jsonc.Node, shared bool) []*Shell {
 }
 
 func (l *loader) shell(n *jsonc.Node, shape *jsonc.Shape) *Shell {
-	block := &Shell{Origin: origin(n), Form: Script, Enter: true}
-	fields := l.Fields(n, shape)
-	for _, field := range fields {
-		if slices.Contains(sourceFields, field.Name) {
-			l.shellSource(block, field)
-		} else {
-			l.shellRule(block, field)
-		}
-	}
-	l.checkShellSource(block, fields)
-	return block
-}
-
-func (l *loader) shellSource(block *Shell, field jsonc.Field) {
-	switch n := field.Value; field.Name {
-	case "path":
-		if block.Paths = each(jsonc.OneOrList(n), l.argumentPath); block.Paths == nil {
-			l.Errorf(n, `"path" must list at least one path, such as "args.command"`)
-			block.Paths = []Path{{}}
-		}
-	case "form":
-		block.Form = forms.Read(&l.Checker, n)
-	case "enter":
+	block := &Shell{Origin: origin(n), Form: toolspec.Script, Enter: true}
+	fields := l.fields(n, shape)
+	read(fields, "path", &block.Paths, l.commandPaths)
+	read(fields, "form", &block.Form, func(n *jsonc.Node) toolspec.Form { return forms.Read(&l.Checker, n) })
+	fields.Each("enter", func(n *jsonc.Node) {
 		if n.Kind == jsonc.String && !strings.EqualFold(n.Text, "true") && !strings.EqualFold(n.Text, "false") {
 			block.EnterFrom = new(l.argumentPath(n))
 		} else {
 			block.Enter = l.Bool(n)
 		}
-	case "cwd":
-		if n.Kind == jsonc.String && strings.HasPrefix(n.Text, "/") {
-			l.Errorf(n, `"cwd" is not a folder but the path of the argument that holds one, such as "args.cwd"`)
-		} else {
-			block.Cwd = new(l.argumentPath(n))
-		}
-	case "optional":
-		block.Optional = l.Bool(n)
-	}
+	})
+	read(fields, "cwd", &block.Cwd, l.cwd)
+	read(fields, "optional", &block.Optional, l.Bool)
+	read(fields, "deny", &block.Deny, l.patterns(l.checkDeny))
+	read(fields, "require_approval", &block.RequireApproval, l.patterns(l.checkDeny))
+	read(fields, "allow", &block.Allow, l.patterns(l.checkAllow))
+	read(fields, "presets", &block.Presets, listOf(l, l.preset))
+	read(fields, "default", &block.Default, l.action)
+	read(fields, "unresolved", &block.Unresolved, l.unresolved)
+	read(fields, "allow_writes", &block.AllowWrites, listOf(l, l.located))
+	read(fields, "replies", &block.Replies, listOf(l, l.NonEmpty))
+	block.HasAllow = fields.Get("allow") != nil
+	l.checkShellSource(block, fields)
+	return block
 }
 
-func (l *loader) shellRule(block *Shell, field jsonc.Field) {
-	switch n := field.Value; field.Name {
-	case "deny":
-		block.Deny = l.patterns(n, l.checkDeny)
-	case "require_approval":
-		block.RequireApproval = l.patterns(n, l.checkDeny)
-	case "allow":
-		block.Allow, block.HasAllow = l.patterns(n, l.checkAllow), true
-	case "presets":
-		block.Presets = each(l.List(n), l.preset)
-	case "default":
-		block.Default = l.action(n)
-	case "unresolved":
-		block.Unresolved = l.unresolved(n)
-	case "allow_writes":
-		block.AllowWrites = each(l.List(n), l.located)
-	case "replies":
-		block.Replies = each(l.List(n), l.NonEmpty)
-	case "description":
-		block.Description = l.Text(n)
+func (l *loader) commandPaths(n *jsonc.Node) []Path {
+	if paths := each(jsonc.OneOrList(n), l.argumentPath); paths != nil {
+		return paths
 	}
+	l.Errorf(n, `"path" must list at least one path, such as "args.command"`)
+	return []Path{{}}
+}
+
+func (l *loader) cwd(n *jsonc.Node) *Path {
+	if n.Kind == jsonc.String && strings.HasPrefix(n.Text, "/") {
+		l.Errorf(n, `"cwd" is not a folder but the path of the argument that holds one, such as "args.cwd"`)
+		return nil
+	}
+	return new(l.argumentPath(n))
 }
 
 // argumentPath reads a path that must lead to an argument.
@@ -165,41 +142,31 @@ func checkOnce[T any](parse func(string) (T, error)) func(string) error {
 	}
 }
 
-// patterns reads one pattern or a list of them.
-func (l *loader) patterns(n *jsonc.Node, check func(string) error) []Pattern {
-	return each(jsonc.OneOrList(n), func(n *jsonc.Node) Pattern {
-		result, text := l.pattern(n)
-		if result.Text == "" {
-			return result
+// patterns returns a reader of one pattern or a list of them.
+func (l *loader) patterns(check func(string) error) func(*jsonc.Node) []Pattern {
+	text := func(n *jsonc.Node) string {
+		if l.NonEmpty(n) == "" {
+			return ""
 		}
-		if err := check(result.Text); err != nil {
-			l.Errorf(text, "pattern %s: %s", source.Quote(result.Text), source.Tame(err.Error()))
+		if err := check(n.Text); err != nil {
+			l.Errorf(n, "pattern %s: %s", source.Quote(n.Text), source.Tame(err.Error()))
 		}
+		return n.Text
+	}
+	pattern := func(n *jsonc.Node) Pattern {
+		if n.Kind != jsonc.Object {
+			return Pattern{Origin: origin(n), Text: text(n)}
+		}
+		result, fields := Pattern{Origin: origin(n)}, l.fields(n, &patternShape)
+		read(fields, "pattern", &result.Text, text)
+		read(fields, "on_deny", &result.OnDeny, l.Text)
 		return result
-	})
-}
-
-// pattern reads a string or an object, and also returns the node of its text.
-func (l *loader) pattern(n *jsonc.Node) (result Pattern, text *jsonc.Node) {
-	result.Origin = origin(n)
-	if n.Kind != jsonc.Object {
-		result.Text = l.NonEmpty(n)
-		return result, n
 	}
-	for _, field := range l.Fields(n, &patternShape) {
-		switch n := field.Value; field.Name {
-		case "pattern":
-			result.Text, text = l.NonEmpty(n), n
-		case "on_deny":
-			result.OnDeny = l.Text(n)
-		case "description":
-			l.Text(n)
-		}
-	}
-	return result, text
+	return func(n *jsonc.Node) []Pattern { return each(jsonc.OneOrList(n), pattern) }
 }
 
 func (l *loader) preset(n *jsonc.Node) Located[string] {
+	presets := jsonc.Keywords[string]{Noun: "preset", Words: rego.PresetNames(), Mistakes: presetMistakes}
 	return Located[string]{origin(n), presets.Read(&l.Checker, n)}
 }
 
@@ -231,16 +198,16 @@ func (l *loader) checkShellSource(block *Shell, fields jsonc.Fields) {
 	if block.Form == "" {
 		return
 	}
-	if n := fields.Get("enter"); n != nil && block.Form != Terminal {
+	if n := fields.Get("enter"); n != nil && block.Form != toolspec.Terminal {
 		l.Problems.Errorf(n.KeyPosition(), `"enter" is only for "form": "terminal", and this block's form is %q`, block.Form)
 	}
-	if n := fields.Get("replies"); n != nil && block.Form != Terminal && block.Form != Keys {
+	if n := fields.Get("replies"); n != nil && block.Form != toolspec.Terminal && block.Form != toolspec.Keys {
 		l.Problems.Errorf(n.KeyPosition(), `"replies" is only for the forms "terminal" and "keys", and this block's form is %q`, block.Form)
 	}
 	l.checkCompanion("enter", block.EnterFrom, block.Paths)
 	l.checkCompanion("cwd", block.Cwd, block.Paths)
 	for _, path := range block.Paths {
-		if (block.Form == Argv || block.Form == Joined) && len(path.Steps) > 0 && path.Steps[len(path.Steps)-1].Kind == EveryStep {
+		if (block.Form == toolspec.Argv || block.Form == toolspec.Joined) && len(path.Steps) > 0 && path.Steps[len(path.Steps)-1].Kind == EveryStep {
 			l.Problems.Warnf(path.Position, "the form %q reads a whole list of words; unless each element is such a list, remove the final [*]", block.Form)
 		}
 	}
@@ -279,7 +246,7 @@ func (l *loader) checkShellsAreFed(doc *Document) {
 		for _, other := range doc.Matching(entry.Name) {
 			fed[other] = true
 		}
-		if isGlob(entry.Name) {
+		if IsGlob(entry.Name) {
 			sourceGlobs = append(sourceGlobs, endsOf(entry.Name))
 		}
 	}
@@ -287,7 +254,7 @@ func (l *loader) checkShellsAreFed(doc *Document) {
 		if len(entry.Shell) == 0 || fed[entry] || slices.ContainsFunc(doc.Matching(entry.Name), func(other *Entry) bool { return sources[other] }) {
 			continue
 		}
-		if !isGlob(entry.Name) || !slices.ContainsFunc(sourceGlobs, endsOf(entry.Name).overlaps) {
+		if !IsGlob(entry.Name) || !slices.ContainsFunc(sourceGlobs, endsOf(entry.Name).overlaps) {
 			l.Problems.Errorf(entry.Shell[0].Position, `no "path" feeds these shell rules; say which argument holds the command, as in "path": "args.command"`)
 		}
 	}

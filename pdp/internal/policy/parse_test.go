@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/regent/regent/internal/source"
+	"github.com/regent/regent/internal/toolspec"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/amount"
 )
@@ -40,20 +41,19 @@ func everyField() *Document {
 	team := Path{Root: "claims", Steps: []Step{{Key: "team"}}}
 	held := Located[Action]{at("/all_tools/shell/unresolved"), RequireApproval}
 	return &Document{
-		Description: "Café ☕ 𝄞",
 		Default:     Located[Action]{at("/default"), RequireApproval},
 		Hide:        []Located[string]{{at("/hide/0"), "debug_*"}},
 		HideDenied:  true,
 		DenyMethods: []Located[string]{{at("/deny_methods/0"), "resources/*"}},
 		Rego:        []Located[string]{{at("/rego"), "rules"}},
 		AllTools: &Entry{Origin: at("/all_tools"), LogValues: []Path{argument("path")}, Shell: []*Shell{{
-			Origin: at("/all_tools/shell"), Form: Script, Enter: true, Replies: []string{"q"},
+			Origin: at("/all_tools/shell"), Form: toolspec.Script, Enter: true, Replies: []string{"q"},
 			Presets:    []Located[string]{{at("/all_tools/shell/presets/0"), "recommended"}},
 			Unresolved: map[string]Located[Action]{"syntax": held, "dynamic": held, "partial": held, "editing": held},
 		}}},
 		Tools: []*Entry{{
-			Origin: at(read), Name: "files/~read", Description: "Reads.",
-			Require: []Predicate{{Origin: at(read + "/require/0"), Description: "Inside.", OnDeny: "Stay in /work.", Conditions: []Condition{
+			Origin: at(read), Name: "files/~read",
+			Require: []Predicate{{Origin: at(read + "/require/0"), OnDeny: "Stay in /work.", Conditions: []Condition{
 				{
 					at(read + "/require/0/conditions/0"),
 					Path{Root: "args", Steps: []Step{{Key: "a.b"}, {Kind: IndexStep}, {Key: "paths"}, {Kind: EveryStep}}},
@@ -74,7 +74,7 @@ func everyField() *Document {
 				Origin: at("/tools/pay/rate_limit"), Counter: "/tools/pay/rate_limit", Window: 15 * time.Minute,
 				Max: 100 * amount.One, Scope: ScopeSession, Increment: amount.One, OnDeny: "Slow down.",
 			}, {
-				Origin: at("/tools/pay/limits/0"), Description: "Money.", Counter: "usd", Window: day, Sliding: true, Max: 2_500_500_000,
+				Origin: at("/tools/pay/limits/0"), Counter: "usd", Window: day, Sliding: true, Max: 2_500_500_000,
 				Scope: ScopePolicy, Per: []Path{team}, Increment: amount.One, IncrementFrom: new(argument("amount")), OnDeny: "Over budget.",
 			}, {
 				Origin: at("/tools/pay/limits/1"), Counter: "calls", Window: time.Minute, Max: 10 * amount.One, Scope: ScopeGrant, Increment: 2 * amount.One,
@@ -84,7 +84,7 @@ func everyField() *Document {
 		}, {
 			Origin: at("/tools/run"), Name: "run",
 			Shell: []*Shell{{
-				Origin: at("/tools/run/shell/0"), Description: "Typed.", Paths: []Path{argument("steps", "*", "input")}, Form: Terminal,
+				Origin: at("/tools/run/shell/0"), Paths: []Path{argument("steps", "*", "input")}, Form: toolspec.Terminal,
 				Enter: true, EnterFrom: new(argument("steps", "*", "enter")), Cwd: new(argument("cwd")), Optional: true,
 				Deny:            []Pattern{{at("/tools/run/shell/0/deny/0"), "curl", ""}, {at("/tools/run/shell/0/deny/1"), "wget", "No downloads."}},
 				RequireApproval: []Pattern{{at("/tools/run/shell/0/require_approval/0"), "git push", ""}},
@@ -94,7 +94,7 @@ func everyField() *Document {
 				AllowWrites:     []Located[string]{{at("/tools/run/shell/0/allow_writes/0"), "out/**"}},
 				Replies:         []string{"y"},
 			}, {
-				Origin: at("/tools/run/shell/1"), Paths: []Path{argument("script")}, Form: Script, Enter: true,
+				Origin: at("/tools/run/shell/1"), Paths: []Path{argument("script")}, Form: toolspec.Script, Enter: true,
 			}},
 		}},
 		Tests: []Test{{

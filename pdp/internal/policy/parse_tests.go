@@ -38,30 +38,17 @@ var verdicts = jsonc.Keywords[string]{
 
 func (l *loader) test(n *jsonc.Node) Test {
 	test := Test{Origin: origin(n), Repeat: 1}
-	for _, field := range l.Fields(n, &testShape) {
-		switch n := field.Value; field.Name {
-		case "name":
-			test.Name = l.Text(n)
-		case "tool":
-			test.Call.Tool = l.NonEmpty(n)
-		case "arguments":
-			test.Call.Arguments = l.rawObject(n)
-		case "grant":
-			test.Call.Grant = l.Text(n)
-		case "session":
-			test.Call.Session = l.Text(n)
-		case "server":
-			test.Call.Server = l.Text(n)
-		case "claims":
-			test.Call.Claims = l.rawObject(n)
-		case "at":
-			test.At = l.instant(n)
-		case "repeat":
-			test.Repeat = l.repeat(n)
-		case "expect":
-			test.Expect = l.verdict(n)
-		}
-	}
+	fields := l.Fields(n, &testShape)
+	read(fields, "name", &test.Name, l.Text)
+	read(fields, "tool", &test.Call.Tool, l.NonEmpty)
+	read(fields, "arguments", &test.Call.Arguments, l.rawObject)
+	read(fields, "grant", &test.Call.Grant, l.Text)
+	read(fields, "session", &test.Call.Session, l.Text)
+	read(fields, "server", &test.Call.Server, l.Text)
+	read(fields, "claims", &test.Call.Claims, l.rawObject)
+	read(fields, "at", &test.At, l.instant)
+	read(fields, "repeat", &test.Repeat, l.repeat)
+	read(fields, "expect", &test.Expect, l.verdict)
 	return test
 }
 
@@ -95,11 +82,9 @@ func (l *loader) repeat(n *jsonc.Node) int {
 }
 
 func (l *loader) verdict(n *jsonc.Node) pdp.Verdict {
-	word := verdicts.Read(&l.Checker, n)
-	for _, verdict := range []pdp.Verdict{pdp.Allow, pdp.Deny, pdp.RateLimited} {
-		if word == verdict.String() {
-			return verdict
-		}
+	var verdict pdp.Verdict
+	if verdict.UnmarshalText([]byte(verdicts.Read(&l.Checker, n))) != nil {
+		return pdp.ApprovalRequired // It is spelt as the action.
 	}
-	return pdp.ApprovalRequired
+	return verdict
 }

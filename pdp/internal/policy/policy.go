@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"slices"
 	"time"
 
 	"github.com/regent/regent/internal/source"
@@ -36,8 +37,7 @@ const (
 
 // Document is a policy. Every list is in file order.
 type Document struct {
-	Description string
-	Default     Located[Action]
+	Default Located[Action]
 	// Hide and DenyMethods are names in which * matches any run of characters.
 	Hide        []Located[string]
 	DenyMethods []Located[string]
@@ -52,15 +52,23 @@ type Document struct {
 	index toolIndex
 }
 
+// Entries returns the tools' entries and then all_tools, which is the order in
+// which their rules of one kind apply.
+func (d *Document) Entries() []*Entry {
+	if d.AllTools == nil {
+		return d.Tools
+	}
+	return append(slices.Clip(d.Tools), d.AllTools)
+}
+
 // Entry is the rules under one key of "tools", or those of "all_tools".
 type Entry struct {
 	Origin
 	// Name is the key, in which * matches any run of characters. It is empty
 	// for all_tools.
-	Name        string
-	Description string
-	Action      Located[Action]
-	Reason      string
+	Name   string
+	Action Located[Action]
+	Reason string
 
 	Require           []Predicate
 	DenyIf            []Predicate
@@ -71,12 +79,16 @@ type Entry struct {
 	LogValues []Path
 }
 
+// Predicates returns Require, DenyIf and RequireApprovalIf, in that order.
+func (e *Entry) Predicates() []Predicate {
+	return slices.Concat(e.Require, e.DenyIf, e.RequireApprovalIf)
+}
+
 // Predicate holds when all of its conditions do.
 type Predicate struct {
 	Origin
-	Description string
-	Conditions  []Condition
-	OnDeny      string
+	Conditions []Condition
+	OnDeny     string
 }
 
 // Condition tests the value at a path.
@@ -128,7 +140,6 @@ const (
 // Limit is a quota, with its defaults filled in.
 type Limit struct {
 	Origin
-	Description string
 	// Counter names the count. That of a "rate_limit" is its own JSON pointer.
 	Counter string
 	// Window is a whole number of seconds.

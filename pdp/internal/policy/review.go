@@ -28,8 +28,6 @@ type entryFacts struct {
 	demanded map[string]bool
 	// hasHardLimit is set by a limit whose scope is not the session.
 	hasHardLimit bool
-	// guards says, by a known tool's name, whether the entry guards it.
-	guards map[string]bool
 }
 
 func newReviewer(doc *Document) *reviewer {

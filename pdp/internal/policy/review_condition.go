@@ -97,20 +97,22 @@ func (r *reviewer) demanded(entry *Entry) map[string]bool {
 	return facts.demanded
 }
 
-func demandedPaths(entry *Entry) []Path {
-	var paths []Path
-	for _, predicate := range entry.Require {
+// stoppedBy returns the paths at which a value stops a call, or with present false,
+// those at which the lack of one does.
+func (e *Entry) stoppedBy(present bool) (paths []Path) {
+	for i, predicate := range e.Predicates() {
 		for _, c := range predicate.Conditions {
-			if !c.wantsAbsence() {
+			required := i < len(e.Require)
+			if required && c.wantsAbsence() == present || !required && len(predicate.Conditions) == 1 && c.Op == Exists && c.Value == present {
 				paths = append(paths, c.Path)
 			}
 		}
 	}
-	for _, predicate := range slices.Concat(entry.DenyIf, entry.RequireApprovalIf) {
-		if len(predicate.Conditions) == 1 && predicate.Conditions[0].wantsAbsence() {
-			paths = append(paths, predicate.Conditions[0].Path)
-		}
-	}
+	return paths
+}
+
+func demandedPaths(entry *Entry) []Path {
+	paths := entry.stoppedBy(false)
 	for _, limit := range entry.Limits {
 		paths = append(paths, limit.Per...)
 		if limit.IncrementFrom != nil {

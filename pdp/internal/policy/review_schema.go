@@ -29,7 +29,7 @@ var (
 		In: needsScalar, NotIn: needsScalar, Lt: needsNumber, Lte: needsNumber, Gt: needsNumber, Gte: needsNumber,
 		Regex: needsString, Contains: needsText, Under: needsString, NotUnder: needsString, HostIn: needsString, HostNotIn: needsString,
 	}
-	formNeeds = map[Form]need{Script: needsString, Terminal: needsString, Argv: needsList, Joined: needsList, Keys: needsText}
+	formNeeds = map[toolspec.Form]need{toolspec.Script: needsString, toolspec.Terminal: needsString, toolspec.Argv: needsList, toolspec.Joined: needsList, toolspec.Keys: needsText}
 )
 
 func (c Condition) need() need {
@@ -55,7 +55,7 @@ func (r *reviewer) argumentPaths(entry *Entry, tools []toolspec.Tool) {
 			r.argumentPath(*path, wanted, tools)
 		}
 	}
-	for _, predicate := range slices.Concat(entry.Require, entry.DenyIf, entry.RequireApprovalIf) {
+	for _, predicate := range entry.Predicates() {
 		for _, c := range predicate.Conditions {
 			check(&c.Path, c.need())
 		}

@@ -26,7 +26,7 @@ func (r *reviewer) commandTools(entries []*Entry) {
 			if !tool.Ambiguous || servers[tool.Server] {
 				r.commandTool(entry, entry.Name, tool)
 			}
-		} else if isGlob(entry.Name) && slices.ContainsFunc(terminalWords, func(word string) bool { return strings.Contains(entry.Name, word) }) {
+		} else if IsGlob(entry.Name) && slices.ContainsFunc(terminalWords, func(word string) bool { return strings.Contains(entry.Name, word) }) {
 			r.globbedCommandTools(entry)
 		}
 	}
@@ -64,17 +64,6 @@ func (r *reviewer) warnUnguarded(at source.Position, name string, found toolspec
 
 // guards reports whether an entry shows that its author knows what the tool runs.
 func (r *reviewer) guards(entry *Entry, tool toolspec.Known) bool {
-	facts := r.factsOf(entry)
-	if facts.guards == nil {
-		facts.guards = map[string]bool{}
-	}
-	if _, known := facts.guards[tool.Name]; !known {
-		facts.guards[tool.Name] = r.hasGuard(entry, tool)
-	}
-	return facts.guards[tool.Name]
-}
-
-func (r *reviewer) hasGuard(entry *Entry, tool toolspec.Known) bool {
 	if entry.hasShellPath() || entry.Action.Value == RequireApproval || r.factsOf(entry).refusal != nil ||
 		slices.ContainsFunc(entry.RequireApprovalIf, alwaysHolds) {
 		return true
@@ -105,7 +94,7 @@ func (r *reviewer) shellRules(entries []*Entry) {
 				r.overruled(block.Allow, ownDenied, denied, ownHeld, held)
 			}
 			// A tool may set another default than that of all_tools or of a glob.
-			if block.Default.Value == Allow && entry != r.doc.AllTools && !isGlob(entry.Name) && len(block.Allow)+len(block.AllowWrites) > 0 {
+			if block.Default.Value == Allow && entry != r.doc.AllTools && !IsGlob(entry.Name) && len(block.Allow)+len(block.AllowWrites) > 0 {
 				r.Warnf(block.Default.Position, `with "default": "allow", "allow" and "allow_writes" restrict nothing; remove "default" to allow only what they list`)
 			}
 		}

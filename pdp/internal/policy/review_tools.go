@@ -54,7 +54,7 @@ func (d *Document) ReviewTools(list toolspec.List) source.List {
 }
 
 func (r *reviewer) unmatched(at source.Position, name string, names []string) {
-	if isGlob(name) {
+	if IsGlob(name) {
 		r.Warnf(at, "the pattern %s matches none of the server's tools", source.Quote(name))
 		return
 	}
@@ -116,27 +116,10 @@ func (r *reviewer) judges(entry *Entry, found toolspec.Source) bool {
 	}
 	pin(entry.Require, Eq, In)
 	pin(slices.Concat(entry.DenyIf, entry.RequireApprovalIf), Neq, NotIn)
-	for _, path := range bannedPaths(entry) {
+	for _, path := range entry.stoppedBy(true) {
 		judged[path.String()] = true
 	}
 	return len(found.Paths) > 0 && !slices.ContainsFunc(found.Paths, func(path string) bool { return !judged[strings.TrimSuffix(path, "[*]")] })
-}
-
-// bannedPaths returns the paths at which a value stops a call.
-func bannedPaths(entry *Entry) (paths []Path) {
-	for _, predicate := range entry.Require {
-		for _, c := range predicate.Conditions {
-			if c.wantsAbsence() {
-				paths = append(paths, c.Path)
-			}
-		}
-	}
-	for _, predicate := range slices.Concat(entry.DenyIf, entry.RequireApprovalIf) {
-		if c := predicate.Conditions; len(c) == 1 && c[0].Op == Exists && !c[0].wantsAbsence() {
-			paths = append(paths, c[0].Path)
-		}
-	}
-	return paths
 }
 
 // shellFields returns the fields of a shell block that say where a tool's
@@ -150,7 +133,7 @@ func shellFields(found toolspec.Source) string {
 		path = "[" + path + "]"
 	}
 	fields := `"path": ` + path
-	if found.Form != Script {
+	if found.Form != toolspec.Script {
 		fields += `, "form": ` + jsonc.Quote(string(found.Form))
 	}
 	if found.NoEnter {

@@ -6,12 +6,11 @@ import "github.com/regent/regent/internal/toolspec"
 // both.
 type Shell struct {
 	Origin
-	Description string
 
 	// Paths is empty in a block that only holds rules. Like EnterFrom and Cwd,
 	// each starts at args.
 	Paths []Path
-	Form  Form
+	Form  toolspec.Form
 	// Enter says whether the server presses Enter after a terminal's text,
 	// unless EnterFrom names the argument that does.
 	Enter     bool
@@ -32,18 +31,6 @@ type Shell struct {
 	AllowWrites []Located[string]
 	Replies     []string
 }
-
-// Form says how to read the values at a block's paths.
-type Form = toolspec.Form
-
-// The forms.
-const (
-	Script   = toolspec.Script
-	Argv     = toolspec.Argv
-	Joined   = toolspec.Joined
-	Terminal = toolspec.Terminal
-	Keys     = toolspec.Keys
-)
 
 // Pattern is shell words that match commands.
 type Pattern struct {

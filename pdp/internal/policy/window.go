@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"regexp"
 	"strings"
 	"time"
 
@@ -18,6 +19,8 @@ const (
 	// maxWindowText bounds the work of adding up a window's terms.
 	maxWindowText = 64
 )
+
+var windowTerm = regexp.MustCompile(`([\d.]+) *([a-z]+) *`)
 
 var windowNames = []string{"second", "minute", "hour", "day"}
 
@@ -61,28 +64,18 @@ func windowSeconds(text string) (*big.Rat, bool) {
 	if amount.IsNumber(text) {
 		return exactly(text), true
 	}
-	if text == "" || len(text) > maxWindowText {
+	if len(text) > maxWindowText || windowTerm.ReplaceAllString(text, "") != "" {
 		return nil, false
 	}
 	total := new(big.Rat)
-	for text != "" {
-		var count, name string
-		count, text = cutRun(text, "0123456789.")
-		name, text = cutRun(text, "abcdefghijklmnopqrstuvwxyz")
-		unit, known := windowUnits[name]
-		if !known || !amount.IsNumber(count) {
+	for _, term := range windowTerm.FindAllStringSubmatch(text, -1) {
+		unit, known := windowUnits[term[2]]
+		if !known || !amount.IsNumber(term[1]) {
 			return nil, false
 		}
-		term := big.NewRat(int64(unit), int64(time.Second))
-		total.Add(total, term.Mul(term, exactly(count)))
+		total.Add(total, new(big.Rat).Mul(exactly(term[1]), big.NewRat(int64(unit), int64(time.Second))))
 	}
-	return total, true
-}
-
-// cutRun splits off the leading characters that are in set, and spaces after them.
-func cutRun(text, set string) (run, rest string) {
-	rest = strings.TrimLeft(text, set)
-	return text[:len(text)-len(rest)], strings.TrimLeft(rest, " ")
+	return total, text != ""
 }
 
 func unknownWindow(text string) error {
