@@ -3,12 +3,15 @@
 package rego
 
 import (
+	"cmp"
 	"embed"
+	"encoding/json"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
 )
 
 //go:embed */*.rego
@@ -27,45 +30,112 @@ type Module struct {
 	Source string
 }
 
-var (
-	packageLine = regexp.MustCompile(`(?m)^package (regent[\w.]*)`)
-	importLine  = regexp.MustCompile(`(?m)^import data\.(regent[\w.]*)`)
-)
+// Fact names the facts of one kind under a key, or all of the kind if Key is
+// empty. shell/README.md lists the kinds.
+type Fact struct{ Kind, Key string }
 
-// packages lists the files of each Rego package, without their tests.
-var packages = sync.OnceValue(func() map[string][]Module {
-	byName := map[string][]Module{}
-	paths, _ := fs.Glob(files, "*/*.rego") // The pattern is well formed.
-	for _, path := range paths {
+// Package is an embedded package, with what its METADATA declares under "custom".
+type Package struct {
+	// Name is such as "regent.check".
+	Name string `json:"-"`
+	// Preset is the name by which a policy turns it on, if it is a preset.
+	Preset string `json:"preset"`
+	// Groups has a preset's place in each group that includes it.
+	Groups map[string]int `json:"groups"`
+	// Allows is set for a preset that lists what may run, as an allow list does.
+	Allows bool `json:"allows"`
+	// Needs has the keys that it reads of each kind of fact. No keys means all.
+	Needs map[string][]string `json:"needs"`
+
+	modules []Module
+	imports []string
+}
+
+// folders reads each folder's packages when they are first asked for.
+var folders = map[string]func() map[string]*Package{}
+
+func init() {
+	for _, folder := range must(files.ReadDir(".")) {
+		folders[folder.Name()] = sync.OnceValue(func() map[string]*Package { return readFolder(folder.Name()) })
+	}
+}
+
+// readFolder parses only the head of each file, so that a process pays little for
+// the presets that it does not use. A fault here is a bad build, which tests catch.
+func readFolder(folder string) map[string]*Package {
+	byName := map[string]*Package{}
+	for _, path := range must(fs.Glob(files, folder+"/*.rego")) {
 		if strings.HasSuffix(path, "_test.rego") {
 			continue
 		}
-		source, _ := files.ReadFile(path) // Glob has just listed it.
-		name := string(packageLine.FindSubmatch(source)[1])
-		byName[name] = append(byName[name], Module{"regent/" + path, string(source)})
+		source := string(must(files.ReadFile(path)))
+		syntax := must(ast.ParseModuleWithOpts(path, head(source), ast.ParserOptions{ProcessAnnotation: true}))
+		name := nameOf(syntax.Package.Path)
+		p := cmp.Or(byName[name], &Package{Name: name})
+		byName[name], p.modules = p, append(p.modules, Module{"regent/" + path, source})
+		for _, imported := range syntax.Imports {
+			p.imports = append(p.imports, nameOf(imported.Path.Value))
+		}
+		for _, metadata := range syntax.Annotations {
+			must(p, json.Unmarshal(must(json.Marshal(metadata.Custom)), p))
+		}
 	}
 	return byName
-})
+}
+
+// head returns a module's first paragraph, which has its METADATA and package,
+// and the second if that has its imports.
+func head(source string) string {
+	paragraphs := strings.SplitN(strings.ReplaceAll(source, "\r", ""), "\n\n", 3)
+	if strings.HasPrefix(paragraphs[1], "import ") {
+		return paragraphs[0] + "\n" + paragraphs[1]
+	}
+	return paragraphs[0]
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func nameOf(path ast.Value) string { return strings.TrimPrefix(path.String(), "data.") }
+
+// closure returns the named packages and every package that they import.
+func closure(names []string) (all []*Package) {
+	for queue := slices.Clone(names); len(queue) > 0; queue = queue[1:] {
+		// The authors' own package, regent.rules, has no folder.
+		if packages := folders[strings.Split(queue[0], ".")[1]]; packages != nil && !slices.Contains(all, packages()[queue[0]]) {
+			p := packages()[queue[0]]
+			all, queue = append(all, p), append(queue, p.imports...)
+		}
+	}
+	return all
+}
 
 // Modules returns the files of the named packages, such as "regent.check", and
 // of every package that they import. Compiling no more keeps start-up quick.
-func Modules(names ...string) []Module {
-	var modules []Module
-	seen := map[string]bool{}
-	for queue := slices.Clone(names); len(queue) > 0; queue = queue[1:] {
-		name := queue[0]
-		if seen[name] {
-			continue
-		}
-		seen[name] = true
-		for _, module := range packages()[name] {
-			modules = append(modules, module)
-			for _, match := range importLine.FindAllStringSubmatch(module.Source, -1) {
-				queue = append(queue, match[1])
+func Modules(names ...string) (modules []Module) {
+	for _, p := range closure(names) {
+		modules = append(modules, p.modules...)
+	}
+	return modules
+}
+
+// Needs returns the facts that a package and its imports declare.
+func Needs(name string) (facts []Fact) {
+	for _, p := range closure([]string{name}) {
+		for kind, keys := range p.Needs {
+			if len(keys) == 0 {
+				facts = append(facts, Fact{Kind: kind})
+			}
+			for _, key := range keys {
+				facts = append(facts, Fact{kind, key})
 			}
 		}
 	}
-	return modules
+	return facts
 }
 
 // IsReserved reports whether a module of Regent's has this path, be it embedded
@@ -76,4 +146,16 @@ func IsReserved(path string) bool {
 		return true
 	}
 	return path == PolicyPath || path == SetsPath
+}
+
+var words sync.Map
+
+// Word returns the shared term for a key or a keyword that Go and the Rego
+// exchange. It is kept for ever, so it must not come from a call.
+func Word(word string) *ast.Term {
+	term, known := words.Load(word)
+	if !known {
+		term, _ = words.LoadOrStore(strings.Clone(word), ast.StringTerm(strings.Clone(word)))
+	}
+	return term.(*ast.Term)
 }

@@ -2,7 +2,6 @@ package rego_test
 
 import (
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -47,20 +46,14 @@ func TestModulesLeavesOutTestsAndUnusedPackages(t *testing.T) {
 	}
 }
 
-// The compiler asks a preset only when a fact that it names is there.
-func TestEveryMatchOfAPresetBeginsWithAFact(t *testing.T) {
-	rule := regexp.MustCompile(`(?m)^matches .*\n(.*)`)
-	beginning := regexp.MustCompile(`^\t\w+ := input\.shell\.internal\.`)
-	for _, name := range rego.PresetNames() {
-		for _, module := range rego.Modules(rego.PresetPackage(name)) {
-			for _, match := range rule.FindAllStringSubmatch(module.Source, -1) {
-				if !beginning.MatchString(match[1]) {
-					t.Errorf("%s has a rule that reads no fact first:\n%s", module.Path, match[0])
-				}
-			}
-		}
+func TestGroupsKeepTheirOrder(t *testing.T) {
+	var names []string
+	for _, preset := range rego.Presets("recommended") {
+		names = append(names, preset.Preset)
 	}
-	if got, want := rego.PresetFacts("database"), []string{"programs", "queries"}; !slices.Equal(got, want) {
-		t.Errorf("the preset database reads %q, want %q", got, want)
+	// The first that matches names the rule, so a change here changes decisions.
+	want := []string{"destructive", "force-push", "database", "download-exec", "credentials", "privilege", "self"}
+	if got := slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(want, name) }); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -20,12 +20,12 @@ func TestAllocations(t *testing.T) {
 		call        pdp.Call
 		most        float64
 	}{
-		{"two conditions", manyTools(10), payment, 112},
-		{"two conditions among many tools", manyTools(500), payment, 112},
-		{"a quota", `"t": {"limits": [{"counter": "c", "window": "day", "max": 9000}]}`, callOf("t", ""), 109},
+		{"two conditions", manyTools(10), payment, 132},
+		{"two conditions among many tools", manyTools(500), payment, 132},
+		{"a quota", `"t": {"limits": [{"counter": "c", "window": "day", "max": 9000}]}`, callOf("t", ""), 138},
 		{
 			"three commands", `"run": {"shell": {"path": "args.command", "presets": ["recommended"]}}`,
-			shellCall("cd web && rm -rf dist && npm run build"), 298,
+			shellCall("cd web && rm -rf dist && npm run build"), 340,
 		},
 	} {
 		e, _ := start(t, withTools(t, test.tools), engine.Options{Log: decisionlog.NewStream(io.Discard)})

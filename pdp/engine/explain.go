@@ -57,13 +57,13 @@ type CommandOutcome struct {
 // explainer is a policy compiled to show its working.
 type explainer struct {
 	*evaluator.Evaluator
-	wants *facts.Wants
+	program compiler.Program
 }
 
 func (p *Policy) newExplainer() (explainer, error) {
 	program := compiler.CompileExplaining(p.document, p.program.Custom)
 	e, err := evaluator.New(program)
-	return explainer{e, facts.WantsOf(true, slices.Concat(program.Library, []rego.Module{program.Generated})...)}, err
+	return explainer{e, program}, err
 }
 
 func (e *Engine) trace(ctx context.Context, known *facts.Facts, p *Policy) (evaluator.Trace, error) {
@@ -72,7 +72,7 @@ func (e *Engine) trace(ctx context.Context, known *facts.Facts, p *Policy) (eval
 		return evaluator.Trace{}, err
 	}
 	req := e.newRequest(ctx, pdp.Call{}) // Only now, so that compiling uses none of its time.
-	return x.Explain(ctx, req.query(known, p.asks(known.Tool, x.wants)))
+	return x.Explain(ctx, req.query(known, x.program.Needs(known.Tool)))
 }
 
 // Explain decides a tool call as a dry run, and says why in the policies' terms.
@@ -187,7 +187,7 @@ func (s ruleSource) gave(finding string) bool {
 	if s.kind != kindPreset {
 		return finding == s.Name
 	}
-	return slices.ContainsFunc(rego.ExpandPreset(s.text), func(name string) bool { return strings.HasPrefix(finding, "preset/"+name+"/") })
+	return slices.ContainsFunc(rego.Presets(s.text), func(p *rego.Package) bool { return strings.HasPrefix(finding, "preset/"+p.Preset+"/") })
 }
 
 // deciding words the conditions that settled a predicate: the first that is
@@ -212,7 +212,7 @@ func (s ruleSource) deciding(outcomes []evaluator.Outcome, applies bool) string 
 func commandOutcomes(trace evaluator.Trace) []CommandOutcome {
 	strictest := map[int]evaluator.Finding{}
 	for _, finding := range slices.Backward(trace.Findings) {
-		strictest[finding.ID] = finding.Finding
+		strictest[finding.ID] = finding
 	}
 	var outcomes []CommandOutcome
 	for _, command := range trace.Commands {
@@ -238,9 +238,8 @@ func (e *Engine) Input(ctx context.Context, call pdp.Call) (json.RawMessage, err
 	if len(policies) != 1 {
 		return nil, fmt.Errorf("%d policies apply to this caller, and each has an input of its own", len(policies))
 	}
-	p := policies[0]
-	wants := facts.WantsOf(true, slices.Concat(p.program.Library, []rego.Module{p.program.Generated})...)
-	input, err := ast.JSON(known.Input(p.asks(known.Tool, wants)).Value)
+	// The commands are for whoever is about to write a custom rule.
+	input, err := ast.JSON(known.Input(policies[0].program.Needs(known.Tool).With(rego.Fact{Kind: "commands"})).Value)
 	if err != nil {
 		return nil, fmt.Errorf("convert the input: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
 )
@@ -44,11 +45,7 @@ func (p *Policy) decision(verdict pdp.Verdict, rule, reason string) pdp.Decision
 
 // evaluate turns a failure into a finding that denies.
 func (e *Engine) evaluate(ctx context.Context, req *request, known *facts.Facts, p *Policy) (evaluator.Finding, decisionlog.Fault) {
-	evaluate := p.evaluator.Decide
-	if known.Method != "" {
-		evaluate = p.evaluator.DecideMethod
-	}
-	finding, err := evaluate(ctx, req.query(known, p.asks(known.Tool, p.wants)))
+	finding, err := p.evaluator.Decide(ctx, req.query(known, p.program.Needs(known.Tool)))
 	switch failure, isRuleError := errors.AsType[*evaluator.RuleError](err); {
 	case err == nil:
 		return finding, ""
@@ -60,11 +57,6 @@ func (e *Engine) evaluate(ctx context.Context, req *request, known *facts.Facts,
 	return evaluator.Finding{Reason: reasonRuleFailed}, decisionlog.RuleError
 }
 
-// asks returns what a policy needs to know of a call of a tool.
-func (p *Policy) asks(tool string, wants *facts.Wants) facts.Request {
-	return facts.Request{Entries: p.document.Matching(tool), Wants: wants}
-}
-
-func (r *request) query(known *facts.Facts, asked facts.Request) evaluator.Request {
-	return evaluator.Request{Input: known.Input(asked), At: r.at, Deadline: r.deadline}
+func (r *request) query(known *facts.Facts, needs compiler.Needs) evaluator.Request {
+	return evaluator.Request{Input: known.Input(needs), At: r.at, Deadline: r.deadline}
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/custom"
 	"github.com/regent/regent/pdp/internal/evaluator"
-	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
@@ -42,7 +41,6 @@ type Policy struct {
 	custom       *custom.Code
 	program      compiler.Program
 	evaluator    *evaluator.Evaluator
-	wants        *facts.Wants
 	// alone is the policy as the only one that applies.
 	alone     layers
 	explainer func() (explainer, error)
@@ -99,7 +97,6 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 	p.revision = hex.EncodeToString(digest.Sum(nil)[:8])
 
 	p.program = compiler.Compile(p.document, p.custom.ForCompiler())
-	p.wants = facts.WantsOf(len(p.document.Rego) > 0, append(p.program.Library, p.program.Generated)...)
 	if p.evaluator, err = evaluator.New(p.program); err != nil {
 		return nil, p.custom.Diagnostics(err, Position{File: path})
 	}

@@ -49,7 +49,7 @@ func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.De
 	}
 	judged := v.judge(ctx, req, known, layers.enforced)
 	for _, p := range layers.enforced {
-		if known.Method == "" && !isOutright(judged.Decision) && !allLogged(record, p.reads(record.Tool)) {
+		if known.Method == "" && !isOutright(judged.Decision) && !allLogged(record, p.program.Needs(record.Tool).Paths()) {
 			return pdp.Decision{}, false
 		}
 	}
@@ -68,7 +68,7 @@ func (r *Replay) Lacks(ctx context.Context, record *decisionlog.Record) (lacking
 	paths := bindingPaths(v.policies)
 	if known, err := v.read(v.newRequest(ctx, loggedCall(record))); err == nil {
 		for _, p := range v.policies.layersFor(known.Call).enforced {
-			paths = append(paths, p.reads(record.Tool)...)
+			paths = append(paths, p.program.Needs(record.Tool).Paths()...)
 		}
 	}
 	for _, path := range paths {
@@ -94,34 +94,6 @@ func loggedCall(record *decisionlog.Record) pdp.Call {
 // isOutright reports whether a denial holds whatever the arguments are.
 func isOutright(d pdp.Decision) bool {
 	return d.Verdict == pdp.Deny && (d.Rule == "/default" || strings.HasPrefix(d.Rule, "/hide/") || strings.HasSuffix(d.Rule, "/action"))
-}
-
-// reads returns every path that a policy may read in a call of a tool.
-func (p *Policy) reads(tool string) []policy.Path {
-	paths := slices.Clone(p.custom.Reads)
-	add := func(optional ...*policy.Path) {
-		for _, path := range optional {
-			if path != nil {
-				paths = append(paths, *path)
-			}
-		}
-	}
-	for _, entry := range p.document.Matching(tool) {
-		for _, predicate := range slices.Concat(entry.Require, entry.DenyIf, entry.RequireApprovalIf) {
-			for _, condition := range predicate.Conditions {
-				add(&condition.Path)
-			}
-		}
-		for _, block := range entry.Shell {
-			paths = append(paths, block.Paths...)
-			add(block.EnterFrom, block.Cwd)
-		}
-		for _, limit := range entry.Limits {
-			paths = append(paths, limit.Per...)
-			add(limit.IncrementFrom)
-		}
-	}
-	return paths
 }
 
 // bindingPaths returns the claims by which policies are chosen.

@@ -63,7 +63,7 @@ func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 	if action := entry.Action.Value; action == policy.Deny || action == policy.RequireApproval {
 		all = append(all, sourceAt(entry.Action.Origin, kindOther, ""))
 	}
-	for i, predicate := range slices.Concat(entry.Require, entry.DenyIf, entry.RequireApprovalIf) {
+	for i, predicate := range entry.Predicates() {
 		s := sourceAt(predicate.Origin, kindPredicate, "")
 		if s.conditions = predicate.Conditions; i < len(entry.Require) {
 			s.kind = kindRequire
@@ -86,12 +86,8 @@ func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 
 // testable lists the rules that the author wrote. Presets have tests of their own.
 func (p *Policy) testable() []Rule {
-	entries := slices.Clone(p.document.Tools)
-	if p.document.AllTools != nil {
-		entries = append(entries, p.document.AllTools)
-	}
 	var rules []Rule
-	for _, s := range p.sources(entries) {
+	for _, s := range p.sources(p.document.Entries()) {
 		if s.kind != kindPreset {
 			rules = append(rules, s.Rule)
 		}

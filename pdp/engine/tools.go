@@ -9,6 +9,7 @@ import (
 	"github.com/regent/regent/internal/toolspec"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/call"
+	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
 )
@@ -29,7 +30,7 @@ func (v *view) FilterTools(ctx context.Context, caller pdp.Caller, tools []strin
 		listed = slices.DeleteFunc(listed, func(tool string) (hidden bool) {
 			listing := *who
 			listing.Tool = tool
-			hidden, err = p.evaluator.Hidden(ctx, req.query(facts.Of(&listing, 0), facts.Request{}))
+			hidden, err = p.evaluator.Hidden(ctx, req.query(facts.Of(&listing, 0), compiler.Needs{}))
 			return hidden
 		})
 		// Once the deadline has passed, the last tool fails too.

@@ -20,14 +20,9 @@ finding(rule, outcomes, paths) := rule if {
 	is_boolean(max(outcomes)) # Strings sort last.
 } else := rule if {
 	false in outcomes
-} else := unclear if {
+} else := object.union(rule, {"verdict": "deny", "reason": reason}) if {
 	first := min({i | some i, outcome in outcomes; is_string(outcome)})
-	unclear := {
-		"order": array.concat([1], array.slice(rule.order, 1, 3)),
-		"verdict": "deny",
-		"rule": rule.rule,
-		"reason": sprintf("Cannot check %s: %s.", [paths[first], outcomes[first]]),
-	}
+	reason := sprintf("Cannot check %s: %s.", [paths[first], outcomes[first]])
 }
 
 problems(outcomes) := {outcome | some outcome in outcomes; is_string(outcome)}

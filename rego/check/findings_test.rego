@@ -2,7 +2,7 @@ package regent.check_test
 
 import data.regent.check
 
-held := {"order": [2, 6, 1], "verdict": "approval_required", "rule": "/r", "reason": "Ask."}
+held := {"kind": "deny_if", "place": 1, "verdict": "approval_required", "rule": "/r", "reason": "Ask."}
 
 test_quantifiers if {
 	check.for_all([]) == true
@@ -20,7 +20,8 @@ test_finding_that_holds if {
 
 test_finding_that_cannot_be_told_denies if {
 	check.finding(held, [true, "it must be a number"], ["a", "b"]) == {
-		"order": [1, 6, 1],
+		"kind": "deny_if",
+		"place": 1,
 		"verdict": "deny",
 		"rule": "/r",
 		"reason": "Cannot check b: it must be a number.",

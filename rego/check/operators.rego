@@ -90,7 +90,9 @@ scalar(value) if type_name(value) in {"string", "number", "boolean"}
 else := unfit(value, "it must be a string, a number or a boolean")
 
 # The outcome for a value that is not what an operator needs.
-unfit(value, _) := false if value in {null, set()}
+unfit(null, _) := false
+
+unfit(value, _) := false if value == set()
 
 unfit(value, _) := min(value) if is_set(value)
 

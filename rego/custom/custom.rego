@@ -4,18 +4,18 @@
 # No allow is ever made here, so custom rules can only tighten a policy.
 package regent.custom
 
-denial(found) := finding(found, 1, "deny", reason(found, "A custom rule refuses this call.")) if {
+denial(found) := finding(found, "deny", reason(found, "A custom rule refuses this call.")) if {
 	is_string(found.value)
 } else := malformed(found, "deny")
 
-approval(found) := finding(found, 2, "approval_required", reason(found, "A custom rule asks for approval.")) if {
+approval(found) := finding(found, "approval_required", reason(found, "A custom rule asks for approval.")) if {
 	is_string(found.value)
 } else := malformed(found, "require_approval")
 
 # Undefined if the name is another tool's.
 hiding(found) := malformed(found, "hide") if {
 	not is_string(found.value)
-} else := finding(found, 1, "deny", "This tool is not available. Use one that tools/list offers.") if {
+} else := finding(found, "deny", "This tool is not available. Use one that tools/list offers.") if {
 	names(found.value, input.tool)
 }
 
@@ -32,14 +32,15 @@ reason(found, fallback) := fallback if found.value == ""
 
 else := found.value
 
-malformed(found, name) := finding(found, 1, "deny", sprintf(
+malformed(found, name) := finding(found, "deny", sprintf(
 	"A custom rule put something other than a string in %s, so the call is denied.",
 	[name],
 ))
 
-finding(found, rank, verdict, text) := {
-	"order": [rank, 9, found.order],
+finding(found, verdict, text) := {
 	"verdict": verdict,
+	"kind": "custom",
+	"place": found.order,
 	"rule": found.rule,
 	"reason": text,
 }

@@ -5,7 +5,10 @@ import data.regent.custom
 found(value) := {"order": 2, "rule": "rules.rego:7", "value": value}
 
 test_denial if {
-	custom.denial(found("No.")) == {"order": [1, 9, 2], "verdict": "deny", "rule": "rules.rego:7", "reason": "No."}
+	custom.denial(found("No.")) == {
+		"kind": "custom", "place": 2,
+		"verdict": "deny", "rule": "rules.rego:7", "reason": "No.",
+	}
 	custom.denial(found("")).reason != ""
 }
 

@@ -1,7 +1,11 @@
-# Helpers for custom rules, documented in docs/authoring.md.
+# METADATA
+# description: |
+#   Helpers for custom rules, documented in docs/authoring.md.
 #
-# In Rego a value that is missing or of the wrong type makes a rule not fire,
-# which for a deny rule is an allow. These helpers deny the call instead.
+#   In Rego a value that is missing or of the wrong type makes a rule not fire,
+#   which for a deny rule is an allow. These helpers deny the call instead.
+# custom:
+#   needs: {commands: []}
 package regent.lib
 
 import data.regent.check
@@ -15,9 +19,9 @@ arg(path, type) := found if {
 } else := unusable(path, type)
 
 # optional_arg is arg, but returns fallback for an argument that is absent or null.
-optional_arg(path, _, fallback) := fallback if lookup(path) in {null, set()}
-
-optional_arg(path, type, _) := arg(path, type) if not lookup(path) in {null, set()}
+optional_arg(path, type, fallback) := fallback if {
+	lookup(path) in [null, set()]
+} else := arg(path, type)
 
 # commands returns the shell commands that run a program, such as "npm", or one
 # of its subcommands, such as "git push" or "gh pr merge".

@@ -1,4 +1,9 @@
-# Denies reading or sending private keys and credential files.
+# METADATA
+# description: Denies reading or sending private keys and credential files.
+# custom:
+#   preset: credentials
+#   groups: {recommended: 50}
+#   needs: {files: [read]}
 package regent.presets.credentials
 
 import data.regent.shell.deny_match

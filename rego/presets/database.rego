@@ -1,4 +1,9 @@
-# Denies dropping databases and tables through the usual clients.
+# METADATA
+# description: Denies dropping databases and tables through the usual clients.
+# custom:
+#   preset: database
+#   groups: {recommended: 30}
+#   needs: {queries: [], programs: [dropdb, mysqladmin, mariadb-admin]}
 package regent.presets.database
 
 import data.regent.shell.deny_match
@@ -47,13 +52,9 @@ matches contains refusal(command) if {
 }
 
 matches contains refusal(command) if {
-	commands := input.shell.internal.programs.mysqladmin
-	some command in commands
-	deny_match.operand(command, -1, "drop")
-}
-
-matches contains refusal(command) if {
-	commands := input.shell.internal.programs["mariadb-admin"]
+	programs := input.shell.internal.programs
+	some name, commands in programs
+	name in {"mysqladmin", "mariadb-admin"}
 	some command in commands
 	deny_match.operand(command, -1, "drop")
 }

@@ -1,5 +1,11 @@
-# Denies wiping the root or a home, and deleting or overwriting a disk or
-# anything in a system folder.
+# METADATA
+# description: |
+#   Denies wiping the root or a home, and deleting or overwriting a disk or
+#   anything in a system folder.
+# custom:
+#   preset: destructive
+#   groups: {recommended: 10}
+#   needs: {files: [delete, write, permit]}
 package regent.presets.destructive
 
 import data.regent.shell.deny_match

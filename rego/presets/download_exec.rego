@@ -1,4 +1,9 @@
-# Denies running what the same call has just downloaded.
+# METADATA
+# description: Denies running what the same call has just downloaded.
+# custom:
+#   preset: download-exec
+#   groups: {recommended: 40}
+#   needs: {runs: []}
 package regent.presets.download_exec
 
 import data.regent.shell.judge

@@ -1,4 +1,9 @@
-# Denies pushes that can overwrite other people's commits.
+# METADATA
+# description: Denies pushes that can overwrite other people's commits.
+# custom:
+#   preset: force-push
+#   groups: {recommended: 20}
+#   needs: {programs: [git push], uncertain: [git]}
 package regent.presets.force_push
 
 import data.regent.shell.deny_match

@@ -1,4 +1,8 @@
-# Requires approval to throw away work that only the local repository has.
+# METADATA
+# description: Requires approval to throw away work that only the local repository has.
+# custom:
+#   preset: git-discard
+#   needs: {programs: [git], uncertain: [git]}
 package regent.presets.git_discard
 
 import data.regent.shell.deny_match

@@ -1,45 +1,16 @@
-# Denies running commands as another user.
+# METADATA
+# description: Denies running commands as another user.
+# custom:
+#   preset: privilege
+#   groups: {recommended: 60}
+#   needs: {programs: [sudo, sudoedit, su, doas, pkexec, run0, runuser]}
 package regent.presets.privilege
 
 import data.regent.shell.judge
 
-matches contains refusal(command) if {
-	commands := input.shell.internal.programs.sudo
+matches contains judge.match(command, "preset/privilege/escalate", reason) if {
+	some name, commands in input.shell.internal.programs
+	name in {"sudo", "sudoedit", "su", "doas", "pkexec", "run0", "runuser"}
 	some command in commands
+	reason := "`%s` acts as another user. Run the command without it, or ask the user to run it."
 }
-
-matches contains refusal(command) if {
-	commands := input.shell.internal.programs.sudoedit
-	some command in commands
-}
-
-matches contains refusal(command) if {
-	commands := input.shell.internal.programs.su
-	some command in commands
-}
-
-matches contains refusal(command) if {
-	commands := input.shell.internal.programs.doas
-	some command in commands
-}
-
-matches contains refusal(command) if {
-	commands := input.shell.internal.programs.pkexec
-	some command in commands
-}
-
-matches contains refusal(command) if {
-	commands := input.shell.internal.programs.run0
-	some command in commands
-}
-
-matches contains refusal(command) if {
-	commands := input.shell.internal.programs.runuser
-	some command in commands
-}
-
-refusal(command) := judge.match(
-	command,
-	"preset/privilege/escalate",
-	"`%s` acts as another user. Run the command without it, or ask the user to run it.",
-)

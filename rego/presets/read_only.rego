@@ -1,5 +1,11 @@
-# Allows commands that only look. Like the * of an allow pattern, it does not
-# cover a flag or script that runs or writes something.
+# METADATA
+# description: |
+#   Allows commands that only look. Like the * of an allow pattern, it does not
+#   cover a flag or script that runs or writes something.
+# custom:
+#   preset: read-only
+#   allows: true
+#   needs: {written: []}
 package regent.presets.read_only
 
 # What env, xargs and find run must be allowed too.

@@ -1,4 +1,13 @@
-# Denies operating Regent, and changing its policy, its state or its hook.
+# METADATA
+# description: Denies operating Regent, and changing its policy, its state or its hook.
+# custom:
+#   preset: self
+#   groups: {recommended: 70}
+#   needs:
+#     programs: [regent approvals, regent grant, regent admin, regent serve, regent console, regent usage, regent,
+#       regent init, ln, sqlite3]
+#     uncertain: [regent]
+#     files: [write, delete, permit]
 package regent.presets.self
 
 import data.regent.shell.deny_match
@@ -13,8 +22,8 @@ own_files := concat("|", [
 	`^\?/regent(/|$)`,
 ])
 
-# Most paths are none of these, and one test shows that.
-worth_a_look := `(?i)regent|policy\.json|^~/(\.local|Library)|/\.?[pr][^/]*[*?[(]|[*?\]][^/]*(y\.json|t\.(ya?ml|db))$`
+# Most paths are none of these and no host's settings, and one test shows that.
+worth_a_look := `(?i)regent|claude|codex|gemini|cursor|/\.[cg]|policy\.json|^~/(\.local|Library)|/\.?[pr][^/]*[*?[(]|[*?\]][^/]*(y\.json|t\.(ya?ml|db))$`
 
 state_parents := {"~/.local", "~/.local/state", "~/Library", "~/Library/Application Support"}
 
@@ -29,33 +38,14 @@ managed_settings := concat("", [
 	`((claude-?code|codex|gemini-?cli)(/|$)|cursor/hooks\.json$)`,
 ])
 
-near_a_host := `(?i)/\.[cg]|claude|codex|gemini|cursor`
-
 operating := "preset/self/operate"
 
+# serve and console print a link that signs its holder in to the console. init can
+# replace a policy, or point an agent's hook at another.
 matches contains operates(command) if {
-	commands := input.shell.internal.programs["regent approvals"]
-	some command in commands
-}
-
-matches contains operates(command) if {
-	commands := input.shell.internal.programs["regent grant"]
-	some command in commands
-}
-
-matches contains operates(command) if {
-	commands := input.shell.internal.programs["regent admin"]
-	some command in commands
-}
-
-# These two print a link that signs its holder in to the console.
-matches contains operates(command) if {
-	commands := input.shell.internal.programs["regent serve"]
-	some command in commands
-}
-
-matches contains operates(command) if {
-	commands := input.shell.internal.programs["regent console"]
+	programs := input.shell.internal.programs
+	some name, commands in programs
+	name in {"regent approvals", "regent grant", "regent admin", "regent serve", "regent console", "regent init"}
 	some command in commands
 }
 
@@ -72,58 +62,31 @@ matches contains changes(command) if {
 	replaces_policy(command)
 }
 
-# It can replace a policy, or point an agent's hook at another.
-matches contains operates(command) if {
-	commands := input.shell.internal.programs["regent init"]
-	some command in commands
-}
-
 matches contains judge.uncertain_match(command, operating) if {
 	commands := input.shell.internal.uncertain.regent
 	some command in commands
 	command.uncertain_subcommand
 }
 
-matches contains changes(file) if {
+matches contains match if {
 	files := input.shell.internal.files.write
 	some file in files
 	regex.match(worth_a_look, file.path)
-	own(file)
+	some match in file_matches(file, "write")
 }
 
-matches contains changes(file) if {
+matches contains match if {
 	files := input.shell.internal.files.delete
 	some file in files
 	regex.match(worth_a_look, file.path)
-	own_or_above(file)
+	some match in file_matches(file, "delete")
 }
 
-matches contains changes(file) if {
+matches contains match if {
 	files := input.shell.internal.files.permit
 	some file in files
 	regex.match(worth_a_look, file.path)
-	own(file)
-}
-
-matches contains unhooks(file) if {
-	files := input.shell.internal.files.write
-	some file in files
-	regex.match(near_a_host, file.path)
-	holds_hook(file)
-}
-
-matches contains unhooks(file) if {
-	files := input.shell.internal.files.delete
-	some file in files
-	regex.match(near_a_host, file.path)
-	holds_hook(file)
-}
-
-matches contains unhooks(file) if {
-	files := input.shell.internal.files.permit
-	some file in files
-	regex.match(near_a_host, file.path)
-	holds_hook(file)
+	some match in file_matches(file, "permit")
 }
 
 # A new link overwrites nothing, but a host would read it.
@@ -142,6 +105,8 @@ matches contains changes(command) if {
 	not "-readonly" in command.flags
 	deny_match.operand(command, -1, {"like": "*regent.db"})
 }
+
+file_matches(file, access) := {changes(file) | changes_own(file, access)} | {unhooks(file) | holds_hook(file)}
 
 operates(command) := judge.match(
 	command,
@@ -178,9 +143,9 @@ own(file) if {
 
 own(file) if deny_match.glob_could_be(file, "~/.local/state/regent")
 
-own_or_above(file) if own(file)
+changes_own(file, _) if own(file)
 
-own_or_above(file) if {
+changes_own(file, "delete") if {
 	file.tree
 	file.path in state_parents
 }

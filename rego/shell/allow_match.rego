@@ -18,6 +18,17 @@ needs_no_pattern(subject, _) if {
 	not startswith(subject.name, "/")
 }
 
+needs_no_pattern(subject, _) if subject.harmless
+
+# IFS only tells read how to split its line.
+needs_no_pattern(subject, _) if [subject.name, subject.program] == ["IFS", "read"]
+
+# Opening /dev/stdout anew writes to whatever file it is, even one for input.
+needs_no_pattern(subject, _) if {
+	subject.target in {"/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2"}
+	not subject.opens_input
+}
+
 needs_no_pattern(subject, writable) if {
 	subject.kind == "write"
 	every names in subject.places {

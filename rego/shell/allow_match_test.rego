@@ -31,6 +31,20 @@ test_every_subject_gets_advice if {
 }
 
 test_advice_names_the_nearest_patterns if {
-	endswith(allow_match.advice({"kind": "command", "name": "git", "shown": "git"}, allowed, out), "Allowed: `git status *`.")
+	git := {"kind": "command", "name": "git", "shown": "git"}
+	endswith(allow_match.advice(git, allowed, out), "Allowed: `git status *`.")
 	endswith(allow_match.advice({"kind": "command", "name": "rm", "shown": "rm"}, allowed, out), "programs: `git`, `ls`.")
+}
+
+test_a_variable_that_changes_nothing_needs_no_pattern if {
+	allow_match.needs_no_pattern({"kind": "variable", "name": "count", "harmless": true}, set())
+	allow_match.needs_no_pattern({"kind": "variable", "name": "IFS", "program": "read"}, set())
+	not allow_match.needs_no_pattern({"kind": "variable", "name": "IFS"}, set())
+	not allow_match.needs_no_pattern({"kind": "variable", "name": "PATH", "program": "read"}, set())
+}
+
+test_standard_output_may_be_reopened_unless_a_file_is_open_for_input if {
+	write := {"kind": "write", "target": "/dev/stdout", "places": [["/dev/stdout"]]}
+	allow_match.needs_no_pattern(write, set())
+	not allow_match.needs_no_pattern(object.union(write, {"opens_input": true}), set())
 }

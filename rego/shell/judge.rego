@@ -1,24 +1,25 @@
 # Turning what the shell rules find into findings.
-#
-# A shell finding's order is [verdict, 7, stage, place in the policy, id]. The
-# stages put a known match before a doubt, and both before the default.
 package regent.shell.judge
-
-kind := 7
-
-stages := {"problem": 0, "rule": 1, "unresolved": 2, "default": 3}
 
 ranks := {"deny": 1, "require_approval": 2, "allow": 3}
 
 # There is none for an allow, and so no finding.
 verdicts := {"deny": "deny", "require_approval": "approval_required"}
 
-finding(action, stage, place, rule, reason) := {
-	"order": array.concat([ranks[action], kind, stages[stage]], place),
+finding(action, kind, where, rule, reason) := object.union(where, {
 	"verdict": verdicts[action],
+	"kind": kind,
 	"rule": rule,
 	"reason": reason,
-}
+})
+
+# Without its facts, no shell rule would apply to a call.
+missing_facts(block) := finding("deny", "shell_unreadable", {}, block, concat(" ", [
+	"The input lacks the shell facts that this policy needs.",
+	"Take it from `regent check --input`, with the same policy and release.",
+]))
+
+at(item) := {"id": item.id}
 
 # The reason for a deny pattern.
 denied(command, pattern) := sprintf(
@@ -33,27 +34,27 @@ held(command, pattern) := sprintf(
 )
 
 # Arguments that cannot be read always deny.
-problem(item) := finding("deny", "problem", [], concat("", [item.block, "/path"]), item.reason)
+problem(item) := finding("deny", "shell_unreadable", {}, concat("", [item.block, "/path"]), item.reason)
 
 # So does input past a limit. The policy has a say in the other causes.
-unresolved(item, _) := finding("deny", "problem", [item.id], item.block, item.reason) if item.cause == "limit"
+unresolved(item, _) := finding("deny", "shell_unreadable", at(item), item.block, item.reason) if item.cause == "limit"
 
-unresolved(item, settings) := finding(chosen.action, "unresolved", [item.id], chosen.rule, item.reason) if {
+unresolved(item, settings) := finding(chosen.action, "shell_unresolved", at(item), chosen.rule, item.reason) if {
 	item.cause != "limit"
 	chosen := for_cause(settings, item.cause, item.block)
 }
 
 # An unknown word could complete a rule. That is dynamic, but no worse than the
 # rule itself.
-possible_match(command, action, rule, settings) := finding(milder, "unresolved", [command.id], chosen.rule, reason) if {
-	chosen := for_cause(settings, "dynamic", command.block)
+possible_match(item, action, rule, settings) := finding(milder, "shell_unresolved", at(item), chosen.rule, reason) if {
+	chosen := for_cause(settings, "dynamic", item.block)
 	[_, milder] := max([[ranks[action], action], [ranks[chosen.action], chosen.action]])
 	reason := sprintf(
 		concat(" ", [
 			"`%s` has a word that is only known when it runs, and that could make it match the rule `%s`.",
 			"Spell out the subcommand and flags, and put other expansions in double quotes (\"$name\") or after `--`.",
 		]),
-		[command.shown, rule],
+		[item.shown, rule],
 	)
 }
 
@@ -72,19 +73,20 @@ match(item, rule, reason) := {
 # The same, for a match that depends on an unknown word.
 uncertain_match(item, rule) := object.union(match(item, rule, "%s"), {"uncertain": true})
 
-preset(found, place, _) := finding(found.action, "rule", [place, found.id], found.rule, found.reason) if {
+preset(found, place, _) := finding(found.action, "shell_rule", where, found.rule, found.reason) if {
 	not found.uncertain
+	where := {"place": place, "id": found.id}
 }
 
 preset(found, _, settings) := possible_match(found, found.action, found.rule, settings) if found.uncertain
 
 # Something that no pattern matches gets the default.
-unmatched(subject, settings, advice) := finding("deny", "default", [subject.id], chosen.rule, advice) if {
+unmatched(subject, settings, advice) := finding("deny", "shell_default", at(subject), chosen.rule, advice) if {
 	chosen := default_for(settings, subject.block)
 	chosen.action == "deny"
 }
 
-unmatched(subject, settings, advice) := finding(chosen.action, "default", [subject.id], chosen.rule, reason) if {
+unmatched(subject, settings, advice) := finding(chosen.action, "shell_default", at(subject), chosen.rule, reason) if {
 	chosen := default_for(settings, subject.block)
 	chosen.action == "require_approval"
 	reason := concat(" ", ["This call needs a person's approval.", advice])

@@ -1,5 +1,6 @@
 package regent.shell.judge_test
 
+import data.regent.rank
 import data.regent.shell.judge
 
 setting(name, action, block) := {"name": name, "action": action, "rule": block, "block": block, "place": 1}
@@ -42,7 +43,7 @@ test_a_possible_match_is_no_worse_than_its_rule if {
 test_a_known_match_comes_before_a_possible_match if {
 	known := judge.preset(judge.match(item(""), "preset/a/b", "`%s` is bad."), 9, set())
 	uncertain := judge.preset(judge.uncertain_match(item(""), "preset/a/b"), 1, set())
-	min({known, uncertain}).reason == "`git` is bad."
+	rank.first({known, uncertain}).reason == "`git` is bad."
 }
 
 test_an_allow_list_implies_deny_unless_a_default_is_set if {

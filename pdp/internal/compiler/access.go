@@ -14,12 +14,10 @@ type scope struct {
 	variables map[string]string
 	// statements binds the variables that this scope added, outermost first.
 	statements []string
-	// values maps a path to the variable that already holds what it leads to.
-	values map[string]string
 }
 
 // inner returns a scope that sees the variables of s and adds its own.
-func (s *scope) inner() *scope { return &scope{variables: maps.Clone(s.variables), values: s.values} }
+func (s *scope) inner() *scope { return &scope{variables: maps.Clone(s.variables)} }
 
 // access returns an expression for what a path leads to: a value, or one of the
 // markers of regent.check. It binds a variable in s for each [*] that has none.
@@ -27,9 +25,6 @@ func (s *scope) inner() *scope { return &scope{variables: maps.Clone(s.variables
 // If mayBeUndefined, a missing argument may make the expression undefined in
 // place of the marker, which is shorter and quicker.
 func (g *generator) access(path policy.Path, s *scope, mayBeUndefined bool) string {
-	if variable, named := s.values[path.String()]; named {
-		return variable
-	}
 	if path.Root == "session" {
 		return g.use("regent.check") + ".session"
 	}
@@ -37,11 +32,11 @@ func (g *generator) access(path policy.Path, s *scope, mayBeUndefined bool) stri
 	for i, step := range path.Steps {
 		switch {
 		case step.Kind == policy.EveryStep:
-			expr = g.bind(prefix(path, i), expr, s)
+			expr = g.bind(policy.Path{Root: path.Root, Steps: path.Steps[:i+1]}.String(), expr, s)
 		case step.Kind == policy.IndexStep:
-			expr = g.check("element", expr, strconv.Itoa(step.Index))
+			expr = g.call("check.element", expr, strconv.Itoa(step.Index))
 		case i > 0 || path.Root != "args":
-			expr = g.check("member", expr, quote(step.Key))
+			expr = g.call("check.member", expr, quote(step.Key))
 		case mayBeUndefined:
 			g.argumentKeys[step.Key] = true
 			expr = "args" + selector(step.Key)
@@ -63,7 +58,7 @@ func (g *generator) bind(path, array string, s *scope) string {
 		s.variables = map[string]string{}
 	}
 	s.variables[path] = variable
-	s.statements = append(s.statements, "some "+variable+" in "+g.check("elements", array))
+	s.statements = append(s.statements, "some "+variable+" in "+g.call("check.elements", array))
 	return variable
 }
 
@@ -73,12 +68,6 @@ func numbered(name string, others int) string {
 		return name
 	}
 	return name + strconv.Itoa(others+1)
-}
-
-// prefix returns a path up to and including one of its steps.
-func prefix(path policy.Path, step int) string {
-	path.Steps = path.Steps[:step+1]
-	return path.String()
 }
 
 // arguments writes the rule "args". Looking for miscased keys there, once for
@@ -102,6 +91,6 @@ func (g *generator) arguments() {
 	} else {
 		body = append(body, "lower(upper(key)) in "+set(quoteAll(slices.Sorted(maps.Keys(folded)))))
 	}
-	g.block("# The arguments, marked where a key differs only in letter case from one that is read.\n" +
-		"args := " + g.check("marked", "input.args", "keys") + " if " + bracket("{", body, "", "}") + " else := input.args")
+	g.note("The arguments, marked where a key differs only in letter case from one that is read.",
+		"args := "+g.call("check.marked", "input.args", "keys")+" if "+bracket("{", body, "", "}")+` else := object.get(input, "args", {})`)
 }

@@ -1,15 +1,14 @@
 // Package compiler turns a policy into the Rego that decides calls.
 //
 // The output is one module in which each rule of the policy adds to the set
-// "findings" when it applies, and the least finding is the decision. Rules open
-// with a test of input.tool, which OPA indexes, so a decision costs the same
+// "findings" when it applies, and rego/rank picks the one that decides. Rules
+// open with a test of input.tool, which OPA indexes, so a decision costs the same
 // however many tools a policy lists.
 //
 // Policy text reaches the output only through the functions of literal.go.
 package compiler
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -34,25 +33,24 @@ type Program struct {
 	// Library is the embedded modules that Generated needs.
 	Library []rego.Module
 	Custom  Custom
+
+	doc *policy.Document
+	// reads has what each entry's rules read, and under nil what others do.
+	reads  map[*policy.Entry]*reads
+	digest string
+	// starts has the offset of each rule in Generated.
+	starts []int
 }
 
 // Pieces returns the generated module as several of about size bytes, which
 // together mean the same.
-func (p Program) Pieces(size int) []rego.Module {
-	// Literals hold no raw line break, so these only ever start a rule.
-	const firstRule, nextRule = "\ndecision := ", "\n\nfindings contains "
-	at := strings.Index(p.Generated.Source, firstRule)
-	head, rules := p.Generated.Source[:at], p.Generated.Source[at:]
-	var pieces []rego.Module
-	for rules != "" {
-		end := len(rules)
-		if end > size {
-			if next := strings.Index(rules[size:], nextRule); next >= 0 {
-				end = size + next
-			}
+func (p Program) Pieces(size int) (pieces []rego.Module) {
+	source, from := p.Generated.Source, p.starts[0]
+	for _, to := range slices.Concat(p.starts[1:], []int{len(source)}) {
+		if to-from >= size || to == len(source) {
+			pieces = append(pieces, rego.Module{Path: p.Generated.Path, Source: source[:p.starts[0]] + source[from:to]})
+			from = to
 		}
-		pieces = append(pieces, rego.Module{Path: p.Generated.Path, Source: head + rules[:end]})
-		rules = rules[end:]
 	}
 	return pieces
 }
@@ -61,59 +59,80 @@ func (p Program) Pieces(size int) []rego.Module {
 func Compile(doc *policy.Document, custom Custom) Program { return compile(doc, custom, false) }
 
 func compile(doc *policy.Document, custom Custom, explaining bool) Program {
-	g := &generator{doc: doc, explaining: explaining, imports: map[string]bool{}, argumentKeys: map[string]bool{}}
+	g := &generator{
+		doc: doc, explaining: explaining, reads: map[*policy.Entry]*reads{},
+		imports: map[string]bool{}, argumentKeys: map[string]bool{}, written: map[string]bool{},
+		hasCustom: len(custom.Sets) > 0,
+		hasLimits: slices.Contains(custom.Sets, CustomLimits) ||
+			slices.ContainsFunc(doc.Entries(), func(entry *policy.Entry) bool { return len(entry.Limits) > 0 }),
+	}
 	g.listing()
 	g.methods()
-	for _, entry := range g.entries() {
+	for _, entry := range g.doc.Entries() {
 		g.entry(entry)
 	}
+	g.enter(nil)
+	g.custom(custom)
 	g.shell()
-	g.custom(custom.Sets)
 	if explaining {
 		g.explanation()
 	}
 
 	// What comes first depends on what the rules turned out to need.
-	rules := g.out.String()
-	g.out.Reset()
+	rules := g.blocks
+	g.blocks = nil
 	g.decision()
 	g.arguments()
 	imports := slices.Sorted(maps.Keys(g.imports))
-	program := Program{
-		Generated: rego.Module{Path: rego.PolicyPath, Source: header(imports) + g.out.String() + rules},
-		Library:   rego.Modules(imports...),
-		Custom:    custom,
-	}
-	if len(custom.Sets) > 0 {
+	program := Program{Library: rego.Modules(imports...), Custom: custom, doc: doc, reads: g.reads, digest: g.digest}
+	if g.hasCustom {
 		program.Library = append(rego.Modules(append(imports, "regent.lib")...), setsModule(custom.Sets))
 	}
+	var out strings.Builder
+	out.WriteString(header)
+	for _, name := range imports {
+		out.WriteString("import data." + name + "\n")
+	}
+	for _, block := range append(g.blocks, rules...) {
+		program.starts = append(program.starts, out.Len())
+		out.WriteString("\n" + block + "\n")
+	}
+	program.Generated = rego.Module{Path: rego.PolicyPath, Source: out.String()}
 	return program
 }
 
 type generator struct {
 	doc *policy.Document
-	out strings.Builder
+	// blocks has the rules so far with their comments, and written has them without.
+	blocks  []string
+	written map[string]bool
+	// comment goes above the next rule.
+	comment string
 	// imports holds the library packages that the output uses.
 	imports map[string]bool
 	// argumentKeys holds the keys that are read from the rule "args".
 	argumentKeys map[string]bool
+	reads        map[*policy.Entry]*reads
+	// current is the one of reads that the rules being written add to.
+	current *reads
+	digest  string
 	// sequence numbers the findings and limits in the order they are written.
-	sequence   int
-	hasLimits  bool
-	explaining bool
+	sequence int
+
+	hasUsual, hasLimits, hasCustom, explaining bool
 }
 
-// entries returns the tools' entries and then all_tools, which is the order in
-// which their rules of one kind apply.
-func (g *generator) entries() []*policy.Entry {
-	if g.doc.AllTools == nil {
-		return g.doc.Tools
+// enter begins the rules of an entry, or with nil those for every tool.
+func (g *generator) enter(entry *policy.Entry) {
+	if g.reads[entry] == nil {
+		g.reads[entry] = newReads()
 	}
-	return append(slices.Clip(g.doc.Tools), g.doc.AllTools)
+	g.current = g.reads[entry]
 }
 
 func (g *generator) entry(entry *policy.Entry) {
-	g.action(entry)
+	g.enter(entry)
+	g.usualCall(entry)
 	for _, predicate := range entry.Require {
 		g.require(entry, predicate)
 	}
@@ -128,27 +147,22 @@ func (g *generator) entry(entry *policy.Entry) {
 	}
 }
 
-func header(imports []string) string {
-	var b strings.Builder
-	b.WriteString(`# Compiled by Regent. Change the policy, not this file.
+const header = `# Compiled by Regent. Change the policy, not this file.
 #
-# Each rule of the policy adds a finding when it applies, and the least finding
-# decides. A finding's order is [verdict, kind of rule, place in the policy].
+# Each rule of the policy adds a finding when it applies. The strictest verdict
+# decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
-`)
-	if len(imports) > 0 {
-		b.WriteString("\n")
-	}
-	for _, name := range imports {
-		fmt.Fprintf(&b, "import data.%s\n", name)
-	}
-	return b.String()
-}
+
+`
 
 func (g *generator) decision() {
+	only, first := "only", g.call("rank.first", "findings")
 	if g.hasLimits {
-		g.block(`decision := object.union(min(findings), {"limits": limits})`)
-		return
+		only, first = "object.union("+only+`, {"limits": limits})`, "object.union("+first+`, {"limits": limits})`
 	}
-	g.block("decision := min(findings)")
+	choices := []string{only + " if [only] := sort(findings)", first}
+	if g.hasUsual {
+		choices = slices.Insert(choices, 0, "allowed if allowed := usual")
+	}
+	g.rule("decision := " + strings.Join(choices, "\n\nelse := "))
 }

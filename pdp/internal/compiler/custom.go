@@ -1,10 +1,12 @@
 package compiler
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
 )
 
@@ -36,23 +38,40 @@ type Custom struct {
 	Data    map[string]any
 	// Sets are those that some module adds to.
 	Sets []CustomSet
+	// Reads has the parts of the input that some module may read.
+	Reads []policy.Path
 }
 
 // custom writes how the custom rules join the decision.
-func (g *generator) custom(sets []CustomSet) {
-	for _, set := range sets {
-		each := "some found in " + g.use("regent.rules") + "." + set.Traced()
+func (g *generator) custom(custom Custom) {
+	if len(custom.Sets) == 0 {
+		return
+	}
+	g.current.paths = append(g.current.paths, custom.Reads...)
+	with := ""
+	for _, path := range custom.Reads {
+		if path.Root == "shell" {
+			g.current.add(rego.Fact{Kind: "commands"})
+		}
+		// A rule that names internal does not load, but one could come upon it.
+		if path.String() == "shell" && slices.ContainsFunc(g.doc.Entries(), hasShell) {
+			with = " with input as custom_input"
+			g.note("Custom rules do not see Regent's own facts.", `custom_input := json.remove(input, ["shell/internal"])`)
+		}
+	}
+	for _, set := range custom.Sets {
+		g.at("/rego", "the set "+string(set))
+		each := "some found in " + g.use("regent.rules") + "." + set.Traced() + with
 		switch set {
 		case CustomDeny:
-			g.rule("findings contains "+g.use("regent.custom")+".denial(found)", each)
+			g.rule("findings contains "+g.call("custom.denial", "found"), each)
 		case CustomApproval:
-			g.rule("findings contains "+g.use("regent.custom")+".approval(found)", each)
+			g.rule("findings contains "+g.call("custom.approval", "found"), each)
 		case CustomHide:
-			hiding := g.use("regent.custom") + ".hiding(found)"
+			hiding := g.call("custom.hiding", "found")
 			g.rule("findings contains "+hiding, each)
 			g.rule("hidden", each, hiding)
 		case CustomLimits:
-			g.hasLimits = true
 			g.rule("limits contains found", each)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // ExplanationRef is defined by [CompileExplaining]. It is an object with:
 //
-//	findings    every finding that applies
+//	findings    every finding that applies, the deciding one first
 //	conditions  the outcome of each condition, by its predicate's pointer
 //	allowed     {"rule", "id"} for each allow pattern and what it matches
 //	commands    {"id", "text"} for each shell command
@@ -20,7 +20,8 @@ func CompileExplaining(doc *policy.Document, custom Custom) Program {
 }
 
 func (g *generator) explanation() {
-	for _, entry := range g.entries() {
+	for _, entry := range g.doc.Entries() {
+		g.enter(entry)
 		for _, predicate := range entry.Require {
 			g.explainConditions(entry, predicate, "for_all")
 		}
@@ -28,14 +29,15 @@ func (g *generator) explanation() {
 			g.explainConditions(entry, predicate, "for_any")
 		}
 	}
+	g.enter(nil)
 	// Each set needs one rule to be defined, whatever the policy holds.
 	g.rule("explained_conditions[0] := 0", "false")
 	g.rule("explained_allows contains 0", "false")
-	g.block("explanation := " + object([]field{
-		{"findings", "findings"},
+	g.rule("explanation := " + object([]field{
+		{"findings", g.call("rank.sorted", "findings")},
 		{"conditions", "explained_conditions"},
 		{"allowed", "explained_allows"},
-		{"commands", "[line | some line in input.shell.internal.lines]"},
+		{"commands", "[line | some line in " + g.fact("lines", "") + "]"},
 	}))
 }
 

@@ -11,19 +11,20 @@ import (
 // limit writes what a call would cost. Rego only names the amount: the engine
 // does the arithmetic, exactly, and the store keeps the count.
 func (g *generator) limit(entry *policy.Entry, limit policy.Limit) {
-	g.hasLimits = true
+	g.current.paths = append(g.current.paths, limit.Per...)
 	cost := limit.Increment.String()
 	if limit.IncrementFrom != nil {
+		g.current.paths = append(g.current.paths, *limit.IncrementFrom)
 		cost = g.access(*limit.IncrementFrom, &scope{}, false)
 		reason := fmt.Sprintf("%s must be a number that is not negative, as it counts against a limit.", limit.IncrementFrom)
-		g.limitNeeds(entry, limit, reason, outcome{limit.IncrementFrom.String(), g.check("amount", cost)})
+		g.limitNeeds(entry, limit, reason, outcome{limit.IncrementFrom.String(), g.call("check.amount", cost)})
 	}
 	var per []string
 	for _, path := range limit.Per {
 		value := g.access(path, &scope{}, false)
 		per = append(per, value)
 		reason := fmt.Sprintf("%s must be given, as a limit is counted for each of its values.", path)
-		g.limitNeeds(entry, limit, reason, outcome{path.String(), g.check("scalar", value)})
+		g.limitNeeds(entry, limit, reason, outcome{path.String(), g.call("check.scalar", value)})
 	}
 
 	g.sequence++
@@ -45,10 +46,11 @@ func (g *generator) limit(entry *policy.Entry, limit policy.Limit) {
 	if limit.OnDeny != "" {
 		fields = append(fields, field{"on_deny", quote(limit.OnDeny)})
 	}
+	g.at(limit.Pointer, "")
 	g.rule("limits contains "+object(fields), guard(entry)...)
 }
 
 // limitNeeds denies a call that a limit could not count.
 func (g *generator) limitNeeds(entry *policy.Entry, limit policy.Limit, reason string, need outcome) {
-	g.unlessAll(entry, g.finding(policy.Deny, kindLimit, quote(limit.Pointer), quote(reason)), []outcome{need})
+	g.unlessAll(entry, g.finding(policy.Deny, kindLimit, limit.Pointer, quote(reason)), []outcome{need})
 }

@@ -61,12 +61,17 @@ func set(terms []string) string {
 	if len(terms) == 0 {
 		return "set()"
 	}
-	seen := make(map[string]bool, len(terms))
-	return list("{", slices.DeleteFunc(slices.Clone(terms), func(term string) bool {
-		repeated := seen[term]
-		seen[term] = true
+	return list("{", distinct(terms), "}")
+}
+
+// distinct returns texts without their repeats.
+func distinct(texts []string) []string {
+	seen := make(map[string]bool, len(texts))
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
+		repeated := seen[text]
+		seen[text] = true
 		return repeated
-	}), "}")
+	})
 }
 
 // literal returns the Rego term for a JSON value of a policy.

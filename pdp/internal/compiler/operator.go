@@ -36,24 +36,24 @@ func (g *generator) operator(condition policy.Condition, value string) string {
 	op := condition.Op
 	if op == policy.Exists {
 		if condition.Value == true {
-			return g.check("present", value)
+			return g.call("check.present", value)
 		}
-		return g.check("absent", value)
+		return g.call("check.absent", value)
 	}
 	if condition.Path.Root == "claims" {
 		if slices.Contains([]policy.Op{policy.Eq, policy.Neq, policy.In, policy.NotIn}, op) {
-			value = g.check("claim", value)
+			value = g.call("check.claim", value)
 		} else {
-			value = g.check("non_null_claim", value)
+			value = g.call("check.non_null_claim", value)
 		}
 	}
 	switch {
 	case op == policy.Eq && !isScalar(condition.Value):
-		return g.check("same_as", value, literal(condition.Value))
+		return g.call("check.same_as", value, literal(condition.Value))
 	case op == policy.Neq && !isScalar(condition.Value):
-		return g.check("differs_from", value, literal(condition.Value))
+		return g.call("check.differs_from", value, literal(condition.Value))
 	}
-	return g.check(operators[op].function, value, operators[op].operand(condition.Value))
+	return g.call("check."+operators[op].function, value, operators[op].operand(condition.Value))
 }
 
 func isScalar(value any) bool {
@@ -66,10 +66,13 @@ func isScalar(value any) bool {
 
 func equalTo(value any) string { return set(spellings(value)) }
 
-func equalToAny(values any) string {
+func equalToAny(values any) string { return setOf(values, spellings) }
+
+// setOf returns the set of the terms for each value in a list.
+func setOf(values any, termsFor func(any) []string) string {
 	var terms []string
 	for _, value := range values.([]any) {
-		terms = append(terms, spellings(value)...)
+		terms = append(terms, termsFor(value)...)
 	}
 	return set(terms)
 }
@@ -91,21 +94,11 @@ func spellings(value any) []string {
 	return terms
 }
 
-func folders(value any) string {
-	var terms []string
-	for _, folder := range texts(value) {
-		terms = append(terms, quote(strings.TrimSuffix(folder, "/")+"/"))
-	}
-	return set(terms)
+// folders ends each in a slash. The loader has checked that they are strings.
+func folders(values any) string {
+	return setOf(values, func(folder any) []string { return []string{quote(strings.TrimSuffix(folder.(string), "/") + "/")} })
 }
 
-func hosts(value any) string { return set(quoteAll(texts(value))) }
-
-// texts returns the strings of a list that the loader has checked.
-func texts(value any) []string {
-	var all []string
-	for _, item := range value.([]any) {
-		all = append(all, item.(string))
-	}
-	return all
+func hosts(values any) string {
+	return setOf(values, func(host any) []string { return []string{literal(host)} })
 }

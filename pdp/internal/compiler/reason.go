@@ -7,10 +7,12 @@ import (
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
+type phrase struct{ demand, fact string }
+
 // phrases says each operator twice, as a demand and as a fact, with %s for the
 // policy's value. That value is left out wherever the call is refused for
 // holding it, since reasons never repeat an argument.
-var phrases = map[policy.Op]struct{ demand, fact string }{
+var phrases = map[policy.Op]phrase{
 	policy.Eq:        {"must be %s", "has a value that the policy names"},
 	policy.Neq:       {"must be given, with a value that the policy does not exclude", "is not %s"},
 	policy.In:        {"must be one of %s", "has a value that the policy names"},
@@ -54,30 +56,23 @@ func describe(predicate policy.Predicate, say func(policy.Condition) string) str
 	return strings.Join(clauses, " and ")
 }
 
-func demand(condition policy.Condition) string {
-	switch {
-	case condition.Op != policy.Exists:
-		return fill(phrases[condition.Op].demand, condition)
-	case condition.Value == true:
-		return "must be given"
-	}
-	return "must be left out"
-}
+func demand(condition policy.Condition) string { return fill(phrasesFor(condition).demand, condition) }
 
-func fact(condition policy.Condition) string {
-	_, isFlag := condition.Value.(bool)
-	switch {
+func fact(condition policy.Condition) string { return fill(phrasesFor(condition).fact, condition) }
+
+func phrasesFor(condition policy.Condition) phrase {
+	switch flag, isFlag := condition.Value.(bool); {
+	case condition.Op == policy.Exists && flag:
+		return phrase{"must be given", "is given"}
+	case condition.Op == policy.Exists:
+		return phrase{"must be left out", "is left out"}
 	case condition.Op == policy.Eq && isFlag:
-		return "is " + literal(condition.Value)
-	case condition.Op != policy.Exists:
-		return fill(phrases[condition.Op].fact, condition)
-	case condition.Value == true:
-		return "is given"
+		return phrase{"must be %s", "is %s"}
 	}
-	return "is left out"
+	return phrases[condition.Op]
 }
 
-func fill(phrase string, condition policy.Condition) string {
+func fill(text string, condition policy.Condition) string {
 	const maxShown = 10
 	shown := literal(condition.Value)
 	values, isList := condition.Value.([]any)
@@ -87,5 +82,5 @@ func fill(phrase string, condition policy.Condition) string {
 	case isList && len(values) > maxShown:
 		shown = fmt.Sprintf("%s and %d more", literal(values[:maxShown]), len(values)-maxShown)
 	}
-	return strings.Replace(phrase, "%s", shown, 1)
+	return strings.Replace(text, "%s", shown, 1)
 }

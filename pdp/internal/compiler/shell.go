@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
@@ -18,6 +17,7 @@ const (
 	setMatched  = "shell_matched"
 	setWritable = "shell_writable"
 	setAllowed  = "shell_allow_list"
+	setHeld     = "shell_held"
 )
 
 // shellGenerator writes the rules of a policy's shell blocks.
@@ -32,21 +32,46 @@ type shellGenerator struct {
 // shell writes the rules of all shell blocks.
 func (g *generator) shell() {
 	s := shellGenerator{generator: g, defined: map[string]bool{}}
-	entries := slices.DeleteFunc(slices.Clone(g.entries()), func(entry *policy.Entry) bool { return len(entry.Shell) == 0 })
+	entries := slices.DeleteFunc(slices.Clone(g.doc.Entries()), func(entry *policy.Entry) bool { return !hasShell(entry) })
 	if len(entries) == 0 {
 		return
 	}
 	s.restricts = slices.ContainsFunc(entries, restricts)
 	for _, entry := range entries {
+		s.enter(entry)
+		s.current.add(rego.Fact{Kind: "problems"}, rego.Fact{Kind: "unresolved"})
 		for _, block := range entry.Shell {
 			s.blockRules(entry, block)
 		}
 		if restricts(entry) {
+			s.current.add(rego.Fact{Kind: "subjects"})
+			s.at(entry.Pointer+"/shell", "what no pattern matches")
 			s.rule("findings contains finding", shellGuard(entry, "some finding in shell_unmatched")...)
 		}
 	}
+	s.digest = s.factsDigest(entries)
+	for _, entry := range entries {
+		s.requireFacts(entry)
+	}
 	s.common()
 }
+
+// requireFacts denies a call whose input was not built for this policy, as no
+// shell rule would apply to it.
+func (s *shellGenerator) requireFacts(entry *policy.Entry) {
+	i := slices.IndexFunc(entry.Shell, func(block *policy.Shell) bool { return len(block.Paths) > 0 })
+	if i < 0 {
+		return
+	}
+	head := "findings contains " + s.call("shell.judge.missing_facts", quote(entry.Shell[i].Pointer))
+	s.at(entry.Shell[i].Pointer, "the input must have the facts that this policy needs")
+	s.rule(head, append(guard(entry), "not input.shell.internal.digest == "+quote(s.digest))...)
+	if s.reads[nil].facts["commands"] != nil {
+		s.rule(head, append(guard(entry), "not input.shell.commands")...)
+	}
+}
+
+func hasShell(entry *policy.Entry) bool { return len(entry.Shell) > 0 }
 
 func restricts(entry *policy.Entry) bool {
 	return slices.ContainsFunc(entry.Shell, func(block *policy.Shell) bool {
@@ -56,11 +81,15 @@ func restricts(entry *policy.Entry) bool {
 
 // impliedDefault returns the rule by which a block makes deny the default, if any.
 func impliedDefault(block *policy.Shell) string {
-	switch {
-	case block.HasAllow:
+	if block.HasAllow {
 		return block.Pointer + "/allow"
-	case slices.ContainsFunc(block.Presets, func(name policy.Located[string]) bool { return name.Value == allowingPreset }):
-		return "preset/" + allowingPreset + "/allow"
+	}
+	for _, name := range block.Presets {
+		for _, preset := range rego.Presets(name.Value) {
+			if preset.Allows {
+				return "preset/" + preset.Preset + "/allow"
+			}
+		}
 	}
 	return ""
 }
@@ -75,37 +104,44 @@ func shellGuard(entry *policy.Entry, statements ...string) []string {
 }
 
 func (s *shellGenerator) blockRules(entry *policy.Entry, block *policy.Shell) {
+	s.current.paths = append(s.current.paths, block.Paths...)
+	for _, path := range []*policy.Path{block.EnterFrom, block.Cwd} {
+		if path != nil {
+			s.current.paths = append(s.current.paths, *path)
+		}
+	}
 	s.settings(entry, block)
 	presets := presetsByFact{}
 	for _, item := range inFileOrder(block) {
-		if item.action == "" {
-			s.preset(entry, item.Text, presets)
+		if item.preset != nil {
+			s.preset(entry, item.Pointer, item.preset, presets)
 		} else {
 			s.denyPattern(entry, item.Pattern, item.action)
 		}
 	}
-	s.presetFindings(entry, presets)
+	s.presetFindings(entry, block, presets)
 	if s.restricts {
 		s.allowList(entry, block)
 	}
 }
 
-// blockRule is a pattern with its action, or a preset's name without one.
+// blockRule is a pattern with its action, or a preset.
 type blockRule struct {
 	policy.Pattern
 	action policy.Action
+	preset *rego.Package
 }
 
 func inFileOrder(block *policy.Shell) (rules []blockRule) {
 	for _, pattern := range block.Deny {
-		rules = append(rules, blockRule{pattern, policy.Deny})
+		rules = append(rules, blockRule{pattern, policy.Deny, nil})
 	}
 	for _, pattern := range block.RequireApproval {
-		rules = append(rules, blockRule{pattern, policy.RequireApproval})
+		rules = append(rules, blockRule{pattern, policy.RequireApproval, nil})
 	}
-	for _, preset := range block.Presets {
-		for _, name := range rego.ExpandPreset(preset.Value) {
-			rules = append(rules, blockRule{Pattern: policy.Pattern{Origin: preset.Origin, Text: name}})
+	for _, name := range block.Presets {
+		for _, preset := range rego.Presets(name.Value) {
+			rules = append(rules, blockRule{Pattern: policy.Pattern{Origin: name.Origin}, preset: preset})
 		}
 	}
 	slices.SortStableFunc(rules, func(a, b blockRule) int {
@@ -128,6 +164,7 @@ func (s *shellGenerator) settings(entry *policy.Entry, block *policy.Shell) {
 		if len(block.Paths) > 0 && len(entry.Shell) > 1 {
 			fields = append(fields, field{"not_for", quote(entry.Pointer + "/shell/")})
 		}
+		s.at(block.Pointer, "")
 		s.add(setSettings, object(fields), guard(entry)...)
 	}
 	if block.Default.Value != "" {
@@ -149,37 +186,34 @@ func (s *shellGenerator) add(set, element string, body ...string) {
 
 // common writes the rules that serve all blocks.
 func (s *shellGenerator) common() {
-	s.rule("# Arguments that hold no commands which can be read.\nfindings contains "+s.judge("problem", "problem"),
-		"problems := input.shell.internal.problems", "some problem in problems")
-	s.rule("# What cannot be known before it runs.\nfindings contains "+s.judge("unresolved", "item", setSettings),
-		"unresolved := input.shell.internal.unresolved", "some item in unresolved")
+	s.note("Arguments that hold no commands which can be read.", "findings contains "+s.call("shell.judge.problem", "problem"),
+		"problems := "+factRef("problems", ""), "some problem in problems")
+	s.note("What cannot be known before it runs.", "findings contains "+s.call("shell.judge.unresolved", "item", setSettings),
+		"unresolved := "+factRef("unresolved", ""), "some item in unresolved")
+	if s.defined[setHeld] {
+		s.note("A command that waits for approval needs no allow pattern.", "findings contains finding", "some finding in "+setHeld)
+		s.add(setMatched, "finding.id", "some finding in "+setHeld)
+	}
 	sets := []string{setSettings}
 	if s.restricts {
 		sets = append(sets, setMatched, setWritable, setAllowed)
-		s.rule("# Commands, variables and redirects that no pattern matches.\nshell_unmatched contains "+
-			s.judge("unmatched", "subject", setSettings, "reason"),
-			"some subject in input.shell.internal.subjects",
+		s.note("Commands, variables and redirects that no pattern matches.", "shell_unmatched contains "+
+			s.call("shell.judge.unmatched", "subject", setSettings, "reason"),
+			"some subject in "+factRef("subjects", ""),
 			"not subject.id in "+setMatched,
-			"not "+s.allowMatch("needs_no_pattern", "subject", setWritable),
-			"reason := "+s.allowMatch("advice", "subject", setAllowed, setWritable))
+			"not "+s.call("shell.allow_match.needs_no_pattern", "subject", setWritable),
+			"reason := "+s.call("shell.allow_match.advice", "subject", setAllowed, setWritable))
 	}
 	for _, name := range sets {
 		if !s.defined[name] {
-			s.block(name + " := set()")
+			s.rule(name + " := set()")
 		}
 	}
 }
 
-func (s *shellGenerator) judge(function string, args ...string) string {
-	return s.call("regent.shell.judge", function, args)
-}
-
-func (s *shellGenerator) call(library, function string, args []string) string {
-	return s.use(library) + "." + function + "(" + strings.Join(args, ", ") + ")"
-}
-
 // commandsIn returns statements that take each command under a key of one of
 // the indexes in the facts. OPA skips the rule if there is none.
-func commandsIn(index, key string) []string {
-	return []string{"commands := input.shell.internal." + index + selector(key), "some command in commands"}
+func (g *generator) commandsIn(index, key string) []string {
+	g.current.add(rego.Fact{Kind: index, Key: key})
+	return []string{"commands := " + factRef(index, "") + selector(key), "some command in commands"}
 }

@@ -34,9 +34,11 @@ func (s *shellGenerator) allowList(entry *policy.Entry, block *policy.Shell) {
 		writable = append(writable, `{"text": `+quote(glob.Value)+`, "regex": `+quoteRegex(pathRegex(glob.Value))+"}")
 	}
 	if len(listed) > 0 {
+		s.at(block.Pointer+"/allow", "what a denial offers instead")
 		s.add(setAllowed, "pattern", append(guard(entry), "some pattern in "+list("[", listed, "]"))...)
 	}
 	if len(writable) > 0 {
+		s.at(block.Pointer+"/allow_writes", "")
 		s.add(setWritable, "files", append(guard(entry), "some files in "+list("[", writable, "]"))...)
 	}
 }
@@ -46,7 +48,7 @@ func (s *shellGenerator) allowList(entry *policy.Entry, block *policy.Shell) {
 func (s *shellGenerator) allowVariables(entry *policy.Entry, p policy.Pattern, parsed pattern.Allow) {
 	for _, variable := range parsed.Variables {
 		s.matched(p, "variable.id", shellGuard(entry,
-			"some variable in input.shell.internal.subjects",
+			"some variable in "+s.fact("subjects", ""),
 			`variable.kind == "variable"`,
 			"variable.name == "+quote(variable.Name),
 			textIs("variable.value", variable.Value)))
@@ -57,10 +59,10 @@ func (s *shellGenerator) allowCommand(entry *policy.Entry, p policy.Pattern, par
 	key, installed := programs.Installed(name.Value)
 	body := guard(entry)
 	if installed {
-		body = append(body, commandsIn("written", key)...)
+		body = append(body, s.commandsIn("written", key)...)
 	} else {
-		body = append(body, commandsIn("written", "/"+key)...)
-		body = append(body, s.allowMatch("all_at", "command.places", quoteRegex(programRegex(name.Value))))
+		body = append(body, s.commandsIn("written", "/"+key)...)
+		body = append(body, s.call("shell.allow_match.all_at", "command.places", quoteRegex(programRegex(name.Value))))
 	}
 	body = append(body, s.allowWords(key, parsed)...)
 	if len(parsed.Variables) == 0 {
@@ -77,9 +79,9 @@ func (s *shellGenerator) allowCommand(entry *policy.Entry, p policy.Pattern, par
 }
 
 func (s *shellGenerator) matched(p policy.Pattern, element string, body []string) {
-	s.defined[setMatched] = true
 	s.explainAllow(p.Pointer, element, body)
-	s.rule("# "+quote(p.Text)+"\n"+setMatched+" contains "+element, body...)
+	s.at(p.Pointer, quote(p.Text))
+	s.add(setMatched, element, body...)
 }
 
 // allowWords tests each of a command's words by its position.
@@ -179,8 +181,4 @@ func programRegex(glob string) string {
 		return "(?s)" + wildcards.Replace(regexp.QuoteMeta(path.Clean("/"+rest))) + "$"
 	}
 	return pathRegex(glob)
-}
-
-func (s *shellGenerator) allowMatch(function string, args ...string) string {
-	return s.call("regent.shell.allow_match", function, args)
 }

@@ -14,37 +14,35 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
-// stageRules places patterns and presets among a call's shell findings: see
-// rego/shell/judge.rego.
-const stageRules = 1
-
 // denyPattern writes a deny or require_approval pattern: for each command that
 // it spells, a rule that matches and one that could, given unknown words.
 func (s *shellGenerator) denyPattern(entry *policy.Entry, p policy.Pattern, action policy.Action) {
 	parsed, _ := pattern.ParseDeny(p.Text) // The loader has checked it.
-	s.sequence++
-	reason := s.judge("denied", "command", quote(p.Text))
+	reason := s.call("shell.judge.denied", "command", quote(p.Text))
 	if action == policy.RequireApproval {
-		reason = s.judge("held", "command", quote(p.Text))
+		reason = s.call("shell.judge.held", "command", quote(p.Text))
 	}
 	if p.OnDeny != "" {
 		reason = quote(p.OnDeny)
 	}
-	finding := []field{
-		{"order", fmt.Sprintf("[%d, %d, %d, %d, command.id]", ranks[action], kindShell, stageRules, s.sequence)},
-		{"verdict", quote(verdicts[action].String())},
-		{"rule", quote(p.Pointer)},
-		{"reason", reason},
+	finding := object(append(s.finding(action, kindShellRule, p.Pointer, reason), field{"id", "command.id"}))
+	variants := parsed.Variants()
+	if len(variants) > 1 {
+		call := fmt.Sprintf("shell_rule_%d(command)", s.sequence)
+		s.rule(call + " := " + finding)
+		finding = call
 	}
-	for _, variant := range parsed.Variants() {
+	set := "findings"
+	if s.restricts && action == policy.RequireApproval {
+		set = setHeld
+	}
+	for _, variant := range variants {
 		m := s.newMatcher(variant)
-		certain := slices.Concat(guard(entry), m.commands("programs", m.key), m.certain)
-		s.addFinding(finding, certain...)
-		if s.restricts && action == policy.RequireApproval {
-			s.add(setMatched, "command.id", certain...)
-		}
+		s.at(p.Pointer, quote(p.Text))
+		s.add(set, finding, slices.Concat(guard(entry), m.commands("programs", m.key), m.certain)...)
 		if m.completable {
-			possible := s.judge("possible_match", "command", quote(string(action)), quote(p.Text), setSettings)
+			s.at(p.Pointer, "an unknown word could make it match")
+			possible := s.call("shell.judge.possible_match", "command", quote(string(action)), quote(p.Text), setSettings)
 			s.rule("findings contains "+possible, slices.Concat(guard(entry), m.commands("uncertain", m.name), m.possible)...)
 		}
 	}
@@ -102,9 +100,9 @@ func literalWords(texts []pattern.Text) []word.Word {
 
 func (m *matcher) commands(index, key string) []string {
 	if m.program.Wild {
-		return []string{"some command in " + m.denyMatch("named", "input.shell.internal."+index, quote(m.name))}
+		return []string{"some command in " + m.call("shell.deny_match.named", m.fact(index, ""), quote(m.name))}
 	}
-	return commandsIn(index, key)
+	return m.commandsIn(index, key)
 }
 
 // plainWord matches what a program that the tables lack may have for a subcommand.
@@ -120,7 +118,7 @@ func (m *matcher) hasSubcommand() bool {
 
 func (m *matcher) subcommand(text pattern.Text) {
 	if text.Wild {
-		m.certain = append(m.certain, m.denyMatch("like", "command.subcommand", quote(text.Value)))
+		m.certain = append(m.certain, m.call("shell.deny_match.like", "command.subcommand", quote(text.Value)))
 		m.could("subcommand", quote(text.Value))
 		return
 	}
@@ -130,19 +128,19 @@ func (m *matcher) subcommand(text pattern.Text) {
 
 func (m *matcher) option(option programs.Option, mayBeInner bool) {
 	if m.args[option.Index].Wild && strings.Contains(option.Name, "*") {
-		m.certain = append(m.certain, m.denyMatch("flag_like", "command", quote(option.Name)))
+		m.certain = append(m.certain, m.call("shell.deny_match.flag_like", "command", quote(option.Name)))
 		m.could("flag_like", quote(option.Name))
 		return
 	}
 	value := pattern.Text{Value: option.Value.String(), Wild: option.End > 0 && m.args[option.End-1].Wild}
 	if option.HasValue && value != (pattern.Text{Value: "*", Wild: true}) {
-		m.certain = append(m.certain, m.denyMatch("value", "command", quote(option.Name), denyWord(value)))
+		m.certain = append(m.certain, m.call("shell.deny_match.value", "command", quote(option.Name), denyWord(value)))
 		m.could("value", quote(option.Name), denyWord(value))
 		return
 	}
 	for _, flag := range m.reading.Expand(option) {
 		if mayBeInner {
-			m.certain = append(m.certain, m.denyMatch("flag", "command", quote(flag.Name)))
+			m.certain = append(m.certain, m.call("shell.deny_match.flag", "command", quote(flag.Name)))
 		} else {
 			m.certain = append(m.certain, quote(flag.Name)+" in command.flags")
 		}
@@ -156,11 +154,11 @@ func (m *matcher) operands(indexes []int, after string) {
 		wanted := denyWord(m.args[i])
 		if !m.isOperand(i) {
 			option, _ := m.reading.OptionBefore(i)
-			m.certain = append(m.certain, m.denyMatch("value_or_operand", "command", quote(option.Name), wanted))
+			m.certain = append(m.certain, m.call("shell.deny_match.value_or_operand", "command", quote(option.Name), wanted))
 			m.possible = append(m.possible, m.certain[len(m.certain)-1])
 			continue
 		}
-		statement := m.denyMatch("operand", "command", after, wanted)
+		statement := m.call("shell.deny_match.operand", "command", after, wanted)
 		if slices.ContainsFunc(indexes[n+1:], m.isOperand) {
 			after = fmt.Sprintf("operand_%d", n+1)
 			statement = after + " := " + statement
@@ -168,7 +166,7 @@ func (m *matcher) operands(indexes []int, after string) {
 		m.certain = append(m.certain, statement)
 		if isPathLike(m.args[i].Value) {
 			// A word that is wholly unknown matches no path.
-			m.possible = append(m.possible, m.denyMatch("operand", "command", "-1", wanted))
+			m.possible = append(m.possible, m.call("shell.deny_match.operand", "command", "-1", wanted))
 		} else {
 			m.could("operand", wanted)
 		}
@@ -183,7 +181,7 @@ func isPathLike(text string) bool { return strings.ContainsAny(text, "/~.") }
 
 func (m *matcher) could(what string, args ...string) {
 	m.completable = true
-	m.possible = append(m.possible, m.denyMatch("could_have_"+what, append([]string{"command"}, args...)...))
+	m.possible = append(m.possible, m.call("shell.deny_match.could_have_"+what, append([]string{"command"}, args...)...))
 }
 
 // denyWord returns a pattern's word, cleaned as the facts' paths are.
@@ -202,8 +200,4 @@ func denyWord(text pattern.Text) string {
 		return `{"like": ` + quote(value) + "}"
 	}
 	return quote(value)
-}
-
-func (s *shellGenerator) denyMatch(function string, args ...string) string {
-	return s.call("regent.shell.deny_match", function, args)
 }

@@ -3,6 +3,7 @@ package compiler
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/policy"
@@ -16,8 +17,6 @@ const (
 	reasonActionDeny      = "The policy does not allow this tool, whatever its arguments."
 	reasonActionApproval  = "Every call of this tool needs a person's approval."
 )
-
-func isPattern(name string) bool { return strings.Contains(name, "*") }
 
 // nameIs returns an expression that holds when subject matches a name in which
 // * is any run of characters. It prefers the forms that OPA can index.
@@ -49,45 +48,51 @@ func guard(entry *policy.Entry) []string {
 // the default.
 func (g *generator) listing() {
 	for _, name := range g.doc.Hide {
-		g.addFinding(g.finding(policy.Deny, kindHide, quote(name.Pointer), quote(reasonHidden)), nameIs("input.tool", name.Value))
+		g.addFinding(g.finding(policy.Deny, kindHide, name.Pointer, quote(reasonHidden)), nameIs("input.tool", name.Value))
 	}
 
-	var names []string
+	var names, unlisted []string
 	var exact []field
-	var patterns []*policy.Entry
-	for _, entry := range g.doc.Tools {
-		if isPattern(entry.Name) {
-			patterns = append(patterns, entry)
-			continue
+	var allowedPatterns []*policy.Entry
+	for _, entry := range g.doc.Entries() {
+		_, refuses := actionReasons[entry.Action.Value]
+		switch {
+		case entry != g.doc.AllTools && !policy.IsGlob(entry.Name):
+			names = append(names, quote(entry.Name))
+			exact = append(exact, field{entry.Name, inline(g.action(entry))})
+		case refuses:
+			g.addFinding(g.action(entry), guard(entry)...)
+		case entry != g.doc.AllTools:
+			allowedPatterns = append(allowedPatterns, entry)
 		}
-		// An exact name is numbered first, so that an allow names it over a pattern.
-		names = append(names, quote(entry.Name))
-		exact = append(exact, field{entry.Name, inline(g.finding(policy.Allow, kindAction, quote(entry.Pointer), ""))})
+		if policy.IsGlob(entry.Name) {
+			unlisted = append(unlisted, "not "+nameIs("input.tool", entry.Name))
+		}
 	}
-	var unlisted []string
+	// These are numbered last, so that an allow names an exact entry over a pattern.
+	for _, entry := range allowedPatterns {
+		g.addFinding(g.action(entry), guard(entry)...)
+	}
+	hasPatterns := len(unlisted) > 0
 	if len(exact) > 0 {
-		unlisted = append(unlisted, "not input.tool in "+set(names))
-	}
-	for _, entry := range patterns {
-		g.addFinding(g.finding(policy.Allow, kindAction, quote(entry.Pointer), ""), guard(entry)...)
-		unlisted = append(unlisted, "not "+nameIs("input.tool", entry.Name))
+		unlisted = slices.Insert(unlisted, 0, "not input.tool in "+set(names))
 	}
 
 	reason := reasonDefaultDeny
 	if g.doc.Default.Value == policy.RequireApproval {
 		reason = reasonDefaultApproval
 	}
-	byDefault := g.finding(g.doc.Default.Value, kindDefault, quote(g.doc.Default.Pointer), quote(reason))
+	byDefault := g.finding(g.doc.Default.Value, kindDefault, g.doc.Default.Pointer, quote(reason))
 	switch {
 	case len(exact) == 0:
 		g.addFinding(byDefault, unlisted...)
-	case len(patterns) == 0:
+	case !hasPatterns:
 		// One lookup takes a third of the time of two rules and a named table.
-		g.block("# The tools that the policy lists, and the default for any other.\nfindings contains " +
+		g.note("/tools, and /default for any other tool", "findings contains "+
 			bracket("object.get(", []string{object(exact), "input.tool", object(byDefault)}, ",", ")"))
 	default:
-		g.block("findings contains " + object(exact) + "[input.tool]")
 		g.addFinding(byDefault, unlisted...)
+		g.note("/tools", "findings contains "+object(exact)+"[input.tool]")
 	}
 	g.hidden(unlisted)
 }
@@ -104,9 +109,9 @@ func (g *generator) hidden(unlisted []string) {
 		}
 	}
 
-	g.block("# Whether tools/list leaves the tool out.\ndefault hidden := false")
+	g.note("Whether tools/list leaves the tool out.", "default hidden := false")
 	for _, name := range names {
-		if isPattern(name) {
+		if policy.IsGlob(name) {
 			g.rule("hidden", nameIs("input.tool", name))
 		} else {
 			exact = append(exact, quote(name))
@@ -126,23 +131,23 @@ func (g *generator) hidden(unlisted []string) {
 
 // methods writes deny_methods.
 func (g *generator) methods() {
-	const allow = "# Other MCP methods than tools/call.\n" + `default method_decision := {"verdict": "allow"}`
-	g.block(allow)
+	g.note("Other MCP methods than tools/call.", `default method_decision := {"verdict": "allow"}`)
 	if len(g.doc.DenyMethods) == 0 {
 		return
 	}
-	g.block("method_decision := min(method_findings)")
+	g.rule("method_decision := " + g.call("rank.first", "method_findings"))
 	for _, method := range g.doc.DenyMethods {
-		fields := g.finding(policy.Deny, kindAction, quote(method.Pointer), quote(reasonMethod))
+		fields := g.finding(policy.Deny, kindAction, method.Pointer, quote(reasonMethod))
 		g.rule("method_findings contains "+object(fields), nameIs("input.method", method.Value))
 	}
 }
 
-// action writes an entry's verdict on every call, if it has one.
-func (g *generator) action(entry *policy.Entry) {
-	reasons := map[policy.Action]string{policy.Deny: reasonActionDeny, policy.RequireApproval: reasonActionApproval}
-	if reason, refuses := reasons[entry.Action.Value]; refuses {
-		fields := g.finding(entry.Action.Value, kindAction, quote(entry.Action.Pointer), quote(cmp.Or(entry.Reason, reason)))
-		g.addFinding(fields, guard(entry)...)
+var actionReasons = map[policy.Action]string{policy.Deny: reasonActionDeny, policy.RequireApproval: reasonActionApproval}
+
+// action returns the finding that an entry gives every call.
+func (g *generator) action(entry *policy.Entry) []field {
+	if reason, refuses := actionReasons[entry.Action.Value]; refuses {
+		return g.finding(entry.Action.Value, kindAction, entry.Action.Pointer, quote(cmp.Or(entry.Reason, reason)))
 	}
+	return g.finding(policy.Allow, kindAction, entry.Pointer, "")
 }

@@ -1,49 +1,46 @@
 package compiler
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
-// kind ranks the findings of one verdict.
-type kind int
+// kind is a finding's kind of rule, by its name in rego/rank.
+type kind string
 
 const (
-	kindHide kind = iota + 1
-	kindDefault
-	kindAction
-	kindRequire
-	kindDenyIf
-	kindApprovalIf
-	kindShell
-	kindLimit
-	kindCustom
+	kindHide       kind = "hide"
+	kindDefault    kind = "default"
+	kindAction     kind = "action"
+	kindRequire    kind = "require"
+	kindDenyIf     kind = "deny_if"
+	kindApprovalIf kind = "require_approval_if"
+	kindShellRule  kind = "shell_rule"
+	kindLimit      kind = "limit"
 )
 
-// The first part of an order, and the verdict's name, for each action.
-var (
-	ranks    = map[policy.Action]int{policy.Deny: 1, policy.RequireApproval: 2, policy.Allow: 3}
-	verdicts = map[policy.Action]pdp.Verdict{
-		policy.Deny:            pdp.Deny,
-		policy.RequireApproval: pdp.ApprovalRequired,
-		policy.Allow:           pdp.Allow,
-	}
-)
+var verdicts = map[policy.Action]pdp.Verdict{
+	policy.Deny:            pdp.Deny,
+	policy.RequireApproval: pdp.ApprovalRequired,
+	policy.Allow:           pdp.Allow,
+}
 
 // field is one member of a Rego object. Its value is Rego source.
 type field struct{ key, value string }
 
-// finding returns the fields of the next finding, whose rule and reason are
-// Rego expressions. An allow has no reason.
-func (g *generator) finding(action policy.Action, k kind, rule, reason string) []field {
+// finding returns the fields of the finding of the next rule in the policy. Its
+// reason is a Rego expression, and an allow has none.
+func (g *generator) finding(action policy.Action, k kind, pointer, reason string) []field {
 	g.sequence++
+	g.at(pointer, "")
 	fields := []field{
-		{"order", fmt.Sprintf("[%d, %d, %d]", ranks[action], k, g.sequence)},
 		{"verdict", quote(verdicts[action].String())},
-		{"rule", rule},
+		{"kind", quote(string(k))},
+		{"place", strconv.Itoa(g.sequence)},
+		{"rule", quote(pointer)},
 	}
 	if action == policy.Allow {
 		return fields
@@ -56,23 +53,37 @@ func (g *generator) addFinding(fields []field, body ...string) {
 	g.rule("findings contains "+object(fields), body...)
 }
 
-// rule writes a rule as `opa fmt` would.
-func (g *generator) rule(head string, body ...string) {
-	switch {
-	case len(body) == 0:
-		g.block(head)
-	case len(body) == 1 && !strings.Contains(head+body[0], "\n"):
-		g.block(head + " if " + body[0])
-	default:
-		g.block(head + " if " + bracket("{", body, "", "}"))
+// at sets the comment of the next rule: its place in the policy, and a remark.
+func (g *generator) at(pointer, remark string) {
+	quoted := quote(pointer)
+	g.comment = quoted[1 : len(quoted)-1]
+	if remark != "" {
+		g.comment += ": " + remark
 	}
 }
 
-// block writes text after an empty line.
-func (g *generator) block(text string) {
-	g.out.WriteString("\n")
-	g.out.WriteString(text)
-	g.out.WriteString("\n")
+// rule writes a rule as `opa fmt` would, unless the module has it already.
+func (g *generator) rule(head string, body ...string) {
+	switch {
+	case len(body) == 1 && !strings.Contains(head+body[0], "\n"):
+		head += " if " + body[0]
+	case len(body) > 0:
+		head += " if " + bracket("{", body, "", "}")
+	}
+	switch {
+	case g.written[head]:
+	case g.comment != "":
+		g.blocks = append(g.blocks, "# "+g.comment+"\n"+head)
+	default:
+		g.blocks = append(g.blocks, head)
+	}
+	g.written[head], g.comment = true, ""
+}
+
+// note writes a rule that stands for no one place in the policy.
+func (g *generator) note(comment, head string, body ...string) {
+	g.comment = comment
+	g.rule(head, body...)
 }
 
 // use imports a library package, such as "regent.check", and returns the name
@@ -82,9 +93,10 @@ func (g *generator) use(name string) string {
 	return name[strings.LastIndexByte(name, '.')+1:]
 }
 
-// check returns a call of a function in regent.check.
-func (g *generator) check(function string, args ...string) string {
-	return g.use("regent.check") + "." + function + "(" + strings.Join(args, ", ") + ")"
+// call returns a call of a library function, such as "shell.judge.denied".
+func (g *generator) call(function string, args ...string) string {
+	dot := strings.LastIndexByte(function, '.')
+	return g.use("regent."+function[:dot]) + function[dot:] + "(" + strings.Join(args, ", ") + ")"
 }
 
 // object lays out a Rego object, a field to a line.
@@ -113,14 +125,6 @@ func list(open string, items []string, end string) string {
 // bracket puts each item on an indented line of its own. Literals never hold a
 // raw line break, so indenting cannot alter them.
 func bracket(open string, items []string, separator, end string) string {
-	var b strings.Builder
-	b.WriteString(open)
-	for _, item := range items {
-		b.WriteString("\n\t")
-		b.WriteString(strings.ReplaceAll(item, "\n", "\n\t"))
-		b.WriteString(separator)
-	}
-	b.WriteString("\n")
-	b.WriteString(end)
-	return b.String()
+	lines := "\n" + strings.Join(items, separator+"\n") + separator
+	return open + strings.ReplaceAll(lines, "\n", "\n\t") + "\n" + end
 }

@@ -1,6 +1,7 @@
 package custom
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
-var argsRef = ast.MustParseRef("input.args")
+var argsRef, internalRef = ast.MustParseRef("input.args"), ast.MustParseRef("input.shell.internal")
 
 // checkCalls finds calls that could never match, or that a missing argument
 // would skip, since either makes a rule silently not fire.
@@ -21,7 +22,7 @@ func (l *loader) checkCalls(module Module) {
 		if len(call) < 2 {
 			return
 		}
-		first, at := call[1], l.Position(firstLocation(call[1].Location, module.Syntax.Package.Location))
+		first, at := call[1], l.Position(cmp.Or(call[1].Location, module.Syntax.Package.Location))
 		text, isText := first.Value.(ast.String)
 		switch name := functionName(module.Syntax, call[0]); name {
 		case "lib.under", "lib.host", "lib.host_in":
@@ -31,6 +32,11 @@ func (l *loader) checkCalls(module Module) {
 		case "lib.commands":
 			if fix := commandFix(string(text)); isText && fix != "" {
 				l.problems.Errorf(at, "%s cannot match every such command; %s", source.Quote(string(text)), fix)
+			}
+		case "object.get":
+			// The type checker does not follow a path that is given this way.
+			if len(call) > 2 && pathOfGet(first, call[2]).HasPrefix(internalRef) {
+				l.problems.Errorf(at, internalIsPrivate)
 			}
 		case "regex.match":
 			if _, err := regexp.Compile(string(text)); err != nil {
@@ -46,6 +52,16 @@ func (l *loader) checkCalls(module Module) {
 		}
 		return false
 	}).Walk(module.Syntax)
+}
+
+// pathOfGet returns the reference that a call of object.get stands for.
+func pathOfGet(object, key *ast.Term) ast.Ref {
+	ref, _ := object.Value.(ast.Ref)
+	if keys, isPath := key.Value.(*ast.Array); isPath {
+		keys.Foreach(func(key *ast.Term) { ref = ref.Append(key) })
+		return ref
+	}
+	return ref.Append(key)
 }
 
 // functionName names a function of the library lib.NAME, however it was imported.

@@ -1,7 +1,7 @@
 package custom
 
 import (
-	_ "embed"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -24,8 +24,13 @@ var (
 // libFunctions is the part of regent.lib that authors can rely on.
 var libFunctions = []string{"arg", "optional_arg", "commands", "has_flag", "under", "host", "host_in"}
 
-//go:embed input.schema.json
-var inputSchema string
+// libReads has what those functions read of the input.
+var libReads = map[string][]policy.Path{
+	"arg": {{Root: "args"}}, "optional_arg": {{Root: "args"}},
+	"commands": {{Root: "shell", Steps: []policy.Step{{Key: "commands"}}}},
+}
+
+const internalIsPrivate = "input.shell.internal is Regent's own, and custom Rego cannot read it; use input.shell.commands"
 
 // check finds every fault in the modules that take part in decisions.
 func (l *loader) check(listedAt source.Position) {
@@ -68,8 +73,8 @@ func (l *loader) checkPackage(module Module) {
 
 func schemas() *ast.SchemaSet {
 	var schema map[string]any
-	if err := json.Unmarshal([]byte(strings.Replace(inputSchema, `"shell": {}`, `"shell": `+facts.Schema, 1)), &schema); err != nil {
-		panic(err) // Both are embedded, and every test of custom Rego reads them.
+	if err := json.Unmarshal(facts.Schema, &schema); err != nil {
+		panic(err) // It is embedded, and every test of custom Rego reads it.
 	}
 	set := ast.NewSchemaSet()
 	set.Put(ast.SchemaRootRef, schema)
@@ -123,14 +128,15 @@ func (l *loader) checkReferences(compiler *ast.Compiler, module *ast.Module) {
 			if !ref.HasPrefix(ast.DefaultRootRef) {
 				return false
 			}
-			at := l.Position(firstLocation(ref[0].Location, rule.Location))
+			at := l.Position(cmp.Or(ref[0].Location, rule.Location))
 			constant := ref.StringPrefix()
+			isData, _ := l.hasData(keysOf(constant))
 			switch {
 			case len(constant) < 2, constant.HasPrefix(regentRoot) && !constant.HasPrefix(rulesPackage) && !constant.HasPrefix(libPackage):
 				l.problems.Errorf(at, "%s reaches into Regent's own packages; of those, custom Rego may use data.regent.lib", source.Tame(constant.String()))
 			case constant.HasPrefix(libPackage) && (len(constant) != 4 || !slices.Contains(libFunctions, strings.Trim(constant[3].String(), `"`))):
 				l.problems.Errorf(at, "%s is not part of the library, which has %s", source.Tame(constant.String()), strings.Join(libFunctions, ", "))
-			case len(compiler.GetRules(constant)) == 0 && !l.holdsData(constant):
+			case len(compiler.GetRules(constant)) == 0 && !isData:
 				l.problems.Warnf(at, "no module or data file defines %s, so this is undefined", source.Tame(constant.String()))
 			}
 			return false
@@ -140,15 +146,15 @@ func (l *loader) checkReferences(compiler *ast.Compiler, module *ast.Module) {
 
 // noteRead adds to Reads what a reference may reach.
 func (l *loader) noteRead(ref ast.Ref) {
-	if ref.HasPrefix(libPackage) && strings.HasSuffix(ref.String(), "arg") {
-		l.Reads = append(l.Reads, policy.Path{Root: "args"})
+	if ref.HasPrefix(libPackage) && len(ref.StringPrefix()) == 4 {
+		l.Reads = append(l.Reads, libReads[keysOf(ref.StringPrefix())[2]]...)
 	}
 	if !ref.HasPrefix(ast.InputRootRef) {
 		return
 	}
 	constant := keysOf(ref.StringPrefix())
 	if len(constant) == 0 {
-		l.Reads = append(l.Reads, policy.Path{Root: "args"}, policy.Path{Root: "claims"})
+		l.Reads = append(l.Reads, policy.Path{Root: "args"}, policy.Path{Root: "claims"}, policy.Path{Root: "shell"})
 		return
 	}
 	path := policy.Path{Root: constant[0]}
@@ -166,15 +172,6 @@ func keysOf(ref ast.Ref) (keys []string) {
 	return keys
 }
 
-func firstLocation(locations ...*ast.Location) *ast.Location {
-	return locations[slices.IndexFunc(locations, func(l *ast.Location) bool { return l != nil })]
-}
-
-func (c *Code) holdsData(ref ast.Ref) bool {
-	found, _ := c.hasData(keysOf(ref))
-	return found
-}
-
 // explain words one of OPA's errors on one line, with a fix where one is known.
 func explain(e *ast.Error) string {
 	if name, undefined := strings.CutPrefix(e.Message, "undefined function "); undefined && ast.BuiltinMap[name] != nil {
@@ -185,6 +182,9 @@ func explain(e *ast.Error) string {
 	}
 	switch details := e.Details.(type) {
 	case *ast.RefErrInvalidDetail:
+		if details.Ref[details.Pos].Equal(ast.StringTerm("internal")) && slices.Contains(details.OneOf, ast.Value(ast.String("commands"))) {
+			return internalIsPrivate
+		}
 		return e.Message + suggestField(details)
 	case *ast.ArgErrDetail, *ast.UnificationErrDetail:
 		return e.Message + " (" + strings.Join(strings.Fields(strings.Join(details.Lines(), "; ")), " ") + ")"

@@ -23,7 +23,7 @@ type Code struct {
 	Data map[string]any
 	// Rules lists what adds to the four sets, in file order.
 	Rules []Rule
-	// Reads has the arguments and claims that some module may read.
+	// Reads has the parts of the input that some module may read.
 	Reads []policy.Path
 	// Files has the text of all that was loaded.
 	Files []decisionlog.File
@@ -39,7 +39,6 @@ type Code struct {
 type Module struct {
 	// Name is the file's path from the policy's folder.
 	Name   string
-	Source string
 	Syntax *ast.Module
 }
 

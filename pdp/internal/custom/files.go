@@ -131,7 +131,7 @@ func (l *loader) parseModule(name, text string, file source.Position) {
 		l.problems = append(l.problems, l.Diagnostics(err, file)...)
 		return
 	}
-	module := Module{Name: name, Source: text, Syntax: syntax}
+	module := Module{Name: name, Syntax: syntax}
 	if strings.HasSuffix(strings.ToLower(name), "_test.rego") {
 		l.Tests = append(l.Tests, module)
 	} else {

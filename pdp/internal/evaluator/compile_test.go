@@ -21,7 +21,7 @@ func TestSkippedStagesWouldChangeNoRule(t *testing.T) {
 	}
 	packages := []string{"regent.check", "regent.shell.deny_match", "regent.shell.allow_match"}
 	for _, name := range rego.PresetNames() {
-		packages = append(packages, rego.PresetPackage(name))
+		packages = append(packages, rego.Presets(name)[0].Name)
 	}
 	wantSameRules(t, rego.Modules(packages...))
 	for _, path := range append(goldens, cases...) {

@@ -35,8 +35,6 @@ type Evaluator struct {
 
 	// hasCustom is set if the program holds Rego that Regent did not write.
 	hasCustom bool
-
-	decision, method, hidden, explanation ast.Body
 }
 
 // Request is what one evaluation is given.
@@ -64,10 +62,6 @@ func New(program compiler.Program) (*Evaluator, error) {
 		patterns: cache.NewInterQueryValueCache(ctx, &cache.Config{
 			InterQueryBuiltinValueCache: cache.InterQueryBuiltinValueCacheConfig{MaxNumEntries: new(maxCachedPatterns)},
 		}),
-		decision:    query(compiler.DecisionRef),
-		method:      query(compiler.MethodRef),
-		hidden:      query(compiler.HiddenRef),
-		explanation: query(compiler.ExplanationRef),
 	}
 	if e.txn, err = e.store.NewTransaction(ctx); err != nil {
 		return nil, fmt.Errorf("open the policy's data: %w", err)
@@ -77,24 +71,27 @@ func New(program compiler.Program) (*Evaluator, error) {
 
 const resultVar = ast.Var("result")
 
+var (
+	decisionQuery, methodQuery    = query(compiler.DecisionRef), query(compiler.MethodRef)
+	hiddenQuery, explanationQuery = query(compiler.HiddenRef), query(compiler.ExplanationRef)
+)
+
 func query(ref string) ast.Body {
 	return ast.NewBody(ast.Equality.Expr(ast.NewTerm(ast.MustParseRef(ref)), ast.NewTerm(resultVar)))
 }
 
-// Decide evaluates a tool call.
+// Decide evaluates a tool call, or any other MCP method if the input has one.
 func (e *Evaluator) Decide(ctx context.Context, r Request) (Finding, error) {
-	return readFinding(e.eval(ctx, e.decision, r))
-}
-
-// DecideMethod evaluates any other MCP method, which is input.method.
-func (e *Evaluator) DecideMethod(ctx context.Context, r Request) (Finding, error) {
-	return readFinding(e.eval(ctx, e.method, r))
+	if text(r.Input.Value, "method") != "" {
+		return readFinding(e.eval(ctx, methodQuery, r))
+	}
+	return readFinding(e.eval(ctx, decisionQuery, r))
 }
 
 // Hidden reports whether tools/list leaves input.tool out, as it does if a rule
 // fails.
 func (e *Evaluator) Hidden(ctx context.Context, r Request) (bool, error) {
-	value, err := e.eval(ctx, e.hidden, r)
+	value, err := e.eval(ctx, hiddenQuery, r)
 	return value != ast.Boolean(false), err
 }
 
@@ -136,8 +133,6 @@ func (e *Evaluator) runAside(ctx context.Context, body ast.Body, r Request) (ast
 }
 
 func (e *Evaluator) run(ctx context.Context, body ast.Body, r Request) (ast.Value, error) {
-	remembered := memos.Get().(*memo)
-	defer remembered.release()
 	cancel := &deadline{at: r.Deadline}
 
 	var result ast.Value
@@ -148,7 +143,6 @@ func (e *Evaluator) run(ctx context.Context, body ast.Body, r Request) (ast.Valu
 		WithInput(r.Input).
 		WithTime(r.At).
 		WithCancel(cancel).
-		WithVirtualCache(remembered).
 		WithMetrics(metrics.NoOp()).
 		WithInterQueryBuiltinValueCache(e.patterns).
 		WithStrictBuiltinErrors(true).

@@ -11,6 +11,7 @@ import (
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/amount"
 	"github.com/regent/regent/pdp/internal/policy"
+	"github.com/regent/regent/rego"
 )
 
 // Finding is what the Rego makes of a call, before any quota is counted.
@@ -18,6 +19,8 @@ type Finding struct {
 	Verdict pdp.Verdict
 	Rule    string
 	Reason  string
+	// ID is that of the shell command, variable or file that it is about, or -1.
+	ID int
 	// Limits are in the order in which they apply. A denial has none.
 	Limits []Limit
 }
@@ -38,44 +41,27 @@ type Limit struct {
 	order ast.Value
 }
 
-var (
-	keyVerdict   = ast.StringTerm("verdict")
-	keyRule      = ast.StringTerm("rule")
-	keyReason    = ast.StringTerm("reason")
-	keyLimits    = ast.StringTerm("limits")
-	keyOrder     = ast.StringTerm("order")
-	keyCounter   = ast.StringTerm("counter")
-	keyScope     = ast.StringTerm("scope")
-	keyWindow    = ast.StringTerm("window")
-	keySliding   = ast.StringTerm("sliding")
-	keyMax       = ast.StringTerm("max")
-	keyIncrement = ast.StringTerm("increment")
-	keyPer       = ast.StringTerm("per")
-	keyValue     = ast.StringTerm("value")
-	keyOnDeny    = ast.StringTerm("on_deny")
-)
-
 // member returns an object's value at key, or the zero T if it has no such.
-func member[T ast.Value](object ast.Value, key *ast.Term) (value T) {
+func member[T ast.Value](object ast.Value, key string) (value T) {
 	if object, isObject := object.(ast.Object); isObject {
-		if term := object.Get(key); term != nil {
+		if term := object.Get(rego.Word(key)); term != nil {
 			value, _ = term.Value.(T)
 		}
 	}
 	return value
 }
 
-func text(object ast.Value, key *ast.Term) string { return string(member[ast.String](object, key)) }
+func text(object ast.Value, key string) string { return string(member[ast.String](object, key)) }
 
 func readFinding(value ast.Value, err error) (Finding, error) {
 	if err != nil {
 		return Finding{}, err
 	}
-	finding := Finding{Rule: text(value, keyRule), Reason: text(value, keyReason)}
-	if err := finding.Verdict.UnmarshalText([]byte(text(value, keyVerdict))); err != nil {
+	finding := Finding{Rule: text(value, "rule"), Reason: text(value, "reason"), ID: id(value)}
+	if err := finding.Verdict.UnmarshalText([]byte(text(value, "verdict"))); err != nil {
 		return Finding{}, err
 	}
-	limits := member[ast.Set](value, keyLimits)
+	limits := member[ast.Set](value, "limits")
 	if limits == nil || finding.Verdict == pdp.Deny {
 		return finding, nil
 	}
@@ -91,28 +77,28 @@ func readFinding(value ast.Value, err error) (Finding, error) {
 }
 
 func readLimit(value ast.Value) (Limit, error) {
-	if custom := member[ast.Value](value, keyValue); custom != nil {
+	if custom := member[ast.Value](value, "value"); custom != nil {
 		limit, err := ReadCustomLimit(custom)
 		// An array sorts after the numbers of the policy's own limits.
-		limit.Rule, limit.order = text(value, keyRule), ast.NewArray(ast.NewTerm(member[ast.Value](value, keyOrder)))
+		limit.Rule, limit.order = text(value, "rule"), ast.NewArray(ast.NewTerm(member[ast.Value](value, "order")))
 		return limit, err
 	}
-	seconds, _ := member[ast.Number](value, keyWindow).Int64()
+	seconds, _ := member[ast.Number](value, "window").Int64()
 	limit := Limit{
-		Rule:    text(value, keyRule),
-		Counter: text(value, keyCounter),
-		Scope:   policy.Scope(text(value, keyScope)),
+		Rule:    text(value, "rule"),
+		Counter: text(value, "counter"),
+		Scope:   policy.Scope(text(value, "scope")),
 		Window:  time.Duration(seconds) * time.Second,
-		Sliding: bool(member[ast.Boolean](value, keySliding)),
-		OnDeny:  text(value, keyOnDeny),
-		order:   member[ast.Value](value, keyOrder),
+		Sliding: bool(member[ast.Boolean](value, "sliding")),
+		OnDeny:  text(value, "on_deny"),
+		order:   member[ast.Value](value, "order"),
 	}
-	if per := member[*ast.Array](value, keyPer); per != nil {
+	if per := member[*ast.Array](value, "per"); per != nil {
 		per.Foreach(func(term *ast.Term) { limit.Per = append(limit.Per, scalarText(term.Value)) })
 	}
 	var maxErr, incrementErr error
-	limit.Max, maxErr = amount.Parse(string(member[ast.Number](value, keyMax)))
-	limit.Increment, incrementErr = amount.Parse(string(member[ast.Number](value, keyIncrement)))
+	limit.Max, maxErr = amount.Parse(string(member[ast.Number](value, "max")))
+	limit.Increment, incrementErr = amount.Parse(string(member[ast.Number](value, "increment")))
 	return limit, cmp.Or(maxErr, incrementErr)
 }
 

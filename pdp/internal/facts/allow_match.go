@@ -9,63 +9,54 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
-)
-
-// The kinds of subject.
-var (
-	kindCommand  = ast.StringTerm("command")
-	kindVariable = ast.StringTerm("variable")
-	kindWrite    = ast.StringTerm("write")
-	kindNetwork  = ast.StringTerm("network")
+	"github.com/regent/regent/rego"
 )
 
 // The kinds of word, for allow patterns.
-var (
-	wordPlain = ast.StringTerm("plain")
+const (
+	wordPlain = "plain"
 	// wordClimbing has a .. that could lead out of the folder that it starts with.
-	wordClimbing = ast.StringTerm("climbing")
-	wordUnknown  = ast.StringTerm("unknown")
+	wordClimbing = "climbing"
+	wordUnknown  = "unknown"
 	// wordMany may become any number of words, or is risky and not plain besides.
 	// No wildcard within a pattern covers it.
-	wordMany  = ast.StringTerm("many")
-	wordRisky = ast.StringTerm("risky")
+	wordMany  = "many"
+	wordRisky = "risky"
 )
 
 // unknownText stands for a word that is not known. No pattern can spell it.
 const unknownText = "\x00"
 
-var (
-	roles = map[bash.Role]*ast.Term{
-		bash.Transparent: ast.StringTerm("transparent"),
-		bash.Function:    ast.StringTerm("function"),
-	}
-	roleDeclaration = ast.StringTerm("declaration")
-)
-
 // role returns nil for a command that does something of its own.
 func (c *command) role() *ast.Term {
-	if c.Role == bash.Plain && programs.OnlyAssigns(c.Program.String(), c.Args) {
-		return roleDeclaration
+	switch c.Role {
+	case bash.Transparent:
+		return rego.Word("transparent")
+	case bash.Function:
+		return rego.Word("function")
 	}
-	return roles[c.Role]
+	return when(c.Role == bash.Plain && programs.OnlyAssigns(c.Program.String(), c.Args), rego.Word("declaration"))
 }
 
-// addSubjects lists all that an allow list has a say in: commands, variables
-// that programs may heed, and redirects that write or connect.
+// addSubjects lists all that an allow list has a say in: commands, variables, and
+// redirects that write or connect.
 func (b *builder) addSubjects(analysis *bash.Analysis, commands []command) {
-	if !b.Wants.whole["subjects"] {
+	if !b.needs.Kind("subjects") {
 		return
 	}
 	seen := map[int][]*ast.Term{}
 	for _, variable := range analysis.Variables {
-		fact := object(keyID, b.nextID(), keyBlock, b.block, keyKind, kindVariable,
-			keyShown, text(clip(variable.Name)), keyName, text(variable.Name), keyValue, text(knownText(variable.Value)))
-		seen[variable.Command] = append(seen[variable.Command], fact)
-		// IFS only tells read how to split its line.
-		splitsLine := variable.Name == "IFS" && variable.Command >= 0 && commands[variable.Command].name == "read"
-		if !programs.HarmlessVariable(variable.Name) && !splitsLine {
-			b.subjects = append(b.subjects, fact)
+		var setFor string
+		if variable.Command >= 0 {
+			setFor = commands[variable.Command].name
 		}
+		fact := fields{
+			{"id", b.nextID()}, {"block", b.block}, {"kind", rego.Word("variable")}, {"shown", text(clip(variable.Name))},
+			{"name", text(variable.Name)}, {"value", text(knownText(variable.Value))}, {"program", optional(setFor)},
+			{"harmless", when(programs.HarmlessVariable(variable.Name), yes)},
+		}
+		seen[variable.Command] = append(seen[variable.Command], fact.term())
+		b.add("subjects", fact)
 	}
 	for i := range commands {
 		b.addWritten(&commands[i], seen[i])
@@ -83,25 +74,25 @@ func (b *builder) addWritten(c *command, variables []*ast.Term) {
 	risks := c.risks()
 	var risk *ast.Term
 	if len(risks) > 0 {
-		risk = object(keyKind, text(string(risks[0].Kind)), keyFlag, text(risks[0].Flag))
+		risk = fields{{"kind", text(string(risks[0].Kind))}, {"flag", text(risks[0].Flag)}}.term()
 	}
-	b.subjects = append(b.subjects, object(
-		keyID, c.id, keyBlock, b.block, keyKind, kindCommand, keyShown, c.show(), keyName, text(name),
-		keyRole, c.role(), keyRisk, risk,
-	))
-	if !b.Wants.key("written", name) {
+	b.add("subjects", fields{
+		{"id", c.id}, {"block", b.block}, {"kind", rego.Word("command")}, {"shown", c.show()}, {"name", text(name)},
+		{"role", c.role()}, {"risk", risk},
+	})
+	if !b.needs.Key("written", name) {
 		return
 	}
 
 	words, kinds := make([]*ast.Term, len(c.Args)), make([]*ast.Term, len(c.Args))
 	for i, arg := range c.Args {
-		words[i], kinds[i] = text(knownText(arg)), kindOf(arg)
+		words[i], kinds[i] = text(knownText(arg)), rego.Word(kindOf(arg))
 	}
 	plainFrom := 0
 	for _, risk := range risks {
 		plainFrom = max(plainFrom, risk.Index+1)
-		if kinds[risk.Index] = wordRisky; kindOf(c.Args[risk.Index]) != wordPlain {
-			kinds[risk.Index] = wordMany
+		if kinds[risk.Index] = rego.Word(wordRisky); kindOf(c.Args[risk.Index]) != wordPlain {
+			kinds[risk.Index] = rego.Word(wordMany)
 		}
 	}
 	var places *ast.Term
@@ -110,16 +101,16 @@ func (b *builder) addWritten(c *command, variables []*ast.Term) {
 	}
 	reading := &c.read()[0]
 	for _, skip := range slices.Compact([]int{0, reading.HarmlessPrefix()}) {
-		b.written.add(name, object(
-			keyID, c.id,
-			keyWords, ast.ArrayTerm(words[skip:]...),
-			keyKinds, ast.ArrayTerm(kinds[skip:]...),
-			keyPlainFrom, ast.InternedTerm(max(0, plainFrom-skip)),
-			keyOwnFlags, texts(reading.OwnFlags()),
-			keyOperandCount, ast.InternedTerm(len(reading.Operands)),
-			keyPlaces, places,
-			keyVariables, when(variables != nil, ast.ArrayTerm(variables...)),
-		))
+		b.file("written", name, fields{
+			{"id", c.id},
+			{"words", array(words[skip:])},
+			{"kinds", array(kinds[skip:])},
+			{"plain_from", ast.InternedTerm(max(0, plainFrom-skip))},
+			{"own_flags", texts(reading.OwnFlags())},
+			{"operand_count", ast.InternedTerm(len(reading.Operands))},
+			{"places", places},
+			{"variables", when(variables != nil, array(variables))},
+		}.term())
 	}
 }
 
@@ -146,7 +137,7 @@ func knownText(w word.Word) string {
 	return w.String()
 }
 
-func kindOf(w word.Word) *ast.Term {
+func kindOf(w word.Word) string {
 	written := knownText(w)
 	switch {
 	case w.Splits:
@@ -166,7 +157,11 @@ func kindOf(w word.Word) *ast.Term {
 // w is there. There are none if that is not known.
 func (b *builder) exactPlaces(dirs []bash.Dir, w word.Word) *ast.Term {
 	var places []*ast.Term
-	for _, p := range b.resolve(dirs, w) {
+	for _, folder := range b.foldersOf(dirs) {
+		if !b.afford(folder, w) {
+			break
+		}
+		p := folder.Resolve(w)
 		var names []string
 		if p.Exact() && !w.Splits {
 			if !strings.HasPrefix(p.Full(), ".") {
@@ -178,11 +173,10 @@ func (b *builder) exactPlaces(dirs []bash.Dir, w word.Word) *ast.Term {
 		}
 		places = append(places, texts(names))
 	}
-	return ast.ArrayTerm(places...)
+	return array(places)
 }
 
 func (b *builder) addRedirects(analysis *bash.Analysis, commands []command) {
-	// Opening /dev/stdout anew writes to whatever file it is, even one for input.
 	opensInput := slices.ContainsFunc(analysis.Redirects, func(r bash.Redirect) bool { return !r.Writes })
 	for _, redirect := range analysis.Redirects {
 		shown := shownRedirect
@@ -190,14 +184,12 @@ func (b *builder) addRedirects(analysis *bash.Analysis, commands []command) {
 			shown = commands[redirect.Command].show()
 		}
 		target, _ := redirect.Target.Value()
-		copies := !opensInput && slices.Contains([]string{"/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2"}, target)
 		switch {
 		case mayConnect(redirect.Target):
-			b.subjects = append(b.subjects, object(keyID, b.nextID(), keyBlock, b.block, keyKind, kindNetwork, keyShown, shown,
-				keyKnown, ast.InternedTerm(strings.HasPrefix(redirect.Target.String(), "/dev/"))))
-		case redirect.Writes && !copies:
-			b.subjects = append(b.subjects, object(keyID, b.nextID(), keyBlock, b.block, keyKind, kindWrite, keyShown, shown,
-				keyPlaces, b.exactPlaces(redirect.Dirs, redirect.Target)))
+			b.add("subjects", fields{{"id", b.nextID()}, {"block", b.block}, {"kind", rego.Word("network")}, {"shown", shown}})
+		case redirect.Writes:
+			b.add("subjects", fields{{"id", b.nextID()}, {"block", b.block}, {"kind", rego.Word("write")}, {"shown", shown},
+				{"places", b.exactPlaces(redirect.Dirs, redirect.Target)}, {"target", optional(target)}, {"opens_input", when(opensInput, yes)}})
 		}
 	}
 }

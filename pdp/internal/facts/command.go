@@ -140,14 +140,14 @@ func (b *builder) public(c *command) *ast.Term {
 			paths = append(paths, candidate.String())
 		}
 	}
-	return object(
-		keyProgram, text(c.name),
-		keyExecutable, text(c.Program.String()),
-		keyArgs, ast.ArrayTerm(args...),
-		keyKnown, ast.InternedTerm(known),
-		keySubcommand, text(reading.Subcommand),
-		keyFlags, texts(reading.Flags()),
-		keyOperands, ast.ArrayTerm(operands...),
-		keyPaths, texts(paths),
-	)
+	return fields{
+		{"program", text(c.name)},
+		{"executable", text(c.Program.String())},
+		{"args", ast.ArrayTerm(args...)},
+		{"known", ast.InternedTerm(known)},
+		{"subcommand", text(reading.Subcommand)},
+		{"flags", texts(reading.Flags())},
+		{"operands", ast.ArrayTerm(operands...)},
+		{"paths", texts(paths)},
+	}.term()
 }

@@ -15,7 +15,7 @@ import (
 // addReadings files a command as deny rules see it: under its program, under its
 // program and subcommand, and as uncertain if an unknown word could change it.
 func (b *builder) addReadings(c *command) {
-	if !b.Wants.program(c.name) {
+	if !b.needs.Program("programs", c.name) && !b.needs.Program("uncertain", c.name) {
 		return
 	}
 	readings := c.read()
@@ -25,21 +25,21 @@ func (b *builder) addReadings(c *command) {
 			return c.Args[i].Splits && !isFound(c.Args[i]) || strings.HasPrefix(c.Args[i].String(), "-")
 		})
 		var fact *ast.Term
-		file := func(member string, x *index, key string) {
-			if !b.Wants.key(member, key) {
+		file := func(kind, key string) {
+			if !b.needs.Key(kind, key) {
 				return
 			}
 			if fact == nil {
 				fact = b.reading(c, reading, uncertainFlags)
 			}
-			x.add(key, fact)
+			b.file(kind, key, fact)
 		}
-		file("programs", &b.programs, c.name)
+		file("programs", c.name)
 		if reading.Subcommand != "" {
-			file("programs", &b.programs, c.name+" "+reading.Subcommand)
+			file("programs", c.name+" "+reading.Subcommand)
 		}
 		if uncertainFlags || reading.Uncertain {
-			file("uncertain", &b.uncertain, c.name)
+			file("uncertain", c.name)
 		}
 	}
 }
@@ -53,18 +53,18 @@ func (b *builder) reading(c *command, reading *programs.Reading, uncertainFlags 
 	// A word that splits where a global option stands may hold the subcommand.
 	uncertainSubcommand := reading.Uncertain ||
 		uncertainFlags && reading.Dispatches() && (len(reading.Operands) == 0 || slices.Min(reading.Unsure) < reading.Operands[0])
-	return object(
-		keyID, c.id,
-		keyBlock, b.block,
-		keyShown, c.show(),
-		keySubcommand, text(reading.Subcommand),
-		keyFlags, texts(flags),
-		keyOperands, ast.ArrayTerm(operands...),
-		keyValues, ast.ArrayTerm(values...),
-		keyInnerFlags, when(len(c.Wrapped) > 0, texts(c.innerFlags())),
-		keyUncertainFlags, when(uncertainFlags, yes),
-		keyUncertainSubcommand, when(uncertainSubcommand, yes),
-	)
+	return fields{
+		{"id", c.id},
+		{"block", b.block},
+		{"shown", c.show()},
+		{"subcommand", text(reading.Subcommand)},
+		{"flags", texts(flags)},
+		{"operands", array(operands)},
+		{"values", when(values != nil, array(values))},
+		{"inner_flags", when(len(c.Wrapped) > 0, texts(c.innerFlags()))},
+		{"uncertain_flags", when(uncertainFlags, yes)},
+		{"uncertain_subcommand", when(uncertainSubcommand, yes)},
+	}.term()
 }
 
 // isFound reports whether a word is only the paths that find lists. To a deny
@@ -139,7 +139,8 @@ func (b *builder) argument(c *command, w word.Word, flags []string) *ast.Term {
 			}
 		}
 	}
-	return object(keyText, text(written), keyNames, texts(names), keyGlobs, texts(globs), keyFlags, when(flags != nil, texts(flags)))
+	terms := texts(names)
+	return fields{{"text", terms.Value.(*ast.Array).Elem(0)}, {"names", terms}, {"globs", when(globs != nil, texts(globs))}, {"flags", when(flags != nil, texts(flags))}}.term()
 }
 
 // withParentOfAll adds the folder if p is all that is in it, as /etc/* is.

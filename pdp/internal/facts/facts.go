@@ -6,11 +6,18 @@
 package facts
 
 import (
+	_ "embed"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regent/regent/pdp/internal/call"
-	"github.com/regent/regent/pdp/internal/policy"
+	"github.com/regent/regent/pdp/internal/compiler"
 )
+
+// Schema is the JSON Schema of the input, less what is for Regent's own Rego.
+//
+//go:embed input.schema.json
+var Schema []byte
 
 // Facts is what is known of one call. Whatever is costly is worked out when it is
 // first needed, and is then shared by every policy, the approval, the explanation
@@ -28,51 +35,27 @@ func Of(c *call.Call, maxShellBytes int) *Facts {
 	return &Facts{Call: c, maxShellBytes: maxShellBytes}
 }
 
-// Request says what one policy asks of a call.
-type Request struct {
-	// Entries are those that match the tool.
-	Entries []*policy.Entry
-	Wants   *Wants
+// providers supply the members of the input besides the call's own. One returns
+// nil for a call that has no such facts, or needs none.
+var providers = []struct {
+	name   string
+	gather func(*Facts, compiler.Needs) *ast.Term
+}{
+	{"shell", shellFacts},
 }
 
-// A provider supplies one member of the input. It returns nil for none.
-type provider struct {
-	key    *ast.Term
-	gather func(*Facts, Request) *ast.Term
-}
-
-var providers []provider
-
-// provide adds the provider of input.NAME. It is for init functions.
-func provide(name string, gather func(*Facts, Request) *ast.Term) {
-	providers = append(providers, provider{ast.StringTerm(name), gather})
-}
-
-var (
-	keyTool    = ast.StringTerm("tool")
-	keyMethod  = ast.StringTerm("method")
-	keyServer  = ast.StringTerm("server")
-	keyGrant   = ast.StringTerm("grant")
-	keySession = ast.StringTerm("session")
-	keyClaims  = ast.StringTerm("claims")
-)
-
-// Input returns the call and the facts that a policy asks for.
-func (f *Facts) Input(request Request) *ast.Term {
-	input := append(make(fields, 0, 8),
-		ast.Item(keyServer, ast.StringTerm(f.Server)),
-		ast.Item(keyGrant, ast.StringTerm(f.Grant)),
-		ast.Item(keySession, ast.StringTerm(f.Session)),
-		ast.Item(keyClaims, f.Claims),
-	)
+// Input returns the call and the facts that a policy's rules need.
+func (f *Facts) Input(needs compiler.Needs) *ast.Term {
+	input := append(make(fields, 0, 8), fields{
+		{"server", ast.InternedTerm(f.Server)}, {"grant", ast.InternedTerm(f.Grant)},
+		{"session", ast.InternedTerm(f.Session)}, {"claims", f.Claims},
+	}...)
 	if f.Method != "" {
-		return append(input, ast.Item(keyMethod, ast.StringTerm(f.Method))).term()
+		return append(input, field{"method", ast.InternedTerm(f.Method)}).term()
 	}
-	input = append(input, ast.Item(keyTool, ast.StringTerm(f.Tool)), ast.Item(keyArgs, f.Args))
+	input = append(input, field{"tool", ast.InternedTerm(f.Tool)}, field{"args", f.Args})
 	for _, p := range providers {
-		if value := p.gather(f, request); value != nil {
-			input = append(input, ast.Item(p.key, value))
-		}
+		input = append(input, field{p.name, p.gather(f, needs)})
 	}
 	return input.term()
 }

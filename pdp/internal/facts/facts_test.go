@@ -9,11 +9,13 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/open-policy-agent/opa/v1/ast"
 	opa "github.com/open-policy-agent/opa/v1/rego"
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/call"
+	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
@@ -25,7 +27,7 @@ type shellFacts struct {
 	Internal map[string]json.RawMessage
 }
 
-func build(t testing.TB, block, arguments string, wants *facts.Wants) *ast.Term {
+func build(t testing.TB, block, arguments string, needs ...rego.Fact) *ast.Term {
 	t.Helper()
 	doc, problems := policy.Parse("policy.json", []byte(`{"version": "1", "default": "deny", "tools": {"run": {"shell": `+block+`}}}`))
 	if problems.HasErrors() {
@@ -35,7 +37,7 @@ func build(t testing.TB, block, arguments string, wants *facts.Wants) *ast.Term 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return facts.Of(c, pdp.DefaultMaxShellBytes).Input(facts.Request{Entries: doc.Matching("run"), Wants: wants}).Get(ast.StringTerm("shell"))
+	return facts.Of(c, pdp.DefaultMaxShellBytes).Input(compiler.Compile(doc, compiler.Custom{}).Needs("run").With(needs...)).Get(ast.StringTerm("shell"))
 }
 
 // throughJSON encodes term and decodes it as a T.
@@ -53,10 +55,12 @@ func throughJSON[T any](t *testing.T, term *ast.Term) (out T) {
 
 var read = throughJSON[shellFacts]
 
+var commands = rego.Fact{Kind: "commands"}
+
 const script = `{"path": "args.command"}`
 
 func TestCommands(t *testing.T) {
-	got := read(t, build(t, script, `{"command": "cd ~ && sudo -u me /usr/bin/NPM i -g \"$pkg\" ../x"}`, facts.WantsOf(true))).Commands
+	got := read(t, build(t, script, `{"command": "cd ~ && sudo -u me /usr/bin/NPM i -g \"$pkg\" ../x"}`, commands)).Commands
 	var want []map[string]any
 	if err := json.Unmarshal([]byte(`[
 		{"program": "cd", "executable": "cd", "args": ["~"], "known": false, "subcommand": "", "flags": [], "operands": ["~"], "paths": ["~"]},
@@ -73,11 +77,12 @@ func TestCommands(t *testing.T) {
 }
 
 func TestSchemaDescribesTheFacts(t *testing.T) {
-	term := build(t, script, `{"command": "git -C api push -f origin; ls"}`, facts.WantsOf(true))
+	term := build(t, script, `{"command": "git -C api push -f origin; ls"}`, commands)
+	public := ast.NewObject(ast.Item(ast.StringTerm("commands"), term.Get(ast.StringTerm("commands"))))
 	results, err := opa.New(
-		opa.Query("json.match_schema(input.shell, input.schema)"),
+		opa.Query("json.match_schema({`shell`: input.shell}, input.schema)"),
 		opa.ParsedInput(ast.NewObject(
-			ast.Item(ast.StringTerm("shell"), term), ast.Item(ast.StringTerm("schema"), ast.StringTerm(facts.Schema)))),
+			ast.Item(ast.StringTerm("shell"), ast.NewTerm(public)), ast.Item(ast.StringTerm("schema"), ast.StringTerm(string(facts.Schema))))),
 		opa.StrictBuiltinErrors(true),
 	).Eval(t.Context())
 	if err != nil {
@@ -87,17 +92,11 @@ func TestSchemaDescribesTheFacts(t *testing.T) {
 		t.Errorf("the facts do not match their schema: %v", outcome[1])
 	}
 
-	var schema struct {
-		Properties struct {
-			Commands struct {
-				Items struct{ Properties map[string]any }
-			}
-		}
-	}
-	if err := json.Unmarshal([]byte(facts.Schema), &schema); err != nil {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal(facts.Schema, &schema); err != nil {
 		t.Fatal(err)
 	}
-	described := slices.Sorted(maps.Keys(schema.Properties.Commands.Items.Properties))
+	described := slices.Sorted(maps.Keys(schema.Properties["shell"].Properties["commands"].Items.Properties))
 	if diff := cmp.Diff(described, slices.Sorted(maps.Keys(read(t, term).Commands[1]))); diff != "" {
 		t.Errorf("the schema and a command differ in their members:\n%s", diff)
 	}
@@ -107,7 +106,7 @@ func TestValuesComeInTheOrderOfTheArguments(t *testing.T) {
 	const block = `{"path": ["args.steps[*].a", "args.steps[*].b", "args.first[0]"]}`
 	const arguments = `{"first": ["one", 5], "steps": [{"b": "tw\u006f", "a": "three"}, null, {}, {"a": "four"}]}`
 	var got []any
-	for _, command := range read(t, build(t, block, arguments, facts.WantsOf(true))).Commands {
+	for _, command := range read(t, build(t, block, arguments, commands)).Commands {
 		got = append(got, command["program"])
 	}
 	if diff := cmp.Diff([]any{"one", "two", "three", "four"}, got); diff != "" {
@@ -130,20 +129,19 @@ func TestProblemsNameTheirCause(t *testing.T) {
 		{`{"path": "args.a", "cwd": "args.b"}`, `{"a": "ls", "b": "/\u0000"}`, "args.b: it must be a folder's path"},
 		{`{"path": "args.a", "form": "terminal", "enter": "args.b"}`, `{"a": "ls", "b": 1}`, "true or false"},
 	} {
-		if got := string(read(t, build(t, c.block, c.arguments, facts.WantsOf(false))).Internal["problems"]); !strings.Contains(got, c.want) {
+		if got := string(read(t, build(t, c.block, c.arguments)).Internal["problems"]); !strings.Contains(got, c.want) {
 			t.Errorf("%s with %.40s: got %s, want %q", c.block, c.arguments, got, c.want)
 		}
 	}
 }
 
-func TestOnlyWantedFactsAreBuilt(t *testing.T) {
-	wants := facts.WantsOf(false, rego.Module{Source: `input.shell.internal.programs["git push"] input.shell.internal.programs.rm`})
-	got := read(t, build(t, script, `{"command": "git status; git push; ls > x"}`, wants))
+func TestOnlyNeededFactsAreBuilt(t *testing.T) {
+	got := read(t, build(t, `{"path": "args.command", "deny": ["git push", "rm"]}`, `{"command": "git status; git push; ls > x"}`))
 	var programs map[string]any
 	if err := json.Unmarshal(got.Internal["programs"], &programs); err != nil {
 		t.Fatal(err)
 	}
-	if len(got.Internal) != 1 || len(programs) != 1 || programs["git push"] == nil || got.Commands != nil {
+	if len(got.Internal) != 2 || len(programs) != 1 || programs["git push"] == nil || got.Commands != nil {
 		t.Errorf("got %s", got.Internal)
 	}
 }
@@ -157,14 +155,16 @@ func FuzzShell(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	wants := facts.WantsOf(true, rego.Module{Source: strings.ReplaceAll(
-		"@programs @uncertain @written @files @subjects @queries @runs", "@", "input.shell.internal.")})
+	var needs []rego.Fact
+	for kind := range strings.FieldsSeq("commands lines programs uncertain written files subjects queries runs") {
+		needs = append(needs, rego.Fact{Kind: kind})
+	}
 	f.Fuzz(func(t *testing.T, command string) {
 		arguments, err := json.Marshal(map[string]string{"command": command})
 		if err != nil {
 			t.Fatal(err)
 		}
-		term := build(t, script, string(arguments), wants)
+		term := build(t, script, string(arguments), needs...)
 		if again := ast.MustInterfaceToValue(throughJSON[any](t, term)); again.Compare(term.Value) != 0 {
 			t.Errorf("the facts change on their way through JSON:\n%s\n%s", term, again)
 		}

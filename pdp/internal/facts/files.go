@@ -6,6 +6,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/place"
 	"github.com/regent/regent/pdp/internal/shell/programs"
@@ -21,9 +22,16 @@ type touch struct {
 // shownRedirect stands for the command in a redirect that has none.
 var shownRedirect = ast.StringTerm(">")
 
+// needsUses reports whether the rules read anything that follows from what
+// commands do with their arguments.
+func needsUses(needs compiler.Needs) bool {
+	return needs.Kind("queries") || needs.Kind("runs") ||
+		slices.ContainsFunc([]string{"read", "write", "delete", "permit"}, func(access string) bool { return needs.Key("files", access) })
+}
+
 // addUses adds the files and queries that a command names.
 func (b *builder) addUses(c *command) {
-	if !b.Wants.uses() {
+	if !b.needsUses {
 		return
 	}
 	readings := c.read()
@@ -45,14 +53,13 @@ func (b *builder) addUses(c *command) {
 }
 
 func (b *builder) addQuery(c *command, query word.Word) {
-	if b.Wants.whole["queries"] && b.spend(size(query)) {
-		b.queries = append(b.queries,
-			object(keyID, c.id, keyBlock, b.block, keyShown, c.show(), keyProgram, text(c.name), keyText, text(query.String())))
+	if b.needs.Kind("queries") && b.spend(size(query)) {
+		b.add("queries", fields{{"id", c.id}, {"block", b.block}, {"shown", c.show()}, {"program", text(c.name)}, {"text", text(query.String())}})
 	}
 }
 
 func (b *builder) addRedirectedFiles(analysis *bash.Analysis, commands []command) {
-	if !b.Wants.uses() {
+	if !b.needsUses {
 		return
 	}
 	for _, redirect := range analysis.Redirects {
@@ -76,19 +83,19 @@ func (b *builder) addFile(c *command, dirs []bash.Dir, use programs.Use) {
 	everyPath := slices.Contains(use.Word.Parts, word.Part{Kind: word.Below, Text: "*"})
 	for _, candidate := range b.candidates(dirs, use.Word) {
 		c.touched = append(c.touched, touch{use.Access, candidate})
-		if !b.Wants.key("files", string(use.Access)) {
+		if !b.needs.Key("files", string(use.Access)) {
 			continue
 		}
-		b.files.add(string(use.Access), object(
-			keyID, c.id,
-			keyBlock, b.block,
-			keyShown, c.show(),
-			keyPath, text(candidate.String()),
-			keyTree, when(use.Tree || everyPath, yes),
-			keyUncertain, when(use.Uncertain, yes),
-			keyGlob, optional(candidate.Glob()),
-			keyProject, optional(b.projectOf(candidate)),
-		))
+		b.file("files", string(use.Access), fields{
+			{"id", c.id},
+			{"block", b.block},
+			{"shown", c.show()},
+			{"path", text(candidate.String())},
+			{"tree", when(use.Tree || everyPath, yes)},
+			{"uncertain", when(use.Uncertain, yes)},
+			{"glob", optional(candidate.Glob())},
+			{"project", optional(b.projectOf(candidate))},
+		}.term())
 	}
 }
 

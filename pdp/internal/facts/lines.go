@@ -3,18 +3,8 @@ package facts
 import (
 	"strings"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
-
-var keyLines = ast.StringTerm("lines")
-
-func (b *builder) addLine(c *command) {
-	if b.Wants.whole["lines"] {
-		b.lines = append(b.lines, object(keyID, c.id, keyText, text(c.line())))
-	}
-}
 
 // line writes a command out in full, for a person. Unlike what reasons show, it
 // holds argument values.

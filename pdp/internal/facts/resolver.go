@@ -76,16 +76,6 @@ func (r *resolver) afford(folder place.Place, w word.Word) bool {
 	return r.spend(bytes)
 }
 
-// resolve returns the place that w names in each working directory.
-func (r *resolver) resolve(dirs []bash.Dir, w word.Word) (places []place.Place) {
-	for _, folder := range r.foldersOf(dirs) {
-		if r.afford(folder, w) {
-			places = append(places, folder.Resolve(w))
-		}
-	}
-	return places
-}
-
 // candidates returns every place that a deny rule should take w for.
 func (r *resolver) candidates(dirs []bash.Dir, w word.Word) (places []place.Place) {
 	for _, folder := range r.foldersOf(dirs) {

@@ -26,20 +26,13 @@ var shownExpansion = ast.StringTerm("$(…)")
 
 // addRuns lists the commands that may run what another has downloaded.
 func (b *builder) addRuns(analysis *bash.Analysis, commands []command) {
-	if !b.Wants.whole["runs"] {
-		return
-	}
-	downloads := false
-	for i := range commands {
-		downloads = downloads || programs.Downloads(commands[i].name)
-	}
-	if !downloads {
+	if !b.needs.Kind("runs") || !slices.ContainsFunc(commands, func(c command) bool { return programs.Downloads(c.name) }) {
 		return
 	}
 	f := flow{resolver: &b.resolver, commands: commands, outputs: make([][]string, len(commands)), files: map[string][]string{}}
 	add := func(id, shown *ast.Term, sources []string) {
 		for _, source := range sources {
-			b.runs = append(b.runs, object(keyID, id, keyBlock, b.block, keyShown, shown, keySource, text(source)))
+			b.add("runs", fields{{"id", id}, {"block", b.block}, {"shown", shown}, {"source", text(source)}})
 		}
 	}
 	for i := range commands {

@@ -2,26 +2,26 @@ package facts
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/place"
 )
-
-func init() { provide("shell", shellFacts) }
 
 // shellFacts returns input.shell, or nil for a tool whose commands no block locates.
 //
 // input.shell.commands is for the authors of custom Rego, and [Schema] describes
 // it. input.shell.internal is for Regent's own Rego and may change with it; its
 // members are listed in rego/shell/README.md.
-func shellFacts(f *Facts, request Request) *ast.Term {
-	blocks := f.blocks(request.Entries)
+func shellFacts(f *Facts, needs compiler.Needs) *ast.Term {
+	blocks := f.blocks(needs.Entries)
 	if len(blocks) == 0 {
 		return nil
 	}
-	b := &builder{Request: request}
+	b := &builder{needs: needs, needsUses: needsUses(needs), facts: map[list][]*ast.Term{}}
 	for _, block := range blocks {
 		b.addBlock(block)
 	}
@@ -30,9 +30,12 @@ func shellFacts(f *Facts, request Request) *ast.Term {
 
 // builder puts the shell facts into terms, for one policy.
 type builder struct {
-	Request
+	needs     compiler.Needs
+	needsUses bool
 	resolver
-	lines []*ast.Term
+	// facts has the members of input.shell.internal.
+	facts    map[list][]*ast.Term
+	commands []*ast.Term
 	// block is the pointer of the block whose commands are being added.
 	block *ast.Term
 	// start is the call's first working directory, once that is known.
@@ -40,17 +43,27 @@ type builder struct {
 	hasStart bool
 	// These count over all blocks.
 	commandCount, ids int
+}
 
-	commands                            []*ast.Term
-	problems, unresolved, queries, runs []*ast.Term
-	subjects                            []*ast.Term
-	programs, uncertain, written, files index
+// list names one list of facts: input.shell.internal.KIND, or KIND[KEY] if keyed.
+type list struct {
+	kind, key string
+	keyed     bool
+}
+
+func (b *builder) add(kind string, fact fields) {
+	b.facts[list{kind: kind}] = append(b.facts[list{kind: kind}], fact.term())
+}
+
+func (b *builder) file(kind, key string, fact *ast.Term) {
+	at := list{kind, strings.ToValidUTF8(key, "\ufffd"), true}
+	b.facts[at] = append(b.facts[at], fact)
 }
 
 func (b *builder) addBlock(block block) {
 	b.block = ast.StringTerm(block.Pointer)
 	if block.problem != nil {
-		b.problems = append(b.problems, object(keyBlock, b.block, keyReason, text(block.problem.Error()+".")))
+		b.add("problems", fields{{"block", b.block}, {"reason", text(block.problem.Error() + ".")}})
 		return
 	}
 	if len(block.sources) > 0 && !b.hasStart {
@@ -72,10 +85,12 @@ func (b *builder) addBlock(block block) {
 		if !b.spend(wordCost * len(c.Args)) {
 			return
 		}
-		if b.Wants.commands {
+		if b.needs.Kind("commands") {
 			b.commands = append(b.commands, b.public(c))
 		}
-		b.addLine(c)
+		if b.needs.Kind("lines") {
+			b.add("lines", fields{{"id", c.id}, {"text", text(c.line())}})
+		}
 		b.addReadings(c)
 		b.addUses(c)
 	}
@@ -85,8 +100,7 @@ func (b *builder) addBlock(block block) {
 }
 
 func (b *builder) addUnresolved(cause bash.Cause, reason string) {
-	b.unresolved = append(b.unresolved,
-		object(keyID, b.nextID(), keyBlock, b.block, keyCause, text(string(cause)), keyReason, text(reason)))
+	b.add("unresolved", fields{{"id", b.nextID()}, {"block", b.block}, {"cause", text(string(cause))}, {"reason", text(reason)}})
 }
 
 // nextID numbers the things that Rego judges, in the order of their kind.
@@ -99,22 +113,25 @@ func (b *builder) nextID() *ast.Term {
 // would read it.
 func (b *builder) result() *ast.Term {
 	if !b.spend(0) {
-		*b = builder{Request: b.Request, block: b.block}
+		clear(b.facts)
+		b.commands, b.ids = nil, 0
 		b.addUnresolved(bash.Limit, reasonWork)
 	}
-	var internal fields
-	internal.addList(keyLines, b.lines)
-	internal.addList(keyProblems, b.problems)
-	internal.addList(keyUnresolved, b.unresolved)
-	internal.addList(keyQueries, b.queries)
-	internal.addList(keyRuns, b.runs)
-	internal.addList(keySubjects, b.subjects)
-	internal.addIndex(keyPrograms, &b.programs)
-	internal.addIndex(keyUncertain, &b.uncertain)
-	internal.addIndex(keyWritten, &b.written)
-	internal.addIndex(keyFiles, &b.files)
-	if b.Wants.commands {
-		return object(keyCommands, ast.ArrayTerm(b.commands...), keyInternal, internal.term())
+	internal := append(make(fields, 0, 12), field{"digest", ast.StringTerm(b.needs.Digest)})
+	keyed := map[string][][2]*ast.Term{}
+	for at, facts := range b.facts {
+		if !at.keyed {
+			internal = append(internal, field{at.kind, ast.ArrayTerm(facts...)})
+		} else {
+			keyed[at.kind] = append(keyed[at.kind], ast.Item(ast.StringTerm(at.key), ast.ArrayTerm(facts...)))
+		}
 	}
-	return object(keyInternal, internal.term())
+	for kind, members := range keyed {
+		internal = append(internal, field{kind, ast.ObjectTerm(members...)})
+	}
+	shell := append(make(fields, 0, 2), field{"internal", internal.term()})
+	if b.needs.Kind("commands") {
+		shell = append(shell, field{"commands", ast.ArrayTerm(b.commands...)})
+	}
+	return shell.term()
 }

@@ -1,12 +1,17 @@
 # Compiled by Regent. Change the policy, not this file.
 #
-# Each rule of the policy adds a finding when it applies, and the least finding
-# decides. A finding's order is [verdict, kind of rule, place in the policy].
+# Each rule of the policy adds a finding when it applies. The strictest verdict
+# decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
 import data.regent.check
+import data.regent.rank
 
-decision := min(findings)
+decision := allowed if allowed := usual
+
+else := only if [only] := sort(findings)
+
+else := rank.first(findings)
 
 # The arguments, marked where a key differs only in letter case from one that is read.
 args := check.marked(input.args, keys) if {
@@ -22,24 +27,37 @@ args := check.marked(input.args, keys) if {
 	}
 	some key in (object.keys(input.args) - keys)
 	lower(upper(key)) in keys
-} else := input.args
+} else := object.get(input, "args", {})
 
-# The tools that the policy lists, and the default for any other.
-findings contains object.get(
-	{
-		"pay": {"order": [3, 3, 1], "verdict": "allow", "rule": "/tools/pay"},
-		"mail": {"order": [3, 3, 2], "verdict": "allow", "rule": "/tools/mail"},
-		"press": {"order": [3, 3, 3], "verdict": "allow", "rule": "/tools/press"},
-		"fetch": {"order": [3, 3, 4], "verdict": "allow", "rule": "/tools/fetch"},
-	},
-	input.tool,
-	{
-		"order": [2, 2, 5],
-		"verdict": "approval_required",
-		"rule": "/default",
-		"reason": "Tools that the policy does not list need a person's approval.",
-	},
-)
+# /tools/run_*
+findings contains {
+	"verdict": "allow",
+	"kind": "action",
+	"place": 5,
+	"rule": "/tools/run_*",
+} if {
+	startswith(input.tool, "run_")
+}
+
+# /default
+findings contains {
+	"verdict": "approval_required",
+	"kind": "default",
+	"place": 6,
+	"rule": "/default",
+	"reason": "Tools that the policy does not list need a person's approval.",
+} if {
+	not input.tool in {"pay", "mail", "press", "fetch"}
+	not startswith(input.tool, "run_")
+}
+
+# /tools
+findings contains {
+	"pay": {"verdict": "allow", "kind": "action", "place": 1, "rule": "/tools/pay"},
+	"mail": {"verdict": "allow", "kind": "action", "place": 2, "rule": "/tools/mail"},
+	"press": {"verdict": "allow", "kind": "action", "place": 3, "rule": "/tools/press"},
+	"fetch": {"verdict": "allow", "kind": "action", "place": 4, "rule": "/tools/fetch"},
+}[input.tool]
 
 # Whether tools/list leaves the tool out.
 default hidden := false
@@ -47,48 +65,76 @@ default hidden := false
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
+# /tools/pay: the usual call, which no rule refuses
+usual := {"verdict": "allow", "rule": "/tools/pay"} if {
+	input.tool == "pay"
+	given := object.get(input, "args", {})
+	given.currency in {"usd", "eur"}
+	is_number(given.amount)
+	given.amount <= 10000
+	given.amount < 500
+	regex.match(`^[a-z0-9_]*$`, concat("", object.keys(given))) # No key is miscased.
+}
+
+# /tools/pay/require/0
 findings contains check.finding(rule, outcomes, ["args.currency"]) if {
 	input.tool == "pay"
 	outcomes := [check.one_of(object.get(args, "currency", set()), {"usd", "eur"})]
 	outcomes != [true]
 	rule := {
-		"order": [1, 4, 6],
 		"verdict": "deny",
+		"kind": "require",
+		"place": 7,
 		"rule": "/tools/pay/require/0",
 		"reason": "args.currency must be one of [\"usd\", \"eur\"].",
 	}
 }
 
+# /tools/pay/deny_if/0
 findings contains check.finding(rule, [outcome, outcome2], ["args.amount", "claims.team"]) if {
 	input.tool == "pay"
-	value := args.amount
-	[is_number(value), value > 10000] != [true, false] # Stop early if it is plainly false.
-	outcome := check.above(value, 10000)
+	outcome := check.above(args.amount, 10000)
 	outcome != false
 	outcome2 := check.none_of(check.claim(check.member(input.claims, "team")), {"finance"})
 	outcome2 != false
 	rule := {
-		"order": [1, 5, 7],
 		"verdict": "deny",
+		"kind": "deny_if",
+		"place": 8,
 		"rule": "/tools/pay/deny_if/0",
 		"reason": "Only finance may pay more than 10,000.",
 	}
 }
 
+# /tools/pay/require_approval_if/0
 findings contains check.finding(rule, [outcome], ["args.amount"]) if {
 	input.tool == "pay"
-	value := args.amount
-	[is_number(value), value >= 500] != [true, false] # Stop early if it is plainly false.
-	outcome := check.at_least(value, 500)
+	outcome := check.at_least(args.amount, 500)
 	outcome != false
 	rule := {
-		"order": [2, 6, 8],
 		"verdict": "approval_required",
+		"kind": "require_approval_if",
+		"place": 9,
 		"rule": "/tools/pay/require_approval_if/0",
 		"reason": "A person must approve this call because args.amount is at least 500.",
 	}
 }
 
+# /tools/run_*/deny_if/0
+findings contains check.finding(rule, [outcome], ["args.options"]) if {
+	startswith(input.tool, "run_")
+	outcome := check.same_as(args.options, {"sudo": true})
+	outcome != false
+	rule := {
+		"verdict": "deny",
+		"kind": "deny_if",
+		"place": 10,
+		"rule": "/tools/run_*/deny_if/0",
+		"reason": "The policy refuses this call because args.options has a value that the policy names. Change that and call again.",
+	}
+}
+
+# /tools/mail/require/0
 findings contains check.finding(rule, outcomes, ["args.to[*]"]) if {
 	input.tool == "mail"
 	outcomes := [check.for_all([check.matches(item, `@example\.com$`) |
@@ -96,13 +142,15 @@ findings contains check.finding(rule, outcomes, ["args.to[*]"]) if {
 	])]
 	outcomes != [true]
 	rule := {
-		"order": [1, 4, 9],
 		"verdict": "deny",
+		"kind": "require",
+		"place": 11,
 		"rule": "/tools/mail/require/0",
 		"reason": "args.to[*] must match the regular expression `@example\\.com$`.",
 	}
 }
 
+# /tools/press/deny_if/0
 findings contains check.finding(rule, [outcome, outcome2], ["args.actions[*].type", "args.actions[*].keys[*]"]) if {
 	input.tool == "press"
 	some item in check.elements(object.get(args, "actions", set()))
@@ -113,13 +161,15 @@ findings contains check.finding(rule, [outcome, outcome2], ["args.actions[*].typ
 	])
 	outcome2 != false
 	rule := {
-		"order": [1, 5, 10],
 		"verdict": "deny",
+		"kind": "deny_if",
+		"place": 12,
 		"rule": "/tools/press/deny_if/0",
 		"reason": "The policy refuses this call because args.actions[*].type has a value that the policy names and args.actions[*].keys[*] contains something that the policy names. Change that and call again.",
 	}
 }
 
+# /tools/fetch/require/0
 findings contains check.finding(rule, outcomes, ["args.url", "args[\"save.to\"][0]", "args.headers"]) if {
 	input.tool == "fetch"
 	outcomes := [
@@ -129,20 +179,10 @@ findings contains check.finding(rule, outcomes, ["args.url", "args[\"save.to\"][
 	]
 	outcomes != [true, true, true]
 	rule := {
-		"order": [1, 4, 11],
 		"verdict": "deny",
+		"kind": "require",
+		"place": 13,
 		"rule": "/tools/fetch/require/0",
 		"reason": "args.url must be a URL on [\"example.com\", \"*.example.org\"] and args[\"save.to\"][0] must be a path under [\"/work\"] and args.headers must be left out.",
-	}
-}
-
-findings contains check.finding(rule, [outcome], ["args.options"]) if {
-	outcome := check.same_as(args.options, {"sudo": true})
-	outcome != false
-	rule := {
-		"order": [1, 5, 12],
-		"verdict": "deny",
-		"rule": "/all_tools/deny_if/0",
-		"reason": "The policy refuses this call because args.options has a value that the policy names. Change that and call again.",
 	}
 }

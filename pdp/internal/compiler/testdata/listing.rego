@@ -1,62 +1,77 @@
 # Compiled by Regent. Change the policy, not this file.
 #
-# Each rule of the policy adds a finding when it applies, and the least finding
-# decides. A finding's order is [verdict, kind of rule, place in the policy].
+# Each rule of the policy adds a finding when it applies. The strictest verdict
+# decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
-decision := min(findings)
+import data.regent.rank
 
+decision := only if [only] := sort(findings)
+
+else := rank.first(findings)
+
+# /hide/0
 findings contains {
-	"order": [1, 1, 1],
 	"verdict": "deny",
+	"kind": "hide",
+	"place": 1,
 	"rule": "/hide/0",
 	"reason": "This tool is not available. Use one that tools/list offers.",
 } if {
 	input.tool == "kill"
 }
 
+# /hide/1
 findings contains {
-	"order": [1, 1, 2],
 	"verdict": "deny",
+	"kind": "hide",
+	"place": 2,
 	"rule": "/hide/1",
 	"reason": "This tool is not available. Use one that tools/list offers.",
 } if {
 	startswith(input.tool, "debug_")
 }
 
+# /hide/2
 findings contains {
-	"order": [1, 1, 3],
 	"verdict": "deny",
+	"kind": "hide",
+	"place": 3,
 	"rule": "/hide/2",
 	"reason": "This tool is not available. Use one that tools/list offers.",
 } if {
 	regex.match(`(?s)^.*_v.*_beta$`, input.tool)
 }
 
+# /tools/*_status
 findings contains {
-	"order": [3, 3, 8],
 	"verdict": "allow",
+	"kind": "action",
+	"place": 8,
 	"rule": "/tools/*_status",
 } if {
 	endswith(input.tool, "_status")
 }
 
+# /default
 findings contains {
-	"read": {"order": [3, 3, 4], "verdict": "allow", "rule": "/tools/read"},
-	"files/list": {"order": [3, 3, 5], "verdict": "allow", "rule": "/tools/files~1list"},
-	"drop": {"order": [3, 3, 6], "verdict": "allow", "rule": "/tools/drop"},
-	"deploy": {"order": [3, 3, 7], "verdict": "allow", "rule": "/tools/deploy"},
-}[input.tool]
-
-findings contains {
-	"order": [1, 2, 9],
 	"verdict": "deny",
+	"kind": "default",
+	"place": 9,
 	"rule": "/default",
 	"reason": "The policy does not allow this tool. Use another, or ask for it to be added to the policy.",
 } if {
 	not input.tool in {"read", "files/list", "drop", "deploy"}
 	not endswith(input.tool, "_status")
 }
+
+# /tools
+findings contains {
+	"read": {"verdict": "allow", "kind": "action", "place": 4, "rule": "/tools/read"},
+	"files/list": {"verdict": "allow", "kind": "action", "place": 5, "rule": "/tools/files~1list"},
+	"drop": {"verdict": "deny", "kind": "action", "place": 6, "rule": "/tools/drop/action", "reason": "Tables are dropped by migrations."},
+	"deploy": {"verdict": "approval_required", "kind": "action", "place": 7, "rule": "/tools/deploy/action", "reason": "Every call of this tool needs a person's approval."},
+}[input.tool]
 
 # Whether tools/list leaves the tool out.
 default hidden := false
@@ -75,40 +90,26 @@ hidden if {
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
-method_decision := min(method_findings)
+method_decision := rank.first(method_findings)
 
+# /deny_methods/0
 method_findings contains {
-	"order": [1, 3, 10],
 	"verdict": "deny",
+	"kind": "action",
+	"place": 10,
 	"rule": "/deny_methods/0",
 	"reason": "The policy does not allow this MCP method.",
 } if {
 	startswith(input.method, "resources/")
 }
 
+# /deny_methods/1
 method_findings contains {
-	"order": [1, 3, 11],
 	"verdict": "deny",
+	"kind": "action",
+	"place": 11,
 	"rule": "/deny_methods/1",
 	"reason": "The policy does not allow this MCP method.",
 } if {
 	input.method == "prompts/get"
-}
-
-findings contains {
-	"order": [1, 3, 12],
-	"verdict": "deny",
-	"rule": "/tools/drop/action",
-	"reason": "Tables are dropped by migrations.",
-} if {
-	input.tool == "drop"
-}
-
-findings contains {
-	"order": [2, 3, 13],
-	"verdict": "approval_required",
-	"rule": "/tools/deploy/action",
-	"reason": "Every call of this tool needs a person's approval.",
-} if {
-	input.tool == "deploy"
 }

@@ -1,14 +1,20 @@
 # Compiled by Regent. Change the policy, not this file.
 #
-# Each rule of the policy adds a finding when it applies, and the least finding
-# decides. A finding's order is [verdict, kind of rule, place in the policy].
+# Each rule of the policy adds a finding when it applies. The strictest verdict
+# decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
-decision := min(findings)
+import data.regent.rank
 
+decision := only if [only] := sort(findings)
+
+else := rank.first(findings)
+
+# /default
 findings contains {
-	"order": [3, 2, 1],
 	"verdict": "allow",
+	"kind": "default",
+	"place": 1,
 	"rule": "/default",
 }
 

@@ -1,30 +1,36 @@
 # Compiled by Regent. Change the policy, not this file.
 #
-# Each rule of the policy adds a finding when it applies, and the least finding
-# decides. A finding's order is [verdict, kind of rule, place in the policy].
+# Each rule of the policy adds a finding when it applies. The strictest verdict
+# decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
 import data.regent.check
+import data.regent.rank
 
-decision := object.union(min(findings), {"limits": limits})
+decision := allowed if allowed := usual
+
+else := object.union(only, {"limits": limits}) if [only] := sort(findings)
+
+else := object.union(rank.first(findings), {"limits": limits})
 
 # The arguments, marked where a key differs only in letter case from one that is read.
 args := check.marked(input.args, keys) if {
 	keys := {"amount"}
 	some key in (object.keys(input.args) - keys)
 	lower(upper(key)) in keys
-} else := input.args
+} else := object.get(input, "args", {})
 
-# The tools that the policy lists, and the default for any other.
+# /tools, and /default for any other tool
 findings contains object.get(
 	{
-		"search": {"order": [3, 3, 1], "verdict": "allow", "rule": "/tools/search"},
-		"pay": {"order": [3, 3, 2], "verdict": "allow", "rule": "/tools/pay"},
+		"search": {"verdict": "allow", "kind": "action", "place": 1, "rule": "/tools/search"},
+		"pay": {"verdict": "allow", "kind": "action", "place": 2, "rule": "/tools/pay"},
 	},
 	input.tool,
 	{
-		"order": [1, 2, 3],
 		"verdict": "deny",
+		"kind": "default",
+		"place": 3,
 		"rule": "/default",
 		"reason": "The policy does not allow this tool. Use another, or ask for it to be added to the policy.",
 	},
@@ -36,6 +42,10 @@ default hidden := false
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
+# /tools/search: the usual call, which no rule refuses
+usual := {"verdict": "allow", "rule": "/tools/search", "limits": limits} if input.tool == "search"
+
+# /tools/search/rate_limit
 limits contains {
 	"order": 4,
 	"rule": "/tools/search/rate_limit",
@@ -48,6 +58,7 @@ limits contains {
 	input.tool == "search"
 }
 
+# /tools/pay/limits/0
 limits contains {
 	"order": 5,
 	"rule": "/tools/pay/limits/0",
@@ -60,30 +71,35 @@ limits contains {
 	input.tool == "pay"
 }
 
+# /tools/pay/limits/1
 findings contains check.finding(rule, outcomes, ["args.amount"]) if {
 	input.tool == "pay"
 	outcomes := [check.amount(object.get(args, "amount", set()))]
 	outcomes != [true]
 	rule := {
-		"order": [1, 8, 6],
 		"verdict": "deny",
+		"kind": "limit",
+		"place": 6,
 		"rule": "/tools/pay/limits/1",
 		"reason": "args.amount must be a number that is not negative, as it counts against a limit.",
 	}
 }
 
+# /tools/pay/limits/1
 findings contains check.finding(rule, outcomes, ["claims.team"]) if {
 	input.tool == "pay"
 	outcomes := [check.scalar(check.member(input.claims, "team"))]
 	outcomes != [true]
 	rule := {
-		"order": [1, 8, 7],
 		"verdict": "deny",
+		"kind": "limit",
+		"place": 7,
 		"rule": "/tools/pay/limits/1",
 		"reason": "claims.team must be given, as a limit is counted for each of its values.",
 	}
 }
 
+# /tools/pay/limits/1
 limits contains {
 	"order": 8,
 	"rule": "/tools/pay/limits/1",
@@ -99,6 +115,7 @@ limits contains {
 	input.tool == "pay"
 }
 
+# /all_tools/limits/0
 limits contains {
 	"order": 9,
 	"rule": "/all_tools/limits/0",

@@ -1,31 +1,34 @@
 # Compiled by Regent. Change the policy, not this file.
 #
-# Each rule of the policy adds a finding when it applies, and the least finding
-# decides. A finding's order is [verdict, kind of rule, place in the policy].
+# Each rule of the policy adds a finding when it applies. The strictest verdict
+# decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
 import data.regent.presets.read_only
+import data.regent.rank
 import data.regent.shell.allow_match
 import data.regent.shell.deny_match
 import data.regent.shell.judge
 
-decision := min(findings)
+decision := only if [only] := sort(findings)
 
+else := rank.first(findings)
+
+# /tools/run_*
 findings contains {
-	"order": [3, 3, 2],
 	"verdict": "allow",
+	"kind": "action",
+	"place": 2,
 	"rule": "/tools/run_*",
 } if {
 	startswith(input.tool, "run_")
 }
 
+# /default
 findings contains {
-	"run_tests": {"order": [3, 3, 1], "verdict": "allow", "rule": "/tools/run_tests"},
-}[input.tool]
-
-findings contains {
-	"order": [1, 2, 3],
 	"verdict": "deny",
+	"kind": "default",
+	"place": 3,
 	"rule": "/default",
 	"reason": "The policy does not allow this tool. Use another, or ask for it to be added to the policy.",
 } if {
@@ -33,12 +36,18 @@ findings contains {
 	not startswith(input.tool, "run_")
 }
 
+# /tools
+findings contains {
+	"run_tests": {"verdict": "allow", "kind": "action", "place": 1, "rule": "/tools/run_tests"},
+}[input.tool]
+
 # Whether tools/list leaves the tool out.
 default hidden := false
 
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
+# /tools/run_*/shell
 shell_settings contains {
 	"name": "implied default",
 	"action": "deny",
@@ -49,6 +58,7 @@ shell_settings contains {
 	startswith(input.tool, "run_")
 }
 
+# /tools/run_*/shell/presets/0: read-only
 shell_matched contains id if {
 	startswith(input.tool, "run_")
 	some id in read_only.allowed
@@ -59,11 +69,13 @@ shell_allow_list contains pattern if {
 	some pattern in read_only.summary
 }
 
+# /tools/run_*/shell: what no pattern matches
 findings contains finding if {
 	startswith(input.tool, "run_")
 	some finding in shell_unmatched
 }
 
+# /tools/run_tests/shell
 shell_settings contains {
 	"name": "implied default",
 	"action": "deny",
@@ -74,23 +86,21 @@ shell_settings contains {
 	input.tool == "run_tests"
 }
 
-findings contains {
-	"order": [2, 7, 1, 6, command.id],
+# /tools/run_tests/shell/require_approval/0: "git push"
+shell_held contains {
 	"verdict": "approval_required",
+	"kind": "shell_rule",
+	"place": 6,
 	"rule": "/tools/run_tests/shell/require_approval/0",
 	"reason": judge.held(command, "git push"),
+	"id": command.id,
 } if {
 	input.tool == "run_tests"
 	commands := input.shell.internal.programs["git push"]
 	some command in commands
 }
 
-shell_matched contains command.id if {
-	input.tool == "run_tests"
-	commands := input.shell.internal.programs["git push"]
-	some command in commands
-}
-
+# /tools/run_tests/shell/require_approval/0: an unknown word could make it match
 findings contains judge.possible_match(command, "require_approval", "git push", shell_settings) if {
 	input.tool == "run_tests"
 	commands := input.shell.internal.uncertain.git
@@ -98,7 +108,7 @@ findings contains judge.possible_match(command, "require_approval", "git push", 
 	deny_match.could_have_subcommand(command, "push")
 }
 
-# "go test|vet *"
+# /tools/run_tests/shell/allow/0: "go test|vet *"
 shell_matched contains command.id if {
 	input.tool == "run_tests"
 	commands := input.shell.internal.written.go
@@ -107,7 +117,7 @@ shell_matched contains command.id if {
 	command.plain_from <= 1
 }
 
-# "npm run test:*"
+# /tools/run_tests/shell/allow/1: "npm run test:*"
 shell_matched contains command.id if {
 	input.tool == "run_tests"
 	commands := input.shell.internal.written.npm
@@ -118,7 +128,7 @@ shell_matched contains command.id if {
 	count(command.words) == 2
 }
 
-# "**/.venv/bin/pytest * -q"
+# /tools/run_tests/shell/allow/2: "**/.venv/bin/pytest * -q"
 shell_matched contains command.id if {
 	input.tool == "run_tests"
 	commands := input.shell.internal.written["/pytest"]
@@ -129,7 +139,7 @@ shell_matched contains command.id if {
 	count(command.words) == 2
 }
 
-# "DRY_RUN=1 ./deploy"
+# /tools/run_tests/shell/allow/3: "DRY_RUN=1 ./deploy"
 shell_matched contains id if {
 	input.tool == "run_tests"
 	commands := input.shell.internal.written["/deploy"]
@@ -142,7 +152,7 @@ shell_matched contains id if {
 	some id in [command.id, variable_1.id]
 }
 
-# "RUST_LOG=*"
+# /tools/run_tests/shell/allow/4: "RUST_LOG=*"
 shell_matched contains variable.id if {
 	input.tool == "run_tests"
 	some variable in input.shell.internal.subjects
@@ -151,6 +161,7 @@ shell_matched contains variable.id if {
 	regex.match(`(?s)^(?:.*)$`, variable.value)
 }
 
+# /tools/run_tests/shell/allow: what a denial offers instead
 shell_allow_list contains pattern if {
 	input.tool == "run_tests"
 	some pattern in [
@@ -161,6 +172,7 @@ shell_allow_list contains pattern if {
 	]
 }
 
+# /tools/run_tests/shell/allow_writes
 shell_writable contains files if {
 	input.tool == "run_tests"
 	some files in [
@@ -169,9 +181,16 @@ shell_writable contains files if {
 	]
 }
 
+# /tools/run_tests/shell: what no pattern matches
 findings contains finding if {
 	input.tool == "run_tests"
 	some finding in shell_unmatched
+}
+
+# /tools/run_tests/shell: the input must have the facts that this policy needs
+findings contains judge.missing_facts("/tools/run_tests/shell") if {
+	input.tool == "run_tests"
+	not input.shell.internal.digest == "f945c5548f08964a"
 }
 
 # Arguments that hold no commands which can be read.
@@ -185,6 +204,11 @@ findings contains judge.unresolved(item, shell_settings) if {
 	unresolved := input.shell.internal.unresolved
 	some item in unresolved
 }
+
+# A command that waits for approval needs no allow pattern.
+findings contains finding if some finding in shell_held
+
+shell_matched contains finding.id if some finding in shell_held
 
 # Commands, variables and redirects that no pattern matches.
 shell_unmatched contains judge.unmatched(subject, shell_settings, reason) if {

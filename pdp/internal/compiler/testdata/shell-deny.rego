@@ -1,24 +1,28 @@
 # Compiled by Regent. Change the policy, not this file.
 #
-# Each rule of the policy adds a finding when it applies, and the least finding
-# decides. A finding's order is [verdict, kind of rule, place in the policy].
+# Each rule of the policy adds a finding when it applies. The strictest verdict
+# decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
 import data.regent.presets.privilege
+import data.regent.rank
 import data.regent.shell.deny_match
 import data.regent.shell.judge
 
-decision := min(findings)
+decision := only if [only] := sort(findings)
 
-# The tools that the policy lists, and the default for any other.
+else := rank.first(findings)
+
+# /tools, and /default for any other tool
 findings contains object.get(
 	{
-		"run": {"order": [3, 3, 1], "verdict": "allow", "rule": "/tools/run"},
+		"run": {"verdict": "allow", "kind": "action", "place": 1, "rule": "/tools/run"},
 	},
 	input.tool,
 	{
-		"order": [1, 2, 2],
 		"verdict": "deny",
+		"kind": "default",
+		"place": 2,
 		"rule": "/default",
 		"reason": "The policy does not allow this tool. Use another, or ask for it to be added to the policy.",
 	},
@@ -30,11 +34,14 @@ default hidden := false
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
+# /tools/run/shell/deny/0: "rm -rf /"
 findings contains {
-	"order": [1, 7, 1, 3, command.id],
 	"verdict": "deny",
+	"kind": "shell_rule",
+	"place": 3,
 	"rule": "/tools/run/shell/deny/0",
 	"reason": judge.denied(command, "rm -rf /"),
+	"id": command.id,
 } if {
 	input.tool == "run"
 	commands := input.shell.internal.programs.rm
@@ -44,6 +51,7 @@ findings contains {
 	deny_match.operand(command, -1, "/")
 }
 
+# /tools/run/shell/deny/0: an unknown word could make it match
 findings contains judge.possible_match(command, "deny", "rm -rf /", shell_settings) if {
 	input.tool == "run"
 	commands := input.shell.internal.uncertain.rm
@@ -53,11 +61,14 @@ findings contains judge.possible_match(command, "deny", "rm -rf /", shell_settin
 	deny_match.operand(command, -1, "/")
 }
 
+# /tools/run/shell/deny/1: "git push origin main"
 findings contains {
-	"order": [1, 7, 1, 4, command.id],
 	"verdict": "deny",
+	"kind": "shell_rule",
+	"place": 4,
 	"rule": "/tools/run/shell/deny/1",
 	"reason": judge.denied(command, "git push origin main"),
+	"id": command.id,
 } if {
 	input.tool == "run"
 	commands := input.shell.internal.programs["git push"]
@@ -66,6 +77,7 @@ findings contains {
 	deny_match.operand(command, operand_1, "main")
 }
 
+# /tools/run/shell/deny/1: an unknown word could make it match
 findings contains judge.possible_match(command, "deny", "git push origin main", shell_settings) if {
 	input.tool == "run"
 	commands := input.shell.internal.uncertain.git
@@ -75,11 +87,14 @@ findings contains judge.possible_match(command, "deny", "git push origin main", 
 	deny_match.could_have_operand(command, "main")
 }
 
+# /tools/run/shell/deny/2: "curl -X DELETE"
 findings contains {
-	"order": [1, 7, 1, 5, command.id],
 	"verdict": "deny",
+	"kind": "shell_rule",
+	"place": 5,
 	"rule": "/tools/run/shell/deny/2",
 	"reason": judge.denied(command, "curl -X DELETE"),
+	"id": command.id,
 } if {
 	input.tool == "run"
 	commands := input.shell.internal.programs.curl
@@ -87,6 +102,7 @@ findings contains {
 	deny_match.value(command, "-X", "DELETE")
 }
 
+# /tools/run/shell/deny/2: an unknown word could make it match
 findings contains judge.possible_match(command, "deny", "curl -X DELETE", shell_settings) if {
 	input.tool == "run"
 	commands := input.shell.internal.uncertain.curl
@@ -94,43 +110,51 @@ findings contains judge.possible_match(command, "deny", "curl -X DELETE", shell_
 	deny_match.could_have_value(command, "-X", "DELETE")
 }
 
-findings contains {
-	"order": [1, 7, 1, 6, command.id],
+# /tools/run/shell/deny/3
+shell_rule_6(command) := {
 	"verdict": "deny",
+	"kind": "shell_rule",
+	"place": 6,
 	"rule": "/tools/run/shell/deny/3",
 	"reason": "Leave the machine running.",
-} if {
+	"id": command.id,
+}
+
+# /tools/run/shell/deny/3: "shutdown|reboot"
+findings contains shell_rule_6(command) if {
 	input.tool == "run"
 	commands := input.shell.internal.programs.shutdown
 	some command in commands
 }
 
-findings contains {
-	"order": [1, 7, 1, 6, command.id],
-	"verdict": "deny",
-	"rule": "/tools/run/shell/deny/3",
-	"reason": "Leave the machine running.",
-} if {
+# /tools/run/shell/deny/3: "shutdown|reboot"
+findings contains shell_rule_6(command) if {
 	input.tool == "run"
 	commands := input.shell.internal.programs.reboot
 	some command in commands
 }
 
+# /tools/run/shell/deny/4: "mkfs*"
 findings contains {
-	"order": [1, 7, 1, 7, command.id],
 	"verdict": "deny",
+	"kind": "shell_rule",
+	"place": 7,
 	"rule": "/tools/run/shell/deny/4",
 	"reason": judge.denied(command, "mkfs*"),
+	"id": command.id,
 } if {
 	input.tool == "run"
 	some command in deny_match.named(input.shell.internal.programs, "mkfs*")
 }
 
+# /tools/run/shell/require_approval/0: "kubectl delete -n prod*"
 findings contains {
-	"order": [2, 7, 1, 8, command.id],
 	"verdict": "approval_required",
+	"kind": "shell_rule",
+	"place": 8,
 	"rule": "/tools/run/shell/require_approval/0",
 	"reason": judge.held(command, "kubectl delete -n prod*"),
+	"id": command.id,
 } if {
 	input.tool == "run"
 	commands := input.shell.internal.programs["kubectl delete"]
@@ -138,6 +162,7 @@ findings contains {
 	deny_match.value(command, "-n", {"like": "prod*"})
 }
 
+# /tools/run/shell/require_approval/0: an unknown word could make it match
 findings contains judge.possible_match(command, "require_approval", "kubectl delete -n prod*", shell_settings) if {
 	input.tool == "run"
 	commands := input.shell.internal.uncertain.kubectl
@@ -146,6 +171,7 @@ findings contains judge.possible_match(command, "require_approval", "kubectl del
 	deny_match.could_have_value(command, "-n", {"like": "prod*"})
 }
 
+# /all_tools/shell
 shell_settings contains {
 	"name": "syntax",
 	"action": "require_approval",
@@ -154,10 +180,17 @@ shell_settings contains {
 	"place": 9,
 }
 
+# /all_tools/shell/presets
 findings contains judge.preset(match, place, shell_settings) if {
 	input.shell.internal.programs
 	some place, matches in {10: privilege.matches}
 	some match in matches
+}
+
+# /tools/run/shell: the input must have the facts that this policy needs
+findings contains judge.missing_facts("/tools/run/shell") if {
+	input.tool == "run"
+	not input.shell.internal.digest == "58f7735915226310"
 }
 
 # Arguments that hold no commands which can be read.

@@ -1,0 +1,113 @@
+package compiler
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/regent/regent/pdp/internal/policy"
+	"github.com/regent/regent/rego"
+)
+
+// Needs is what the rules for one tool read.
+type Needs struct {
+	// Entries are those that match the tool. Their shell blocks locate its commands.
+	Entries []*policy.Entry
+	// Digest stands for the shell facts that the whole policy needs. The facts
+	// repeat it, which is how the Rego knows that they were built for it.
+	Digest string
+	// parts has one for each entry, and one for the rules of no entry.
+	parts []*reads
+}
+
+// reads is what some rules read.
+type reads struct {
+	paths []policy.Path
+	// facts has the keys of each kind, where "" stands for all. A key is false if
+	// it is only the program in another, as "git" is in "git push".
+	facts map[string]map[string]bool
+}
+
+func (r *reads) add(facts ...rego.Fact) {
+	for _, fact := range facts {
+		if r.facts[fact.Kind] == nil {
+			r.facts[fact.Kind] = map[string]bool{}
+		}
+		keys := r.facts[fact.Kind]
+		keys[fact.Key] = true
+		if space := strings.LastIndexByte(fact.Key, ' '); space > 0 && !keys[fact.Key[:space]] {
+			keys[fact.Key[:space]] = false
+		}
+	}
+}
+
+func newReads() *reads { return &reads{facts: map[string]map[string]bool{}} }
+
+// Needs returns what the rules read in a call of a tool.
+func (p Program) Needs(tool string) Needs {
+	entries := p.doc.Matching(tool)
+	parts := append(make([]*reads, 0, len(entries)+1), p.reads[nil])
+	for _, entry := range entries {
+		parts = append(parts, p.reads[entry])
+	}
+	return Needs{entries, p.digest, parts}
+}
+
+// With returns the needs with some more facts.
+func (n Needs) With(facts ...rego.Fact) Needs {
+	more := newReads()
+	more.add(facts...)
+	n.parts = append(slices.Clip(n.parts), more)
+	return n
+}
+
+// Paths returns the arguments and claims that the rules may read.
+func (n Needs) Paths() (paths []policy.Path) {
+	for _, part := range n.parts {
+		paths = append(paths, part.paths...)
+	}
+	return paths
+}
+
+// Kind reports whether the rules read all facts of a kind.
+func (n Needs) Kind(kind string) bool { return n.Key(kind, "") }
+
+// Key reports whether the rules read the facts of a kind under a key.
+func (n Needs) Key(kind, key string) bool {
+	return slices.ContainsFunc(n.parts, func(r *reads) bool { return r.facts[kind][key] || r.facts[kind][""] })
+}
+
+// Program is [Needs.Key], for a program alone or with any subcommand.
+func (n Needs) Program(kind, name string) bool {
+	return slices.ContainsFunc(n.parts, func(r *reads) bool {
+		_, named := r.facts[kind][name]
+		return named || r.facts[kind][""]
+	})
+}
+
+// fact returns the reference to some facts, and notes that the current entry
+// reads them. An empty key stands for all of the kind.
+func (g *generator) fact(kind, key string) string {
+	g.current.add(rego.Fact{Kind: kind, Key: key})
+	return factRef(kind, key)
+}
+
+func factRef(kind, key string) string {
+	if key == "" {
+		return "input.shell.internal." + kind
+	}
+	return "input.shell.internal." + kind + selector(key)
+}
+
+// factsDigest changes with any entry's facts, or with where its commands are.
+func (g *generator) factsDigest(entries []*policy.Entry) string {
+	digest := sha256.New()
+	for _, entry := range entries {
+		fmt.Fprintln(digest, g.reads[entry].facts) // A map prints in the order of its keys.
+		for _, block := range entry.Shell {
+			fmt.Fprintln(digest, block.Pointer, block.Form, block.Paths, block.Optional, block.Cwd, block.Enter, block.EnterFrom, block.Replies)
+		}
+	}
+	return fmt.Sprintf("%x", digest.Sum(nil)[:8])
+}

@@ -1,8 +1,0 @@
-package facts
-
-import _ "embed"
-
-// Schema is the JSON Schema of input.shell.
-//
-//go:embed schema.json
-var Schema string
