@@ -36,7 +36,7 @@ test:
 # These start real programs, which .ci/install-e2e installs. An envoy that is
 # already on the PATH comes before the one in bin/venv.
 e2e: export PATH := $(CURDIR)/bin:$(CURDIR)/bin/conda/bin:$(PATH):/usr/sbin:$(CURDIR)/bin/venv/bin
-e2e: bin/opa bin/goreleaser
+e2e: bin/opa bin/opa-oldest bin/goreleaser
 	go test -tags e2e -count=1 -timeout 30m ./e2e/... ./pdp/internal/store/redis
 	go test -tags e2e -count=1 -timeout 30m -run Stock ./pdp/engine
 	go test -count=1 -run MemoryIsFlat ./adapters/proxy
@@ -78,7 +78,7 @@ clean:
 	rm -rf bin dist
 
 bin/buf: PACKAGE := github.com/bufbuild/buf/cmd/buf
-bin/opa: PACKAGE := github.com/open-policy-agent/opa
+bin/opa bin/opa-oldest: PACKAGE := github.com/open-policy-agent/opa
 bin/protoc-gen-go: PACKAGE := google.golang.org/protobuf/cmd/protoc-gen-go
 bin/protoc-gen-go-grpc: PACKAGE := google.golang.org/grpc/cmd/protoc-gen-go-grpc
 bin/golangci-lint: PACKAGE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint
@@ -86,6 +86,9 @@ bin/regal: PACKAGE := github.com/open-policy-agent/regal
 
 $(PROTO_TOOLS) bin/opa: tools/go.mod
 	go -C tools build -o $(CURDIR)/$@ $(PACKAGE)
+
+bin/opa-oldest: tools/oldest-opa/go.mod
+	go -C tools/oldest-opa build -o $(CURDIR)/$@ $(PACKAGE)
 
 $(LINT_TOOLS): tools/lint/go.mod
 	go -C tools/lint build -o $(CURDIR)/$@ $(PACKAGE)

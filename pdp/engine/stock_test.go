@@ -32,9 +32,15 @@ type stockCall struct {
 	Now   int64           `json:"now"`
 }
 
-// TestStockOPAAgrees gives each case's input and its policy's bundle to the opa
-// program on PATH.
+// TestStockOPAAgrees gives each case's input and its policy's bundle to two
+// programs on PATH: the release of OPA that Regent embeds, and the oldest supported.
 func TestStockOPAAgrees(t *testing.T) {
+	for _, program := range []string{"opa", "opa-oldest"} {
+		t.Run(program, func(t *testing.T) { testStockOPA(t, program) })
+	}
+}
+
+func testStockOPA(t *testing.T, program string) {
 	forEachFolder(t, func(t *testing.T, policy *engine.Policy, cases []decisionCase) {
 		var bundle bytes.Buffer
 		path := filepath.Join(t.TempDir(), "bundle.tar.gz")
@@ -54,12 +60,12 @@ func TestStockOPAAgrees(t *testing.T) {
 			call, decision := stockCall{input, clock.UnixNano()}, e.Decide(t.Context(), c.call())
 			if !strings.HasPrefix(decision.Reason, "A rule of the policy failed") {
 				calls, embedded = append(calls, call), append(embedded, decision)
-			} else if _, output := stockEval(t, path, []stockCall{call}); !strings.Contains(output, "eval_") {
+			} else if _, output := stockEval(t, program, path, []stockCall{call}); !strings.Contains(output, "eval_") {
 				t.Errorf("%sfails in Regent but not in opa: %s", c.line, output)
 			}
 		}
 
-		stock, output := stockEval(t, path, calls)
+		stock, output := stockEval(t, program, path, calls)
 		if len(stock) != len(embedded) {
 			t.Fatalf("opa gave %d decisions for %d calls: %s", len(stock), len(embedded), output)
 		}
@@ -91,9 +97,9 @@ func agrees(ours pdp.Decision, stock stockDecision) bool {
 	return ours.Verdict == stock.Verdict && ours.Rule == stock.Rule && ours.Reason == stock.Reason
 }
 
-func stockEval(t *testing.T, bundle string, calls []stockCall) (decisions []stockDecision, output string) {
+func stockEval(t *testing.T, program, bundle string, calls []stockCall) (decisions []stockDecision, output string) {
 	t.Helper()
-	opa := exec.CommandContext(t.Context(), "opa", "eval", "--bundle", bundle, "--stdin-input", "--strict-builtin-errors", "--format", "raw",
+	opa := exec.CommandContext(t.Context(), program, "eval", "--bundle", bundle, "--stdin-input", "--strict-builtin-errors", "--format", "raw",
 		`[d | some {"input": one, "now": now} in input; d := data.regent.policy.decision with input as one with time.now_ns as now]`)
 	opa.Stdin = bytes.NewReader(marshal(t, calls))
 	out, err := opa.CombinedOutput()
