@@ -21,7 +21,8 @@ type Decider interface {
 	// FilterTools returns the tools that the caller may see, in their order.
 	FilterTools(ctx context.Context, caller Caller, tools []string) ([]string, error)
 
-	// Refund gives back the quota of an allowed call that provably did not run.
+	// Refund gives back what an allowed call took: its quota for its
+	// [Decision.RefundToken], and its approval too for its [Decision.UndoToken].
 	// It reports false for a token that is unknown, expired or already used.
 	Refund(ctx context.Context, token string) (bool, error)
 }
@@ -88,6 +89,9 @@ type Decision struct {
 	// RefundToken is set when the call spent quota. It is a secret for the
 	// enforcement point: never log it or show it to the agent.
 	RefundToken string
+	// UndoToken is set when the call spent quota or used an approval. Refund it in
+	// place of RefundToken if the call provably did not run. It is a secret too.
+	UndoToken string
 }
 
 // Allowed reports whether the call may run.

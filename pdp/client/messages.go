@@ -54,6 +54,7 @@ func decision(resp *regentv1.DecideResponse) pdp.Decision {
 		Policy:         resp.GetPolicy(),
 		PolicyRevision: resp.GetPolicyRevision(),
 		RefundToken:    resp.GetRefundToken(),
+		UndoToken:      resp.GetUndoToken(),
 	}
 	for _, q := range resp.GetQuotas() {
 		d.Quotas = append(d.Quotas, pdp.Quota{

@@ -58,6 +58,7 @@ func (e *Engine) spend(ctx context.Context, req *request, judged pdp.Decision, b
 		out.Decision = refusal
 	} else if !bill.DryRun && len(bill.Charges) > 0 {
 		out.RefundToken = bill.ID + "." + secret
+		out.UndoToken = out.RefundToken
 	}
 	out.Quotas = bill.quotas(stored)
 	return out

@@ -153,6 +153,7 @@ func response(d pdp.Decision) *regentv1.DecideResponse {
 		DecisionId:     d.ID,
 		ApprovalId:     d.ApprovalID,
 		RefundToken:    d.RefundToken,
+		UndoToken:      d.UndoToken,
 	}
 	if d.RetryAfter > 0 {
 		resp.RetryAfter = durationpb.New(d.RetryAfter)

@@ -254,7 +254,10 @@ type DecideResponse struct {
 	Quotas []*Quota `protobuf:"bytes,9,rep,name=quotas,proto3" json:"quotas,omitempty"`
 	// Set when the call spent quota; good for one Refund within a few minutes. It
 	// is a secret: never log it or show it to the agent.
-	RefundToken   string `protobuf:"bytes,10,opt,name=refund_token,json=refundToken,proto3" json:"refund_token,omitempty"`
+	RefundToken string `protobuf:"bytes,10,opt,name=refund_token,json=refundToken,proto3" json:"refund_token,omitempty"`
+	// Set when the call spent quota or used an approval. Refund it in place of
+	// refund_token if the call provably did not run. It is a secret too.
+	UndoToken     string `protobuf:"bytes,11,opt,name=undo_token,json=undoToken,proto3" json:"undo_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -355,6 +358,13 @@ func (x *DecideResponse) GetQuotas() []*Quota {
 func (x *DecideResponse) GetRefundToken() string {
 	if x != nil {
 		return x.RefundToken
+	}
+	return ""
+}
+
+func (x *DecideResponse) GetUndoToken() string {
+	if x != nil {
+		return x.UndoToken
 	}
 	return ""
 }
@@ -582,7 +592,7 @@ func (x *FilterToolsResponse) GetTools() []string {
 // RefundRequest names the spending to undo.
 type RefundRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The refund_token of a DecideResponse.
+	// The refund_token or the undo_token of a DecideResponse.
 	RefundToken   string `protobuf:"bytes,1,opt,name=refund_token,json=refundToken,proto3" json:"refund_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -625,7 +635,7 @@ func (x *RefundRequest) GetRefundToken() string {
 	return ""
 }
 
-// RefundResponse says whether quota was given back.
+// RefundResponse says whether anything was given back.
 type RefundResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// False for a token that is unknown, expired or already used.
@@ -689,7 +699,7 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	"\adry_run\x18\t \x01(\bR\x06dryRun\x12\x16\n" +
 	"\x06method\x18\n" +
 	" \x01(\tR\x06method\x12.\n" +
-	"\x13no_approval_request\x18\v \x01(\bR\x11noApprovalRequest\"\xfb\x02\n" +
+	"\x13no_approval_request\x18\v \x01(\bR\x11noApprovalRequest\"\x9f\x03\n" +
 	"\x0eDecideResponse\x12,\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x12.regent.v1.VerdictR\averdict\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x16\n" +
@@ -704,7 +714,9 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	"\x0fpolicy_revision\x18\b \x01(\tR\x0epolicyRevision\x12(\n" +
 	"\x06quotas\x18\t \x03(\v2\x10.regent.v1.QuotaR\x06quotas\x12&\n" +
 	"\frefund_token\x18\n" +
-	" \x01(\tB\x03\x80\x01\x01R\vrefundToken\"\xa1\x01\n" +
+	" \x01(\tB\x03\x80\x01\x01R\vrefundToken\x12\"\n" +
+	"\n" +
+	"undo_token\x18\v \x01(\tB\x03\x80\x01\x01R\tundoToken\"\xa1\x01\n" +
 	"\x05Quota\x12\x12\n" +
 	"\x04rule\x18\x01 \x01(\tR\x04rule\x12\x18\n" +
 	"\acounter\x18\x02 \x01(\tR\acounter\x12\x10\n" +

@@ -41,7 +41,8 @@ type DecisionServiceClient interface {
 	Decide(ctx context.Context, in *DecideRequest, opts ...grpc.CallOption) (*DecideResponse, error)
 	// FilterTools says which of a server's tools the caller may see.
 	FilterTools(ctx context.Context, in *FilterToolsRequest, opts ...grpc.CallOption) (*FilterToolsResponse, error)
-	// Refund gives back the quota of an allowed call that provably did not run.
+	// Refund gives back what an allowed call took: its quota for its
+	// refund_token, and its approval too for its undo_token.
 	Refund(ctx context.Context, in *RefundRequest, opts ...grpc.CallOption) (*RefundResponse, error)
 }
 
@@ -97,7 +98,8 @@ type DecisionServiceServer interface {
 	Decide(context.Context, *DecideRequest) (*DecideResponse, error)
 	// FilterTools says which of a server's tools the caller may see.
 	FilterTools(context.Context, *FilterToolsRequest) (*FilterToolsResponse, error)
-	// Refund gives back the quota of an allowed call that provably did not run.
+	// Refund gives back what an allowed call took: its quota for its
+	// refund_token, and its approval too for its undo_token.
 	Refund(context.Context, *RefundRequest) (*RefundResponse, error)
 	mustEmbedUnimplementedDecisionServiceServer()
 }
