@@ -62,6 +62,8 @@ type Call struct {
 	// NoApprovalRequest is for an enforcement point that asks a person itself. A
 	// call that needs approval gets that verdict, and no request is opened or used.
 	NoApprovalRequest bool
+	// Workspace is nil unless the enforcement point is on the agent's machine.
+	Workspace *Workspace
 }
 
 // Decision is the answer to a [Call]. Its zero value denies.

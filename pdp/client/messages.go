@@ -23,6 +23,7 @@ func decideRequest(call pdp.Call) (*regentv1.DecideRequest, error) {
 		DryRun:            call.DryRun,
 		NoApprovalRequest: call.NoApprovalRequest,
 		Method:            call.Method,
+		Workspace:         adminwire.FromWorkspace(call.Workspace),
 	}
 	// Protobuf would refuse these too, without saying which is at fault.
 	for _, field := range []struct{ name, text string }{

@@ -84,6 +84,7 @@ func (s *service) call(req *regentv1.DecideRequest) (pdp.Call, error) {
 	return pdp.Call{
 		Caller: caller, Tool: req.GetTool(), Arguments: arguments, Method: req.GetMethod(),
 		DryRun: req.GetDryRun(), NoApprovalRequest: req.GetNoApprovalRequest(),
+		Workspace: adminwire.ToWorkspace(req.GetWorkspace()),
 	}, nil
 }
 

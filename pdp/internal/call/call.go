@@ -26,6 +26,8 @@ type Call struct {
 	Tool, Method string
 	// Args and Claims are objects.
 	Args, Claims *ast.Term
+	// Workspace is nil unless the call comes from the agent's own machine.
+	Workspace *pdp.Workspace
 }
 
 // Limits bound the reading of a call.
@@ -52,6 +54,7 @@ func Read(request pdp.Call, limits Limits) (*Call, error) {
 	default:
 		c.Args, err = limits.read("arguments", request.Arguments)
 		c.Tool, err = request.Tool, cmp.Or(CheckName("tool", request.Tool), err)
+		c.Workspace, err = request.Workspace, cmp.Or(err, checkWorkspace(request.Workspace))
 	}
 	if err != nil {
 		return nil, err

@@ -118,8 +118,10 @@ type DecideRequest struct {
 	// For an enforcement point that asks a person itself: a call that needs
 	// approval gets that verdict, and no request is opened or used.
 	NoApprovalRequest bool `protobuf:"varint,11,opt,name=no_approval_request,json=noApprovalRequest,proto3" json:"no_approval_request,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// What an enforcement point on the agent's own machine knows about the call.
+	Workspace     *Workspace `protobuf:"bytes,20,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DecideRequest) Reset() {
@@ -229,6 +231,163 @@ func (x *DecideRequest) GetNoApprovalRequest() bool {
 	return false
 }
 
+func (x *DecideRequest) GetWorkspace() *Workspace {
+	if x != nil {
+		return x.Workspace
+	}
+	return nil
+}
+
+// Workspace says where a coding agent works, and which files its tool uses. It
+// must not come from anything that the agent can vary. With it, the terminal and
+// database tools that Regent knows are judged even if the policy does not say
+// where their commands or SQL are.
+type Workspace struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The absolute paths of the folders in which the work started.
+	Projects []string `protobuf:"bytes,1,rep,name=projects,proto3" json:"projects,omitempty"`
+	// The absolute path of the folder that relative paths start from.
+	Dir string `protobuf:"bytes,2,opt,name=dir,proto3" json:"dir,omitempty"`
+	// What the tool itself reads, writes and deletes, apart from any commands.
+	Files []*FileUse `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty"`
+	// The absolute paths of the enforcement point's own files, which the preset
+	// self guards.
+	OwnFiles      []string `protobuf:"bytes,4,rep,name=own_files,json=ownFiles,proto3" json:"own_files,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Workspace) Reset() {
+	*x = Workspace{}
+	mi := &file_regent_v1_decision_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Workspace) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Workspace) ProtoMessage() {}
+
+func (x *Workspace) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_decision_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Workspace.ProtoReflect.Descriptor instead.
+func (*Workspace) Descriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Workspace) GetProjects() []string {
+	if x != nil {
+		return x.Projects
+	}
+	return nil
+}
+
+func (x *Workspace) GetDir() string {
+	if x != nil {
+		return x.Dir
+	}
+	return ""
+}
+
+func (x *Workspace) GetFiles() []*FileUse {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Workspace) GetOwnFiles() []string {
+	if x != nil {
+		return x.OwnFiles
+	}
+	return nil
+}
+
+// FileUse is one thing that a call does with a file.
+type FileUse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "read", "write" or "delete". A call with any other is denied.
+	Access string `protobuf:"bytes,1,opt,name=access,proto3" json:"access,omitempty"`
+	// The file's path.
+	Path string `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
+	// All that is under a folder is affected too.
+	Tree bool `protobuf:"varint,3,opt,name=tree,proto3" json:"tree,omitempty"`
+	// A * or ? in the path is a wildcard.
+	Glob          bool `protobuf:"varint,4,opt,name=glob,proto3" json:"glob,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FileUse) Reset() {
+	*x = FileUse{}
+	mi := &file_regent_v1_decision_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FileUse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FileUse) ProtoMessage() {}
+
+func (x *FileUse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_decision_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FileUse.ProtoReflect.Descriptor instead.
+func (*FileUse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *FileUse) GetAccess() string {
+	if x != nil {
+		return x.Access
+	}
+	return ""
+}
+
+func (x *FileUse) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *FileUse) GetTree() bool {
+	if x != nil {
+		return x.Tree
+	}
+	return false
+}
+
+func (x *FileUse) GetGlob() bool {
+	if x != nil {
+		return x.Glob
+	}
+	return false
+}
+
 // DecideResponse is the decision on one call.
 type DecideResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -264,7 +423,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_regent_v1_decision_proto_msgTypes[1]
+	mi := &file_regent_v1_decision_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -276,7 +435,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_decision_proto_msgTypes[1]
+	mi := &file_regent_v1_decision_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -289,7 +448,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_decision_proto_rawDescGZIP(), []int{1}
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *DecideResponse) GetVerdict() Verdict {
@@ -388,7 +547,7 @@ type Quota struct {
 
 func (x *Quota) Reset() {
 	*x = Quota{}
-	mi := &file_regent_v1_decision_proto_msgTypes[2]
+	mi := &file_regent_v1_decision_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -400,7 +559,7 @@ func (x *Quota) String() string {
 func (*Quota) ProtoMessage() {}
 
 func (x *Quota) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_decision_proto_msgTypes[2]
+	mi := &file_regent_v1_decision_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -413,7 +572,7 @@ func (x *Quota) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quota.ProtoReflect.Descriptor instead.
 func (*Quota) Descriptor() ([]byte, []int) {
-	return file_regent_v1_decision_proto_rawDescGZIP(), []int{2}
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Quota) GetRule() string {
@@ -473,7 +632,7 @@ type FilterToolsRequest struct {
 
 func (x *FilterToolsRequest) Reset() {
 	*x = FilterToolsRequest{}
-	mi := &file_regent_v1_decision_proto_msgTypes[3]
+	mi := &file_regent_v1_decision_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -485,7 +644,7 @@ func (x *FilterToolsRequest) String() string {
 func (*FilterToolsRequest) ProtoMessage() {}
 
 func (x *FilterToolsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_decision_proto_msgTypes[3]
+	mi := &file_regent_v1_decision_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -498,7 +657,7 @@ func (x *FilterToolsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FilterToolsRequest.ProtoReflect.Descriptor instead.
 func (*FilterToolsRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_decision_proto_rawDescGZIP(), []int{3}
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *FilterToolsRequest) GetTools() []string {
@@ -554,7 +713,7 @@ type FilterToolsResponse struct {
 
 func (x *FilterToolsResponse) Reset() {
 	*x = FilterToolsResponse{}
-	mi := &file_regent_v1_decision_proto_msgTypes[4]
+	mi := &file_regent_v1_decision_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -566,7 +725,7 @@ func (x *FilterToolsResponse) String() string {
 func (*FilterToolsResponse) ProtoMessage() {}
 
 func (x *FilterToolsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_decision_proto_msgTypes[4]
+	mi := &file_regent_v1_decision_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -579,7 +738,7 @@ func (x *FilterToolsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FilterToolsResponse.ProtoReflect.Descriptor instead.
 func (*FilterToolsResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_decision_proto_rawDescGZIP(), []int{4}
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *FilterToolsResponse) GetTools() []string {
@@ -600,7 +759,7 @@ type RefundRequest struct {
 
 func (x *RefundRequest) Reset() {
 	*x = RefundRequest{}
-	mi := &file_regent_v1_decision_proto_msgTypes[5]
+	mi := &file_regent_v1_decision_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -612,7 +771,7 @@ func (x *RefundRequest) String() string {
 func (*RefundRequest) ProtoMessage() {}
 
 func (x *RefundRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_decision_proto_msgTypes[5]
+	mi := &file_regent_v1_decision_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -625,7 +784,7 @@ func (x *RefundRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefundRequest.ProtoReflect.Descriptor instead.
 func (*RefundRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_decision_proto_rawDescGZIP(), []int{5}
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RefundRequest) GetRefundToken() string {
@@ -646,7 +805,7 @@ type RefundResponse struct {
 
 func (x *RefundResponse) Reset() {
 	*x = RefundResponse{}
-	mi := &file_regent_v1_decision_proto_msgTypes[6]
+	mi := &file_regent_v1_decision_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -658,7 +817,7 @@ func (x *RefundResponse) String() string {
 func (*RefundResponse) ProtoMessage() {}
 
 func (x *RefundResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_decision_proto_msgTypes[6]
+	mi := &file_regent_v1_decision_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -671,7 +830,7 @@ func (x *RefundResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefundResponse.ProtoReflect.Descriptor instead.
 func (*RefundResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_decision_proto_rawDescGZIP(), []int{6}
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RefundResponse) GetRefunded() bool {
@@ -685,7 +844,7 @@ var File_regent_v1_decision_proto protoreflect.FileDescriptor
 
 const file_regent_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x18regent/v1/decision.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xfc\x02\n" +
+	"\x18regent/v1/decision.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xb0\x03\n" +
 	"\rDecideRequest\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x125\n" +
 	"\targuments\x18\x02 \x01(\v2\x17.google.protobuf.StructR\targuments\x12%\n" +
@@ -699,7 +858,18 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	"\adry_run\x18\t \x01(\bR\x06dryRun\x12\x16\n" +
 	"\x06method\x18\n" +
 	" \x01(\tR\x06method\x12.\n" +
-	"\x13no_approval_request\x18\v \x01(\bR\x11noApprovalRequest\"\x9f\x03\n" +
+	"\x13no_approval_request\x18\v \x01(\bR\x11noApprovalRequest\x122\n" +
+	"\tworkspace\x18\x14 \x01(\v2\x14.regent.v1.WorkspaceR\tworkspace\"\x80\x01\n" +
+	"\tWorkspace\x12\x1a\n" +
+	"\bprojects\x18\x01 \x03(\tR\bprojects\x12\x10\n" +
+	"\x03dir\x18\x02 \x01(\tR\x03dir\x12(\n" +
+	"\x05files\x18\x03 \x03(\v2\x12.regent.v1.FileUseR\x05files\x12\x1b\n" +
+	"\town_files\x18\x04 \x03(\tR\bownFiles\"]\n" +
+	"\aFileUse\x12\x16\n" +
+	"\x06access\x18\x01 \x01(\tR\x06access\x12\x12\n" +
+	"\x04path\x18\x02 \x01(\tR\x04path\x12\x12\n" +
+	"\x04tree\x18\x03 \x01(\bR\x04tree\x12\x12\n" +
+	"\x04glob\x18\x04 \x01(\bR\x04glob\"\x9f\x03\n" +
 	"\x0eDecideResponse\x12,\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x12.regent.v1.VerdictR\averdict\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x16\n" +
@@ -762,38 +932,42 @@ func file_regent_v1_decision_proto_rawDescGZIP() []byte {
 }
 
 var file_regent_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_regent_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_regent_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_regent_v1_decision_proto_goTypes = []any{
 	(Verdict)(0),                // 0: regent.v1.Verdict
 	(*DecideRequest)(nil),       // 1: regent.v1.DecideRequest
-	(*DecideResponse)(nil),      // 2: regent.v1.DecideResponse
-	(*Quota)(nil),               // 3: regent.v1.Quota
-	(*FilterToolsRequest)(nil),  // 4: regent.v1.FilterToolsRequest
-	(*FilterToolsResponse)(nil), // 5: regent.v1.FilterToolsResponse
-	(*RefundRequest)(nil),       // 6: regent.v1.RefundRequest
-	(*RefundResponse)(nil),      // 7: regent.v1.RefundResponse
-	(*structpb.Struct)(nil),     // 8: google.protobuf.Struct
-	(*durationpb.Duration)(nil), // 9: google.protobuf.Duration
+	(*Workspace)(nil),           // 2: regent.v1.Workspace
+	(*FileUse)(nil),             // 3: regent.v1.FileUse
+	(*DecideResponse)(nil),      // 4: regent.v1.DecideResponse
+	(*Quota)(nil),               // 5: regent.v1.Quota
+	(*FilterToolsRequest)(nil),  // 6: regent.v1.FilterToolsRequest
+	(*FilterToolsResponse)(nil), // 7: regent.v1.FilterToolsResponse
+	(*RefundRequest)(nil),       // 8: regent.v1.RefundRequest
+	(*RefundResponse)(nil),      // 9: regent.v1.RefundResponse
+	(*structpb.Struct)(nil),     // 10: google.protobuf.Struct
+	(*durationpb.Duration)(nil), // 11: google.protobuf.Duration
 }
 var file_regent_v1_decision_proto_depIdxs = []int32{
-	8,  // 0: regent.v1.DecideRequest.arguments:type_name -> google.protobuf.Struct
-	8,  // 1: regent.v1.DecideRequest.claims:type_name -> google.protobuf.Struct
-	0,  // 2: regent.v1.DecideResponse.verdict:type_name -> regent.v1.Verdict
-	9,  // 3: regent.v1.DecideResponse.retry_after:type_name -> google.protobuf.Duration
-	3,  // 4: regent.v1.DecideResponse.quotas:type_name -> regent.v1.Quota
-	9,  // 5: regent.v1.Quota.reset_after:type_name -> google.protobuf.Duration
-	8,  // 6: regent.v1.FilterToolsRequest.claims:type_name -> google.protobuf.Struct
-	1,  // 7: regent.v1.DecisionService.Decide:input_type -> regent.v1.DecideRequest
-	4,  // 8: regent.v1.DecisionService.FilterTools:input_type -> regent.v1.FilterToolsRequest
-	6,  // 9: regent.v1.DecisionService.Refund:input_type -> regent.v1.RefundRequest
-	2,  // 10: regent.v1.DecisionService.Decide:output_type -> regent.v1.DecideResponse
-	5,  // 11: regent.v1.DecisionService.FilterTools:output_type -> regent.v1.FilterToolsResponse
-	7,  // 12: regent.v1.DecisionService.Refund:output_type -> regent.v1.RefundResponse
-	10, // [10:13] is the sub-list for method output_type
-	7,  // [7:10] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	10, // 0: regent.v1.DecideRequest.arguments:type_name -> google.protobuf.Struct
+	10, // 1: regent.v1.DecideRequest.claims:type_name -> google.protobuf.Struct
+	2,  // 2: regent.v1.DecideRequest.workspace:type_name -> regent.v1.Workspace
+	3,  // 3: regent.v1.Workspace.files:type_name -> regent.v1.FileUse
+	0,  // 4: regent.v1.DecideResponse.verdict:type_name -> regent.v1.Verdict
+	11, // 5: regent.v1.DecideResponse.retry_after:type_name -> google.protobuf.Duration
+	5,  // 6: regent.v1.DecideResponse.quotas:type_name -> regent.v1.Quota
+	11, // 7: regent.v1.Quota.reset_after:type_name -> google.protobuf.Duration
+	10, // 8: regent.v1.FilterToolsRequest.claims:type_name -> google.protobuf.Struct
+	1,  // 9: regent.v1.DecisionService.Decide:input_type -> regent.v1.DecideRequest
+	6,  // 10: regent.v1.DecisionService.FilterTools:input_type -> regent.v1.FilterToolsRequest
+	8,  // 11: regent.v1.DecisionService.Refund:input_type -> regent.v1.RefundRequest
+	4,  // 12: regent.v1.DecisionService.Decide:output_type -> regent.v1.DecideResponse
+	7,  // 13: regent.v1.DecisionService.FilterTools:output_type -> regent.v1.FilterToolsResponse
+	9,  // 14: regent.v1.DecisionService.Refund:output_type -> regent.v1.RefundResponse
+	12, // [12:15] is the sub-list for method output_type
+	9,  // [9:12] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_regent_v1_decision_proto_init() }
@@ -807,7 +981,7 @@ func file_regent_v1_decision_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_regent_v1_decision_proto_rawDesc), len(file_regent_v1_decision_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
