@@ -66,6 +66,7 @@ var suiteCalls = []suiteCall{
 	{name: "too large", tool: "read", arguments: objectWithText(suiteRequestLimit), says: fmt.Sprint(suiteRequestLimit)},
 
 	{name: "another method", method: "prompts/list", want: pdp.Allow},
+	{name: "a method that gets the default", method: "prompts/get", says: "added to the policy's"},
 	{name: "a denied method", method: "resources/list", says: "this MCP method"},
 
 	{name: "a miscased method", message: `{"jsonrpc":"2.0","id":7,"method":"Tools/Call","params":{"name":"wipe"}}`, says: "case"},

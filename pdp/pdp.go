@@ -55,7 +55,7 @@ type Call struct {
 	// every digit.
 	Arguments json.RawMessage
 	// Method is the MCP method; empty means [MethodCallTool]. Any other method
-	// has no tool or arguments, and only the policy's deny_methods judges it.
+	// has no tool, and its Arguments are the request's params, less _meta.
 	Method string
 	// DryRun asks for the verdict alone: nothing is spent or stored.
 	DryRun bool

@@ -47,7 +47,7 @@ func TestMapping(t *testing.T) {
 		object(who, does, what, `"future":{"a":1}`, `"context":{"agent":"x"}`, `"evaluations":[]`):                                                  plain,
 		object(`"subject":{"type":"u","id":"ci","properties":null}`, does, `"resource":{"type":"tool","id":"pay","properties":{"arguments":null}}`): plain,
 		object(who, `"action":{"name":"resources/read"}`, `"resource":{"type":"resource","id":"file:///a"}`): {
-			Caller: plain.Caller, Method: "resources/read", DryRun: true, NoApprovalRequest: true,
+			Caller: plain.Caller, Method: "resources/read", Arguments: []byte(`{"uri":"file:///a"}`), DryRun: true, NoApprovalRequest: true,
 		},
 		object(`"subject":{"type":"u","id":"ci","properties":{"n":1e400}}`, does, `"context":{"session":"s1","spend":true}`,
 			`"resource":{"type":"tool","id":"pay","properties":{"server":"bank","arguments":{"a":9007199254740993.10}}}`): {

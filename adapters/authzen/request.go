@@ -124,17 +124,22 @@ func (e evaluation) call() (pdp.Call, error) {
 		return pdp.Call{}, fmt.Errorf("a tool call has the action %q and the resource type %q; any other action is another MCP method, on another type",
 			pdp.MethodCallTool, toolType)
 	}
-	if !isTool {
-		return call, nil
-	}
 	for _, other := range []members{e.Unknown, e.Action.Unknown, e.Action.Properties, e.Resource.Unknown, properties.Unknown, env.Unknown} {
 		if other.holdsArguments() {
 			return pdp.Call{}, errors.New("a tool's arguments belong in resource.properties.arguments")
 		}
 	}
-	call.Tool, call.Arguments = e.Resource.ID, present(properties.Arguments)
+	call.Arguments = present(properties.Arguments)
+	if isTool {
+		call.Tool = e.Resource.ID
+	} else if key := idParams[call.Method]; key != "" && call.Arguments == nil {
+		call.Arguments = fmt.Appendf(nil, "{%q:%s}", key, mcp.Quote(e.Resource.ID))
+	}
 	return call, nil
 }
+
+// idParams names the member of a method's params that a resource's id stands for.
+var idParams = map[string]string{"resources/read": "uri", "resources/subscribe": "uri", "resources/unsubscribe": "uri", "prompts/get": "name"}
 
 // present takes null as absent.
 func present(value jsontext.Value) []byte {

@@ -35,9 +35,11 @@ type requestKey struct {
 
 // A pendingRequest is a request that awaits its reply. It does not hold its body.
 type pendingRequest struct {
-	key      requestKey
-	id       jsontext.Value
-	isList   bool
+	key    requestKey
+	id     jsontext.Value
+	isList bool
+	// place is its message's, in a batch.
+	place    int
 	revision string
 	// unbatched says that it can be withdrawn or cut off without harming another request.
 	unbatched bool
@@ -71,7 +73,7 @@ func ambiguousBit(key requestKey) int {
 func (t *pendingRequests) open(session string, s *clientMessage) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, msg := range s.messages {
+	for i, msg := range s.messages {
 		if msg.Answers != nil {
 			t.markShared(requestKey{session, mcp.KeyOf(msg.Answers)})
 		}
@@ -81,6 +83,7 @@ func (t *pendingRequests) open(session string, s *clientMessage) error {
 		f := &pendingRequest{
 			key:       requestKey{session, mcp.KeyOf(msg.ID)},
 			id:        msg.ID.Clone(),
+			place:     i,
 			isList:    msg.Method == mcp.MethodListTools,
 			unbatched: len(s.messages) == 1,
 			revision:  msg.Revision,
@@ -119,14 +122,14 @@ func (t *pendingRequests) add(f *pendingRequest) error {
 }
 
 // markDecided reports whether a clientMessage that has been decided is still wanted.
-func (t *pendingRequests) markDecided(s *clientMessage, refund string) bool {
+func (t *pendingRequests) markDecided(s *clientMessage, answer mcp.Answer) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, f := range s.requests {
 		if f.unbatched && t.byKey[f.key] != f {
 			return false
 		}
-		f.decided, f.refund = true, refund
+		f.decided, f.refund = true, answer.RefundToken(f.place)
 	}
 	return true
 }

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -22,9 +21,6 @@ import (
 
 // Options configure the proxy.
 type Options = mcp.Options
-
-// refundTimeout bounds a refund, which outlives the request that earned it.
-const refundTimeout = 5 * time.Second
 
 var errWithdrawn = errors.New("the request was cancelled before it was sent")
 
@@ -76,9 +72,8 @@ func (g *guard) open(ctx context.Context, parsed mcp.Parsed) (*clientMessage, er
 // client has cancelled it meanwhile.
 func (g *guard) decide(s *clientMessage) (mcp.Answer, error) {
 	answer := g.gate.Decide(s.ctx, s.parsed)
-	token := answer.Decision.RefundToken
-	if !g.pending.markDecided(s, token) {
-		g.refund(s.ctx, token)
+	if !g.pending.markDecided(s, answer) {
+		g.gate.Refund(s.ctx, answer.Decision.RefundToken)
 		return mcp.Answer{}, errWithdrawn
 	}
 	if !answer.Decision.Allowed() {
@@ -122,20 +117,9 @@ func (g *guard) abandon(s *clientMessage, sent bool) []*pendingRequest {
 		return g.pending.abandon(s)
 	}
 	for _, f := range s.requests {
-		g.refund(s.ctx, f.refund)
+		g.gate.Refund(s.ctx, f.refund)
 	}
 	return g.pending.drop(s)
-}
-
-func (g *guard) refund(ctx context.Context, token string) {
-	if token == "" {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), refundTimeout)
-	defer cancel()
-	if _, err := g.gate.Decider.Refund(ctx, token); err != nil {
-		g.gate.Logger.Warn("could not refund a call that did not run", "error", err)
-	}
 }
 
 // method is that of the clientMessage's one message, and is empty for any other.

@@ -132,7 +132,7 @@ func (p *responseRelay) settle(o mcp.Outline) (isList bool) {
 		return o.HasTools
 	}
 	if o.NeverRan() && !f.shared && f.refund != "" {
-		p.wait(func() { p.refund(p.ctx, f.refund) })
+		p.wait(func() { p.gate.Refund(p.ctx, f.refund) })
 	}
 	return f.isList && o.HasResult
 }

@@ -92,7 +92,7 @@ func (r Replay) Run(ctx context.Context, log decisionlog.Reader) (s Summary, err
 		case reported && decided:
 			err = s.add(&record, decision, r.OnChange)
 		case reported:
-			s.skip(record.Tool, replay.Lacks(ctx, &record))
+			s.skip(cmp.Or(record.Tool, record.Method), replay.Lacks(ctx, &record))
 		}
 		if err != nil {
 			return s, err

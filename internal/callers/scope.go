@@ -2,6 +2,7 @@ package callers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,14 +52,28 @@ func (s scope) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
 	return s.Decider.Decide(ctx, call)
 }
 
-// decideMethod asks about each server, as any of them may get the request.
+// decideMethod asks about each server, as any of them may get the request. If one
+// refuses it, the others get back what it spent.
 func (s scope) decideMethod(ctx context.Context, call pdp.Call) (decision pdp.Decision) {
+	tokens := ""
 	for _, call.Server = range s.bound {
 		if decision = s.Decider.Decide(ctx, call); !decision.Allowed() {
-			break
+			_, _ = s.Refund(context.WithoutCancel(ctx), tokens) // The refusal stands either way.
+			return decision
 		}
+		tokens = strings.TrimSpace(tokens + " " + decision.RefundToken)
 	}
+	decision.RefundToken = tokens
 	return decision
+}
+
+// Refund takes the tokens of several servers, as decideMethod joins them.
+func (s scope) Refund(ctx context.Context, tokens string) (refunded bool, err error) {
+	for token := range strings.FieldsSeq(tokens) {
+		one, failure := s.Decider.Refund(ctx, token)
+		refunded, err = refunded || one, errors.Join(err, failure)
+	}
+	return refunded, err
 }
 
 func (s scope) FilterTools(ctx context.Context, caller pdp.Caller, tools []string) ([]string, error) {

@@ -21,6 +21,7 @@ import (
 // Line is one line of a file of calls.
 type Line struct {
 	Tool      string          `json:"tool"`
+	Method    string          `json:"method"`
 	Arguments json.RawMessage `json:"arguments"`
 	Grant     string          `json:"grant"`
 	Session   string          `json:"session"`
@@ -34,6 +35,7 @@ func (l Line) Call() pdp.Call {
 	return pdp.Call{
 		Caller:    pdp.Caller{Server: l.Server, Grant: l.Grant, Session: l.Session, Claims: l.Claims},
 		Tool:      l.Tool,
+		Method:    l.Method,
 		Arguments: l.Arguments,
 	}
 }
@@ -110,7 +112,7 @@ func describeLineError(err error) string {
 	case !ok || semantic.JSONPointer == "":
 		return "is not a JSON object"
 	case errors.Is(err, jsonv2.ErrUnknownName):
-		return fmt.Sprintf("has the unknown field %.64q; a call has tool, arguments, grant, session, server, claims and at", semantic.JSONPointer.LastToken())
+		return fmt.Sprintf("has the unknown field %.64q; a call has tool, method, arguments, grant, session, server, claims and at", semantic.JSONPointer.LastToken())
 	}
 	return fmt.Sprintf("needs a string for %q", semantic.JSONPointer.LastToken())
 }

@@ -41,7 +41,7 @@ type checkCommand struct {
 func newCheckCommand() *cobra.Command {
 	var c checkCommand
 	cmd := &cobra.Command{
-		Use:   "check {TOOL [ARGUMENTS_JSON] | --calls FILE}",
+		Use:   "check {TOOL [ARGUMENTS_JSON] | --method NAME [PARAMS_JSON] | --calls FILE}",
 		Short: "Decide a call without running it",
 		Long: `Decide one call, or one call for each line of a file. Nothing is run.
 
@@ -50,11 +50,13 @@ server decides instead, and an allowed call spends its quota there.
 
 One call exits with 0 if it is allowed and 1 if not; with - for ARGUMENTS_JSON,
 they are read from standard input. --calls exits with 0 and prints a decision
-for each line. A line is an object with "tool" and any of "arguments", "grant",
-"session", "server", "claims" and "at"; the flags give their defaults.`,
+for each line. A line is an object with "tool" or "method", and any of
+"arguments", "grant", "session", "server", "claims" and "at"; the flags give
+their defaults.`,
 		Example: `  regent check run '{"command": "ls; sudo rm -fr x"}'
   regent check --pdp 127.0.0.1:9191 --grant ci deploy '{"env": "prod"}'
   regent check -c regent.yaml --grant ci --server git push
+  regent check --method resources/read '{"uri": "docs://guide"}'
   regent check --calls calls.jsonl --json`,
 		Args: c.checkUsage,
 		RunE: c.run,
@@ -63,6 +65,7 @@ for each line. A line is an object with "tool" and any of "arguments", "grant",
 	addJSONFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.calls, "calls", "", "decide each line of this `file`; - is standard input")
+	flags.StringVar(&c.defaults.Method, "method", "", "decide a request of the MCP method with this `name`, in place of a tool call")
 	flags.StringVar(&c.defaults.Grant, "grant", pdp.DefaultName, "the `name` of the caller")
 	flags.StringVar(&c.defaults.Server, "server", pdp.DefaultName, "the `name` of the MCP server")
 	flags.StringVar(&c.defaults.Session, "session", "", "the MCP session's `id`")
@@ -82,15 +85,20 @@ func (c *checkCommand) checkUsage(cmd *cobra.Command, args []string) error {
 	switch {
 	case c.calls != "" && len(args) > 0:
 		return usageError(cmd, "give either a tool or --calls, not both")
-	case c.calls == "" && len(args) == 0:
+	case c.calls == "" && len(args) == 0 && !c.ofMethod():
 		return usageError(cmd, "name a tool, or give --calls")
-	case len(args) > 2:
+	case len(args) > 2, len(args) > 1 && c.ofMethod():
 		return usageError(cmd, "too many arguments; put the JSON in single quotes")
 	}
 	if _, err := c.defaults.Time(); err != nil {
 		return usageError(cmd, "--at: %w", err)
 	}
 	return nil
+}
+
+// ofMethod reports whether --method takes the place of a tool.
+func (c *checkCommand) ofMethod() bool {
+	return c.defaults.Method != "" && c.defaults.Method != pdp.MethodCallTool
 }
 
 func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
@@ -125,9 +133,11 @@ func (c *checkCommand) open() (_ io.Closer, err error) {
 
 func (c *checkCommand) decideOne(cmd *cobra.Command, args []string) error {
 	line := c.defaults
-	line.Tool = args[0]
-	if len(args) > 1 {
-		line.Arguments = json.RawMessage(args[1])
+	if !c.ofMethod() {
+		line.Tool, args = args[0], args[1:]
+	}
+	if len(args) > 0 {
+		line.Arguments = json.RawMessage(args[0])
 	}
 	if string(line.Arguments) == "-" {
 		// One byte past the limit is enough for the engine to refuse it.

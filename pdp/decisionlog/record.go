@@ -31,7 +31,7 @@ type Record struct {
 	Grant   string    `json:"grant"`
 	Server  string    `json:"server"`
 	Session string    `json:"session,omitempty"`
-	// Method is set in place of Tool for a refusal of another MCP method.
+	// Method is set in place of Tool for another MCP method.
 	Tool   string `json:"tool,omitempty"`
 	Method string `json:"method,omitempty"`
 

@@ -28,10 +28,11 @@ func (e *Engine) newApproval(req *request, known *facts.Facts, policies []*Polic
 	// differently. Numbers must keep their spelling.
 	key := sha256.New()
 	fmt.Fprintf(key, "%q %q %q %s", req.Grant, req.Server, req.Tool, known.Args)
+	key.Write([]byte(known.Method))
 	var commands []string
 	for _, p := range policies {
 		fmt.Fprintf(key, " %s", p.revision)
-		if lines := known.CommandLines(p.document.Matching(req.Tool)); len(lines) > len(commands) {
+		if lines := known.CommandLines(needsOf(p.program, known.Call).Entries); len(lines) > len(commands) {
 			commands = lines
 		}
 	}
@@ -46,7 +47,7 @@ func (e *Engine) newApproval(req *request, known *facts.Facts, policies []*Polic
 		Grant:          req.Grant,
 		Server:         req.Server,
 		Session:        req.Session,
-		Tool:           req.Tool,
+		Tool:           cmp.Or(known.Tool, known.Method),
 		Arguments:      arguments,
 		Commands:       commands,
 		Policy:         held.Policy,

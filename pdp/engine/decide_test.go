@@ -109,7 +109,7 @@ func TestHostsHaveOneSpelling(t *testing.T) {
 
 func TestDenyMethods(t *testing.T) {
 	e, _ := start(t, parse(t, `{"version": "1", "default": "deny", "deny_methods": ["prompts/get", "resources/*"]}`), engine.Options{})
-	for method, rule := range map[string]string{"initialize": "", "prompts/list": "", "prompts/get": "/deny_methods/0", "resources/read": "/deny_methods/1"} {
+	for method, rule := range map[string]string{"initialize": "", "prompts/list": "", "acme/run": "/default", "prompts/get": "/deny_methods/0", "resources/read": "/deny_methods/1"} {
 		if got := e.Decide(t.Context(), pdp.Call{Method: method}); got.Rule != rule || got.Allowed() != (rule == "") {
 			t.Errorf("%s got %s by %q", method, got.Verdict, got.Rule)
 		}

@@ -72,15 +72,15 @@ func (e *Engine) trace(ctx context.Context, known *facts.Facts, p *Policy) (eval
 		return evaluator.Trace{}, err
 	}
 	req := e.newRequest(ctx, pdp.Call{}) // Only now, so that compiling uses none of its time.
-	return x.Explain(ctx, req.query(known, x.program.Needs(known.Tool)))
+	return x.Explain(ctx, req.query(known, needsOf(x.program, known.Call)))
 }
 
-// Explain decides a tool call as a dry run, and says why in the policies' terms.
+// Explain decides a call as a dry run, and says why in the policies' terms.
 func (e *Engine) Explain(ctx context.Context, call pdp.Call) Explanation {
 	call.DryRun = true
 	out := e.current.Load().answer(ctx, e.newRequest(ctx, call))
 	explanation := Explanation{Decision: out.Decision}
-	if out.facts == nil || out.facts.Method != "" {
+	if out.facts == nil {
 		return explanation
 	}
 	for i, p := range out.layers.all() {
@@ -93,7 +93,7 @@ func (e *Engine) Explain(ctx context.Context, call pdp.Call) Explanation {
 			x.Failure = err.Error()
 		} else {
 			quotas := e.quotaOutcomes(ctx, e.newRequest(ctx, call), out.facts, p, x.Shadow)
-			x.Rules, x.Commands = p.ruleOutcomes(call.Tool, trace, quotas), commandOutcomes(trace)
+			x.Rules, x.Commands = p.ruleOutcomes(out.facts, trace, quotas), commandOutcomes(trace)
 		}
 		explanation.Policies = append(explanation.Policies, x)
 	}
@@ -122,10 +122,14 @@ func (e *Engine) quotaOutcomes(ctx context.Context, req *request, known *facts.F
 	return outcomes
 }
 
-func (p *Policy) ruleOutcomes(tool string, trace evaluator.Trace, quotas map[string]RuleOutcome) []RuleOutcome {
+func (p *Policy) ruleOutcomes(known *facts.Facts, trace evaluator.Trace, quotas map[string]RuleOutcome) []RuleOutcome {
 	var outcomes []RuleOutcome
 	named := map[string]bool{}
-	for _, s := range p.sources(p.document.Matching(tool)) {
+	sources := p.sources(p.document.Matching(known.Tool))
+	if known.Method != "" {
+		sources = p.methodSources(p.document.MatchingMethod(known.Method))
+	}
+	for _, s := range sources {
 		outcome, counted := quotas[s.Name]
 		if !counted {
 			outcome = s.outcome(trace, named)
@@ -135,9 +139,9 @@ func (p *Policy) ruleOutcomes(tool string, trace evaluator.Trace, quotas map[str
 	}
 	// What is left comes from a setting that the policy may not even spell out.
 	for _, finding := range trace.Findings {
-		if !named[finding.Rule] {
+		if finding.Rule != "" && !named[finding.Rule] {
 			named[finding.Rule] = true
-			outcomes = append(outcomes, RuleOutcome{Rule{finding.Rule, p.positionOf(finding.Rule, tool)}, true, finding.Verdict, finding.Reason})
+			outcomes = append(outcomes, RuleOutcome{Rule{finding.Rule, p.positionOf(finding.Rule, known.Tool)}, true, finding.Verdict, finding.Reason})
 		}
 	}
 	return outcomes
@@ -239,7 +243,7 @@ func (e *Engine) Input(ctx context.Context, call pdp.Call) (json.RawMessage, err
 		return nil, fmt.Errorf("%d policies apply to this caller, and each has an input of its own", len(policies))
 	}
 	// The commands are for whoever is about to write a custom rule.
-	input, err := ast.JSON(known.Input(policies[0].program.Needs(known.Tool).With(rego.Fact{Kind: "commands"})).Value)
+	input, err := ast.JSON(known.Input(needsOf(policies[0].program, known.Call).With(rego.Fact{Kind: "commands"})).Value)
 	if err != nil {
 		return nil, fmt.Errorf("convert the input: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
@@ -45,7 +46,7 @@ func (p *Policy) decision(verdict pdp.Verdict, rule, reason string) pdp.Decision
 
 // evaluate turns a failure into a finding that denies.
 func (e *Engine) evaluate(ctx context.Context, req *request, known *facts.Facts, p *Policy) (evaluator.Finding, decisionlog.Fault) {
-	finding, err := p.evaluator.Decide(ctx, req.query(known, p.program.Needs(known.Tool)))
+	finding, err := p.evaluator.Decide(ctx, req.query(known, needsOf(p.program, known.Call)))
 	switch failure, isRuleError := errors.AsType[*evaluator.RuleError](err); {
 	case err == nil:
 		return finding, ""
@@ -55,6 +56,14 @@ func (e *Engine) evaluate(ctx context.Context, req *request, known *facts.Facts,
 		return evaluator.Finding{Rule: failure.Rule, Reason: cmp.Or(failure.Reason, reasonRuleFailed)}, decisionlog.RuleError
 	}
 	return evaluator.Finding{Reason: reasonRuleFailed}, decisionlog.RuleError
+}
+
+// needsOf returns what a program's rules read in a call of a tool or a method.
+func needsOf(program compiler.Program, c *call.Call) compiler.Needs {
+	if c.Method != "" {
+		return program.MethodNeeds(c.Method)
+	}
+	return program.Needs(c.Tool)
 }
 
 func (r *request) query(known *facts.Facts, needs compiler.Needs) evaluator.Request {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/policy"
@@ -25,7 +26,7 @@ func (e *Engine) record(ctx context.Context, req *request, out result) result {
 		return out
 	}
 	record := newRecord(req, out)
-	if record.Method != "" && out.Allowed() && !record.ShadowRefuses() {
+	if isRoutine(&record) && len(out.Quotas) == 0 {
 		return out
 	}
 	err := e.write(&record, out.layers)
@@ -37,6 +38,13 @@ func (e *Engine) record(ctx context.Context, req *request, out result) result {
 		e.options.Logger.Error("the store has failed", "error", err)
 	}
 	return result{outcome: denial(decisionlog.Unlogged, "The decision log cannot be written, so no call is allowed. Try again shortly.")}
+}
+
+// isRoutine reports whether a record is of a handshake, a listing or the like, which
+// passed with no rule of any policy having a say.
+func isRoutine(r *decisionlog.Record) bool {
+	ruled := func(o decisionlog.Outcome) bool { return o.Verdict != pdp.Allow || o.Rule != "" }
+	return r.Method != "" && len(r.Logged) == 0 && !ruled(r.Outcome) && !slices.ContainsFunc(r.Shadow, ruled)
 }
 
 func (e *Engine) write(record *decisionlog.Record, policies layers) error {
@@ -72,9 +80,7 @@ func newRecord(req *request, out result) decisionlog.Record {
 			r.KeysCut = true
 		}
 	}
-	if r.Method == "" {
-		addValues(&r, out.facts.Call, out.layers)
-	}
+	addValues(&r, out.facts.Call, out.layers)
 	return r
 }
 
@@ -82,7 +88,7 @@ func newRecord(req *request, out result) decisionlog.Record {
 func addValues(r *decisionlog.Record, c *call.Call, policies layers) {
 	var byRoot map[string][][]policy.Step
 	for _, p := range policies.all() {
-		for _, entry := range p.document.Matching(c.Tool) {
+		for _, entry := range needsOf(p.program, c).Entries {
 			for _, path := range entry.LogValues {
 				if byRoot == nil {
 					byRoot = map[string][][]policy.Step{}

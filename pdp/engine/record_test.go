@@ -82,7 +82,7 @@ func TestRecords(t *testing.T) {
 		head + `"server":"default","tool":"bad` + "\ufffd" + `","verdict":"deny","fault":"unreadable"}`,
 		head + `"server":"other","tool":"run","verdict":"deny","fault":"unbound"}`,
 		head + `"server":"default","method":"prompts/get","verdict":"deny","policy":"p.json","policy_revision":"*","rule":"/deny_methods/0",` +
-			`"shadow":[{"verdict":"allow",` + next + `}]}`,
+			`"shadow":[{"verdict":"allow",` + next + `,"rule":"/default"}]}`,
 	}, "\n") + "\n"
 	if got := regexp.MustCompile(`(id|revision)":"[^"]+"`).ReplaceAllString(log.String(), `$1":"*"`); got != want {
 		t.Errorf("the log is\n%s\nwant\n%s", got, want)

@@ -49,7 +49,7 @@ func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.De
 	}
 	judged := v.judge(ctx, req, known, layers.enforced)
 	for _, p := range layers.enforced {
-		if known.Method == "" && !isOutright(judged.Decision) && !allLogged(record, p.program.Needs(record.Tool).Paths()) {
+		if !isOutright(judged.Decision) && !allLogged(record, needsOf(p.program, known.Call).Paths()) {
 			return pdp.Decision{}, false
 		}
 	}
@@ -68,7 +68,7 @@ func (r *Replay) Lacks(ctx context.Context, record *decisionlog.Record) (lacking
 	paths := bindingPaths(v.policies)
 	if known, err := v.read(v.newRequest(ctx, loggedCall(record))); err == nil {
 		for _, p := range v.policies.layersFor(known.Call).enforced {
-			paths = append(paths, p.program.Needs(record.Tool).Paths()...)
+			paths = append(paths, needsOf(p.program, known.Call).Paths()...)
 		}
 	}
 	for _, path := range paths {
@@ -93,7 +93,8 @@ func loggedCall(record *decisionlog.Record) pdp.Call {
 
 // isOutright reports whether a denial holds whatever the arguments are.
 func isOutright(d pdp.Decision) bool {
-	return d.Verdict == pdp.Deny && (d.Rule == "/default" || strings.HasPrefix(d.Rule, "/hide/") || strings.HasSuffix(d.Rule, "/action"))
+	return d.Verdict == pdp.Deny && (d.Rule == "/default" || strings.HasPrefix(d.Rule, "/hide/") ||
+		strings.HasPrefix(d.Rule, "/deny_methods/") || strings.HasSuffix(d.Rule, "/action"))
 }
 
 // bindingPaths returns the claims by which policies are chosen.
@@ -129,7 +130,9 @@ func isAbsent(record *decisionlog.Record, path policy.Path) bool {
 	case "claims":
 		return !record.HasClaims
 	case "args":
-		return !record.KeysCut && !slices.ContainsFunc(record.ArgumentKeys, func(key string) bool {
+		// A method may have been asked about without its params.
+		unseen := record.KeysCut || record.Method != "" && len(record.ArgumentKeys) == 0
+		return !unseen && !slices.ContainsFunc(record.ArgumentKeys, func(key string) bool {
 			return len(path.Steps) == 0 || policy.Fold(key) == policy.Fold(path.Steps[0].Key)
 		})
 	}

@@ -55,6 +55,19 @@ func (p *Policy) sources(entries []*policy.Entry) []ruleSource {
 	return all
 }
 
+// methodSources is sources for entries of "methods".
+func (p *Policy) methodSources(entries []*policy.Entry) []ruleSource {
+	var all []ruleSource
+	for _, name := range p.document.DenyMethods {
+		all = append(all, sourceAt(name.Origin, kindOther, name.Value))
+	}
+	all = append(all, sourceAt(p.document.Default.Origin, kindOther, ""))
+	for _, entry := range entries {
+		all = append(all, p.entrySources(entry)...)
+	}
+	return all
+}
+
 func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 	var all []ruleSource
 	if entry != p.document.AllTools {
@@ -87,7 +100,7 @@ func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 // testable lists the rules that the author wrote. Presets have tests of their own.
 func (p *Policy) testable() []Rule {
 	var rules []Rule
-	for _, s := range p.sources(p.document.Entries()) {
+	for _, s := range p.sources(slices.Concat(p.document.Entries(), p.document.Methods)) {
 		if s.kind != kindPreset {
 			rules = append(rules, s.Rule)
 		}

@@ -3,6 +3,9 @@ package mcp
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -50,7 +53,7 @@ func checkSameReading(t *testing.T, data []byte, judged []pdp.Call) {
 	}
 	var messages []struct {
 		Method *string
-		Params struct{ Name, Arguments json.RawMessage }
+		Params json.RawMessage
 	}
 	if err := json.Unmarshal(data, &messages); err != nil {
 		t.Fatalf("passed %q: %v", data, err)
@@ -59,21 +62,29 @@ func checkSameReading(t *testing.T, data []byte, judged []pdp.Call) {
 		if m.Method == nil {
 			continue
 		}
-		var tool, arguments string
-		if *m.Method == pdp.MethodCallTool {
-			if err := json.Unmarshal(m.Params.Name, &tool); err != nil {
-				t.Fatalf("passed %q: %v", data, err)
-			}
-			if arguments = string(m.Params.Arguments); arguments == "null" {
-				arguments = ""
-			}
-		}
-		if len(judged) == 0 || judged[0].Method != *m.Method || judged[0].Tool != tool || string(judged[0].Arguments) != arguments {
-			t.Fatalf("in %q, a server would run %s %s %s, but next judged is %+v", data, *m.Method, tool, arguments, judged)
+		if len(judged) == 0 || judged[0].Method != *m.Method || !sameParams(m.Params, judged[0]) {
+			t.Fatalf("in %q, a server would run %s %s, but next judged is %+v", data, *m.Method, m.Params, judged)
 		}
 		judged = judged[1:]
 	}
 	if len(judged) > 0 {
 		t.Fatalf("judged %+v, which is not in %q", judged, data)
 	}
+}
+
+func sameParams(params json.RawMessage, judged pdp.Call) bool {
+	if judged.Method == pdp.MethodCallTool {
+		var call struct {
+			Name      string
+			Arguments json.RawMessage
+		}
+		return json.Unmarshal(params, &call) == nil && call.Name == judged.Tool &&
+			strings.TrimPrefix(string(call.Arguments), "null") == string(judged.Arguments)
+	}
+	var sent, asked map[string]json.RawMessage
+	_, _ = json.Unmarshal(params, &sent), json.Unmarshal(judged.Arguments, &asked) // Either may be absent.
+	for _, key := range []string{"_meta", "requestState", "inputResponses"} {
+		delete(sent, key)
+	}
+	return judged.Tool == "" && maps.EqualFunc(sent, asked, slices.Equal)
 }

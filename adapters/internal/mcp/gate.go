@@ -93,6 +93,8 @@ type Answer struct {
 	Body []byte
 	// cause is why a request was refused unjudged.
 	cause observe.Cause
+	// batchRefunds has a token for each message of a batch.
+	batchRefunds []string
 }
 
 func noHeader(string) []string { return nil }
@@ -161,15 +163,47 @@ func (g Gate) read(req Request) (Parsed, Answer) {
 func (g Gate) Decide(ctx context.Context, p Parsed) Answer {
 	ctx = budget.WithSpent(ctx, len(p.req.Body), p.took)
 	answer := pass
-	for _, msg := range p.body.messages {
+	for i, msg := range p.body.messages {
 		if msg.isReply() {
 			continue
 		}
 		if answer.Decision = g.Ask(ctx, msg.call(p.req.Caller)); !answer.Decision.Allowed() {
+			for _, token := range answer.batchRefunds {
+				g.Refund(ctx, token)
+			}
 			return g.deny(p.req, p.body, answer.Decision, codeDenied, http.StatusForbidden)
+		}
+		if p.body.batch {
+			if answer.batchRefunds == nil {
+				answer.batchRefunds = make([]string, len(p.body.messages))
+			}
+			answer.batchRefunds[i] = answer.Decision.RefundToken
 		}
 	}
 	return answer
+}
+
+// RefundToken returns that of a request's nth message.
+func (a Answer) RefundToken(n int) string {
+	if a.batchRefunds != nil {
+		return a.batchRefunds[n]
+	}
+	return a.Decision.RefundToken
+}
+
+// refundTimeout bounds a refund, which outlives the request that earned it.
+const refundTimeout = 5 * time.Second
+
+// Refund gives back what a request spent, if anything, as it did not run.
+func (g Gate) Refund(ctx context.Context, token string) {
+	if token == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), refundTimeout)
+	defer cancel()
+	if _, err := g.Decider.Refund(ctx, token); err != nil {
+		cmp.Or(g.Logger, slog.Default()).Warn("could not refund a call that did not run", "error", err)
+	}
 }
 
 // checkBody makes sure that the body is all there, and plain UTF-8 JSON.

@@ -219,3 +219,28 @@ func BenchmarkRead(b *testing.B) {
 		}
 	}
 }
+
+// refundCounter is a Decider that charges every request but a denied one.
+type refundCounter struct {
+	pdp.Decider
+	refunded []string
+}
+
+func (r *refundCounter) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
+	d := r.Decider.Decide(ctx, call)
+	d.RefundToken = call.Method
+	return d
+}
+
+func (r *refundCounter) Refund(_ context.Context, token string) (bool, error) {
+	r.refunded = append(r.refunded, token)
+	return true, nil
+}
+
+func TestADeniedBatchIsNotCharged(t *testing.T) {
+	decider := &refundCounter{Decider: denying()}
+	const batch = `[{"jsonrpc":"2.0","id":1,"method":"prompts/get"},{"jsonrpc":"2.0","id":2,"method":"resources/read"}]`
+	if answer := (Gate{Decider: decider}).Judge(t.Context(), parse(batch)); answer.Decision.Allowed() || fmt.Sprint(decider.refunded) != "[prompts/get]" {
+		t.Errorf("got %s, and the refunds %q", answer.Body, decider.refunded)
+	}
+}

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 
@@ -25,6 +26,12 @@ type message struct {
 	// method is empty unless hasMethod, and also when it is not a string.
 	method                         string
 	hasMethod, hasResult, hasError bool
+
+	// params is the whole object.
+	params jsontext.Value
+	// continues is set by an answer to input_required, which may repeat a state.
+	continues    bool
+	requestState jsontext.Value
 
 	// The rest is from params.
 	name, uri, taskID jsontext.Value
@@ -51,8 +58,27 @@ func (m message) call(caller pdp.Caller) pdp.Call {
 	call := pdp.Call{Caller: caller, Method: m.method}
 	if m.method == pdp.MethodCallTool {
 		call.Tool, call.Arguments = text(m.name), []byte(m.arguments)
+	} else if m.params != nil {
+		call.Arguments = asked(m.params)
 	}
 	return call
+}
+
+// asked returns params without the members that differ from one sending of a
+// request to the next, so that a retry finds its approval.
+func asked(params jsontext.Value) []byte {
+	r := newReader(params)
+	defer r.release()
+	kept, from := append(make([]byte, 0, len(params)), '{'), int64(1)
+	r.object(func(key string) {
+		r.value()
+		to := r.dec.InputOffset()
+		if key != "_meta" && key != "requestState" && key != "inputResponses" {
+			kept = append(append(kept, bytes.TrimLeft(params[from:to], ", \t\r\n")...), ',')
+		}
+		from = to
+	})
+	return append(bytes.TrimSuffix(kept, []byte(",")), '}')
 }
 
 // check applies the rules that span a message's members.

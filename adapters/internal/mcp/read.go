@@ -132,7 +132,7 @@ func (r *reader) message() (m message) {
 
 // params takes null as absent, here and for the arguments, as servers do.
 func (r *reader) params(m *message) {
-	isNull := r.peek() == 'n'
+	isNull, start := r.peek() == 'n', r.dec.InputOffset()
 	isObject := r.object(func(key string) {
 		switch key {
 		case "name":
@@ -147,6 +147,11 @@ func (r *reader) params(m *message) {
 			if v := r.value(); v.Kind() != 'n' {
 				m.arguments = v
 			}
+		case "requestState":
+			m.requestState = r.value()
+			m.continues = m.continues || m.requestState.Kind() != 'n'
+		case "inputResponses":
+			m.continues = r.value().Kind() != 'n' || m.continues
 		case "task":
 			m.task = r.value().Kind() != 'n'
 		case "_meta":
@@ -159,7 +164,9 @@ func (r *reader) params(m *message) {
 			r.other(key, paramsKeys)
 		}
 	})
-	if !isObject && !isNull {
+	if isObject {
+		m.params = bytes.TrimLeft(r.data[start:r.dec.InputOffset()], ": \t\r\n")
+	} else if !isNull {
 		r.refuse(invalid(`the message's "params" is not an object`).withCode(codeInvalidParams))
 	}
 }

@@ -24,7 +24,7 @@ type Call struct {
 	Server, Grant, Session string
 	// Either Tool is set, or Method is another MCP method than tools/call.
 	Tool, Method string
-	// Args and Claims are objects.
+	// Args and Claims are objects. A method's Args are its params.
 	Args, Claims *ast.Term
 	// Workspace is nil unless the call comes from the agent's own machine.
 	Workspace *pdp.Workspace
@@ -48,7 +48,8 @@ func Read(request pdp.Call, limits Limits) (*Call, error) {
 	case err != nil:
 		return nil, err
 	case !IsToolCall(request.Method):
-		c.Method, err = request.Method, checkMethod(request)
+		c.Args, err = limits.read("params", request.Arguments)
+		c.Method, err = request.Method, cmp.Or(checkMethod(request), err)
 	case request.Tool == "":
 		err = errors.New("it names no tool")
 	default:
@@ -87,8 +88,8 @@ func checkMethod(request pdp.Call) error {
 	switch {
 	case policy.Fold(strings.TrimSpace(request.Method)) == pdp.MethodCallTool:
 		return fmt.Errorf("its method must be written %q", pdp.MethodCallTool)
-	case request.Tool != "" || len(request.Arguments) > 0:
-		return fmt.Errorf("it has a tool or arguments, but its method is not %q", pdp.MethodCallTool)
+	case request.Tool != "":
+		return fmt.Errorf("it has a tool, but its method is not %q", pdp.MethodCallTool)
 	}
 	return CheckName("method", request.Method)
 }

@@ -106,6 +106,8 @@ type generator struct {
 	// blocks has the rules so far with their comments, and written has them without.
 	blocks  []string
 	written map[string]bool
+	// setPrefix starts the names of the sets that findings and limits are added to.
+	setPrefix string
 	// comment goes above the next rule.
 	comment string
 	// imports holds the library packages that the output uses.
@@ -133,6 +135,10 @@ func (g *generator) enter(entry *policy.Entry) {
 func (g *generator) entry(entry *policy.Entry) {
 	g.enter(entry)
 	g.usualCall(entry)
+	g.conditionsAndLimits(entry)
+}
+
+func (g *generator) conditionsAndLimits(entry *policy.Entry) {
 	for _, predicate := range entry.Require {
 		g.require(entry, predicate)
 	}

@@ -20,7 +20,7 @@ func CompileExplaining(doc *policy.Document, custom Custom) Program {
 }
 
 func (g *generator) explanation() {
-	for _, entry := range g.doc.Entries() {
+	for _, entry := range slices.Concat(g.doc.Entries(), g.doc.Methods) {
 		g.enter(entry)
 		for _, predicate := range entry.Require {
 			g.explainConditions(entry, predicate, "for_all")
@@ -33,8 +33,9 @@ func (g *generator) explanation() {
 	// Each set needs one rule to be defined, whatever the policy holds.
 	g.rule("explained_conditions[0] := 0", "false")
 	g.rule("explained_allows contains 0", "false")
+	g.rule("explained_findings := method_findings if input.method\n\nelse := findings")
 	g.rule("explanation := " + object([]field{
-		{"findings", g.call("rank.sorted", "findings")},
+		{"findings", g.call("rank.sorted", "explained_findings")},
 		{"conditions", "explained_conditions"},
 		{"allowed", "explained_allows"},
 		{"commands", "[line | some line in " + g.fact("lines", "") + "]"},

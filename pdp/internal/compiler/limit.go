@@ -47,7 +47,7 @@ func (g *generator) limit(entry *policy.Entry, limit policy.Limit) {
 		fields = append(fields, field{"on_deny", quote(limit.OnDeny)})
 	}
 	g.at(limit.Pointer, "")
-	g.rule("limits contains "+object(fields), guard(entry)...)
+	g.rule(g.setPrefix+"limits contains "+object(fields), guard(entry)...)
 }
 
 // limitNeeds denies a call that a limit could not count.

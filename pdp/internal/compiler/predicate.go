@@ -97,5 +97,5 @@ func (g *generator) quantified(quantifier string, condition policy.Condition, s 
 // array of outcomes, one for each path.
 func (g *generator) conclude(body []string, outcomes string, paths []string, fields []field) {
 	finding := g.call("check.finding", "rule", outcomes, list("[", quoteAll(paths), "]"))
-	g.rule("findings contains "+finding, append(body, "rule := "+object(fields))...)
+	g.rule(g.setPrefix+"findings contains "+finding, append(body, "rule := "+object(fields))...)
 }

@@ -11,7 +11,6 @@ import (
 
 const (
 	reasonHidden          = "This tool is not available. Use one that tools/list offers."
-	reasonMethod          = "The policy does not allow this MCP method."
 	reasonDefaultDeny     = "The policy does not allow this tool. Use another, or ask for it to be added to the policy."
 	reasonDefaultApproval = "Tools that the policy does not list need a person's approval."
 	reasonActionDeny      = "The policy does not allow this tool, whatever its arguments."
@@ -36,10 +35,13 @@ func nameIs(subject, name string) string {
 	return "regex.match(" + quoteRegex("(?s)^"+strings.Join(parts, ".*")+"$") + ", " + subject + ")"
 }
 
-// guard returns the statements that confine a rule to an entry's tools.
+// guard returns the statements that confine a rule to an entry's tools or methods.
 func guard(entry *policy.Entry) []string {
-	if entry.Pointer == "/all_tools" {
+	switch {
+	case entry.Pointer == "/all_tools":
 		return nil
+	case entry.IsMethod:
+		return []string{nameIs("input.method", entry.Name)}
 	}
 	return []string{nameIs("input.tool", entry.Name)}
 }
@@ -126,19 +128,6 @@ func (g *generator) hidden(unlisted []string) {
 		g.rule("hidden := true")
 	default:
 		g.rule("hidden", unlisted...)
-	}
-}
-
-// methods writes deny_methods.
-func (g *generator) methods() {
-	g.note("Other MCP methods than tools/call.", `default method_decision := {"verdict": "allow"}`)
-	if len(g.doc.DenyMethods) == 0 {
-		return
-	}
-	g.rule("method_decision := " + g.call("rank.first", "method_findings"))
-	for _, method := range g.doc.DenyMethods {
-		fields := g.finding(policy.Deny, kindAction, method.Pointer, quote(reasonMethod))
-		g.rule("method_findings contains "+object(fields), nameIs("input.method", method.Value))
 	}
 }
 

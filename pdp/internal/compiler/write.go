@@ -50,7 +50,7 @@ func (g *generator) finding(action policy.Action, k kind, pointer, reason string
 
 // addFinding writes a rule that adds a finding when all of body holds.
 func (g *generator) addFinding(fields []field, body ...string) {
-	g.rule("findings contains "+object(fields), body...)
+	g.rule(g.setPrefix+"findings contains "+object(fields), body...)
 }
 
 // at sets the comment of the next rule: its place in the policy, and a remark.

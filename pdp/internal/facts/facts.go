@@ -51,7 +51,7 @@ func (f *Facts) Input(needs compiler.Needs) *ast.Term {
 		{"session", ast.InternedTerm(f.Session)}, {"claims", f.Claims},
 	}...)
 	if f.Method != "" {
-		return append(input, field{"method", ast.InternedTerm(f.Method)}).term()
+		return append(input, field{"method", ast.InternedTerm(f.Method)}, field{"args", f.Args}).term()
 	}
 	input = append(input, field{"tool", ast.InternedTerm(f.Tool)}, field{"args", f.Args})
 	for _, p := range providers {

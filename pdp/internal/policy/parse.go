@@ -53,7 +53,7 @@ var documentShape = jsonc.Shape{
 	Noun: "a policy",
 	Fields: []string{
 		"version", "default", "tools", "all_tools", "hide", "hide_denied",
-		"deny_methods", "rego", "tests", "description", "$schema",
+		"methods", "deny_methods", "rego", "tests", "description", "$schema",
 	},
 	Required: map[string]string{"version": `"1"`, "default": `"deny"`},
 	Mistakes: map[string]string{"hidden": "hide", "default_action": "default", "*": "all_tools", "comment": "description"},
@@ -95,6 +95,7 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	read(fields, "all_tools", &doc.AllTools, func(n *jsonc.Node) *Entry { return l.entry(n, &allToolsShape) })
 	read(fields, "hide", &doc.Hide, listOf(l, l.name))
 	read(fields, "hide_denied", &doc.HideDenied, l.Bool)
+	read(fields, "methods", &doc.Methods, l.methods)
 	read(fields, "deny_methods", &doc.DenyMethods, listOf(l, l.name))
 	read(fields, "rego", &doc.Rego, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.located) })
 	read(fields, "tests", &doc.Tests, listOf(l, l.test))

@@ -19,8 +19,8 @@ const firstYear, lastYear = 1970, 2200
 
 var testShape = jsonc.Shape{
 	Noun:     "a test",
-	Fields:   []string{"name", "tool", "arguments", "grant", "session", "server", "claims", "at", "repeat", "expect"},
-	Required: map[string]string{"tool": `"NAME"`, "expect": `"deny"`},
+	Fields:   []string{"name", "tool", "method", "arguments", "grant", "session", "server", "claims", "at", "repeat", "expect"},
+	Required: map[string]string{"expect": `"deny"`},
 	Mistakes: map[string]string{
 		"description": "name", "args": "arguments", "input": "arguments", "params": "arguments",
 		"time": "at", "times": "repeat", "count": "repeat", "verdict": "expect", "want": "expect",
@@ -41,6 +41,14 @@ func (l *loader) test(n *jsonc.Node) Test {
 	fields := l.Fields(n, &testShape)
 	read(fields, "name", &test.Name, l.Text)
 	read(fields, "tool", &test.Call.Tool, l.NonEmpty)
+	read(fields, "method", &test.Call.Method, l.NonEmpty)
+	switch isToolCall := fields.Get("method") == nil || test.Call.Method == pdp.MethodCallTool; {
+	case n.Kind != jsonc.Object:
+	case isToolCall && fields.Get("tool") == nil:
+		l.Errorf(n, `a test needs "tool", or "method" for another MCP method; add "tool": "NAME"`)
+	case !isToolCall && fields.Get("tool") != nil:
+		l.Errorf(fields.Get("tool"), `a test of another method than "tools/call" has no "tool"`)
+	}
 	read(fields, "arguments", &test.Call.Arguments, l.rawObject)
 	read(fields, "grant", &test.Call.Grant, l.Text)
 	read(fields, "session", &test.Call.Session, l.Text)

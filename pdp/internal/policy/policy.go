@@ -45,6 +45,8 @@ type Document struct {
 	Tools       []*Entry
 	// AllTools is nil if the policy has none.
 	AllTools *Entry
+	// Methods has the rules for other MCP methods than tools/call.
+	Methods []*Entry
 	// Rego lists files and folders, relative to the policy.
 	Rego  []Located[string]
 	Tests []Test
@@ -61,14 +63,16 @@ func (d *Document) Entries() []*Entry {
 	return append(slices.Clip(d.Tools), d.AllTools)
 }
 
-// Entry is the rules under one key of "tools", or those of "all_tools".
+// Entry is the rules under one key of "tools" or "methods", or those of "all_tools".
 type Entry struct {
 	Origin
 	// Name is the key, in which * matches any run of characters. It is empty
 	// for all_tools.
-	Name   string
-	Action Located[Action]
-	Reason string
+	Name string
+	// IsMethod says that the key is of "methods".
+	IsMethod bool
+	Action   Located[Action]
+	Reason   string
 
 	Require           []Predicate
 	DenyIf            []Predicate

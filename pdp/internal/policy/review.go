@@ -50,7 +50,7 @@ func review(doc *Document) source.List {
 			live = append(live, entry)
 		}
 	}
-	if len(live) == 0 && doc.Default.Value == Deny {
+	if len(live) == 0 && len(doc.Methods) == 0 && doc.Default.Value == Deny {
 		r.Warnf(doc.Default.Position, `every call is denied, as "default" is "deny" and "tools" lets no tool through; list the tools to allow`)
 	}
 	r.commandTools(live)
@@ -60,6 +60,7 @@ func review(doc *Document) source.List {
 	if doc.AllTools != nil {
 		live = append(live, doc.AllTools)
 	}
+	live = append(live, r.liveMethods()...)
 	for _, entry := range live {
 		r.predicates(entry)
 	}
@@ -82,8 +83,11 @@ func (r *reviewer) factsOf(entry *Entry) *entryFacts {
 
 // applying returns the entries whose rules hold for every call that entry is for.
 func (r *reviewer) applying(entry *Entry) []*Entry {
-	if entry == r.doc.AllTools {
+	switch {
+	case entry == r.doc.AllTools:
 		return []*Entry{entry}
+	case entry.IsMethod:
+		return r.doc.MatchingMethod(entry.Name)
 	}
 	return r.doc.Matching(entry.Name)
 }

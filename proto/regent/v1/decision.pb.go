@@ -112,8 +112,8 @@ type DecideRequest struct {
 	ClaimsJson string `protobuf:"bytes,8,opt,name=claims_json,json=claimsJson,proto3" json:"claims_json,omitempty"`
 	// Asks for the verdict alone: nothing is spent or stored.
 	DryRun bool `protobuf:"varint,9,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
-	// The MCP method. Empty means "tools/call". Any other method has no tool or
-	// arguments, and only the policy's deny_methods judges it.
+	// The MCP method. Empty means "tools/call". Any other method has no tool, and
+	// its arguments are the request's params, less _meta.
 	Method string `protobuf:"bytes,10,opt,name=method,proto3" json:"method,omitempty"`
 	// For an enforcement point that asks a person itself: a call that needs
 	// approval gets that verdict, and no request is opened or used.

@@ -5,6 +5,7 @@
 package regent.policy
 
 import data.regent.check
+import data.regent.method
 import data.regent.rank
 
 decision := allowed if allowed := usual
@@ -65,6 +66,19 @@ default hidden := false
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
+method_decision := rank.first(method_findings)
+
+# /default
+method_findings contains {
+	"verdict": "approval_required",
+	"kind": "default",
+	"place": 7,
+	"rule": "/default",
+	"reason": "This MCP method needs a person's approval.",
+} if {
+	not method.routine(input.method)
+}
+
 # /tools/pay: the usual call, which no rule refuses
 usual := {"verdict": "allow", "rule": "/tools/pay"} if {
 	input.tool == "pay"
@@ -84,7 +98,7 @@ findings contains check.finding(rule, outcomes, ["args.currency"]) if {
 	rule := {
 		"verdict": "deny",
 		"kind": "require",
-		"place": 7,
+		"place": 8,
 		"rule": "/tools/pay/require/0",
 		"reason": "args.currency must be one of [\"usd\", \"eur\"].",
 	}
@@ -100,7 +114,7 @@ findings contains check.finding(rule, [outcome, outcome2], ["args.amount", "clai
 	rule := {
 		"verdict": "deny",
 		"kind": "deny_if",
-		"place": 8,
+		"place": 9,
 		"rule": "/tools/pay/deny_if/0",
 		"reason": "Only finance may pay more than 10,000.",
 	}
@@ -114,7 +128,7 @@ findings contains check.finding(rule, [outcome], ["args.amount"]) if {
 	rule := {
 		"verdict": "approval_required",
 		"kind": "require_approval_if",
-		"place": 9,
+		"place": 10,
 		"rule": "/tools/pay/require_approval_if/0",
 		"reason": "A person must approve this call because args.amount is at least 500.",
 	}
@@ -128,7 +142,7 @@ findings contains check.finding(rule, [outcome], ["args.options"]) if {
 	rule := {
 		"verdict": "deny",
 		"kind": "deny_if",
-		"place": 10,
+		"place": 11,
 		"rule": "/tools/run_*/deny_if/0",
 		"reason": "The policy refuses this call because args.options has a value that the policy names. Change that and call again.",
 	}
@@ -144,7 +158,7 @@ findings contains check.finding(rule, outcomes, ["args.to[*]"]) if {
 	rule := {
 		"verdict": "deny",
 		"kind": "require",
-		"place": 11,
+		"place": 12,
 		"rule": "/tools/mail/require/0",
 		"reason": "args.to[*] must match the regular expression `@example\\.com$`.",
 	}
@@ -163,7 +177,7 @@ findings contains check.finding(rule, [outcome, outcome2], ["args.actions[*].typ
 	rule := {
 		"verdict": "deny",
 		"kind": "deny_if",
-		"place": 12,
+		"place": 13,
 		"rule": "/tools/press/deny_if/0",
 		"reason": "The policy refuses this call because args.actions[*].type has a value that the policy names and args.actions[*].keys[*] contains something that the policy names. Change that and call again.",
 	}
@@ -181,7 +195,7 @@ findings contains check.finding(rule, outcomes, ["args.url", "args[\"save.to\"][
 	rule := {
 		"verdict": "deny",
 		"kind": "require",
-		"place": 13,
+		"place": 14,
 		"rule": "/tools/fetch/require/0",
 		"reason": "args.url must be a URL on [\"example.com\", \"*.example.org\"] and args[\"save.to\"][0] must be a path under [\"/work\"] and args.headers must be left out.",
 	}

@@ -4,6 +4,7 @@
 # decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
+import data.regent.method
 import data.regent.rank
 
 decision := only if [only] := sort(findings)
@@ -90,12 +91,15 @@ hidden if {
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
-method_decision := rank.first(method_findings)
+# A routine method may have limits and no finding.
+method_findings contains {"verdict": "allow", "kind": "limit"}
+
+method_decision := object.union(rank.first(method_findings), {"limits": method_limits})
 
 # /deny_methods/0
 method_findings contains {
 	"verdict": "deny",
-	"kind": "action",
+	"kind": "hide",
 	"place": 10,
 	"rule": "/deny_methods/0",
 	"reason": "The policy does not allow this MCP method.",
@@ -106,10 +110,58 @@ method_findings contains {
 # /deny_methods/1
 method_findings contains {
 	"verdict": "deny",
-	"kind": "action",
+	"kind": "hide",
 	"place": 11,
 	"rule": "/deny_methods/1",
 	"reason": "The policy does not allow this MCP method.",
 } if {
 	input.method == "prompts/get"
+}
+
+# /methods/acme~1*
+method_findings contains {
+	"verdict": "allow",
+	"kind": "action",
+	"place": 12,
+	"rule": "/methods/acme~1*",
+} if {
+	startswith(input.method, "acme/")
+	not method.routine(input.method)
+}
+
+# /methods/acme~1*/rate_limit
+method_limits contains {
+	"order": 13,
+	"rule": "/methods/acme~1*/rate_limit",
+	"counter": "/methods/acme~1*/rate_limit",
+	"scope": "session",
+	"window": 60,
+	"max": 5,
+	"increment": 1,
+} if {
+	startswith(input.method, "acme/")
+}
+
+# /methods/acme~1wipe/action
+method_findings contains {
+	"verdict": "approval_required",
+	"kind": "action",
+	"place": 14,
+	"rule": "/methods/acme~1wipe/action",
+	"reason": "This MCP method needs a person's approval.",
+} if {
+	input.method == "acme/wipe"
+}
+
+# /default
+method_findings contains {
+	"verdict": "deny",
+	"kind": "default",
+	"place": 15,
+	"rule": "/default",
+	"reason": "The policy does not allow this MCP method. Ask for it to be added to the policy's \"methods\".",
+} if {
+	not method.routine(input.method)
+	not startswith(input.method, "acme/")
+	not input.method == "acme/wipe"
 }

@@ -4,6 +4,7 @@
 # decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
+import data.regent.method
 import data.regent.rank
 
 decision := only if [only] := sort(findings)
@@ -23,3 +24,15 @@ default hidden := false
 
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
+
+method_decision := rank.first(method_findings)
+
+# /default
+method_findings contains {
+	"verdict": "allow",
+	"kind": "default",
+	"place": 2,
+	"rule": "/default",
+} if {
+	not method.routine(input.method)
+}

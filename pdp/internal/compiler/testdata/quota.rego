@@ -5,6 +5,7 @@
 package regent.policy
 
 import data.regent.check
+import data.regent.method
 import data.regent.rank
 
 decision := allowed if allowed := usual
@@ -42,12 +43,25 @@ default hidden := false
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
+method_decision := rank.first(method_findings)
+
+# /default
+method_findings contains {
+	"verdict": "deny",
+	"kind": "default",
+	"place": 4,
+	"rule": "/default",
+	"reason": "The policy does not allow this MCP method. Ask for it to be added to the policy's \"methods\".",
+} if {
+	not method.routine(input.method)
+}
+
 # /tools/search: the usual call, which no rule refuses
 usual := {"verdict": "allow", "rule": "/tools/search", "limits": limits} if input.tool == "search"
 
 # /tools/search/rate_limit
 limits contains {
-	"order": 4,
+	"order": 5,
 	"rule": "/tools/search/rate_limit",
 	"counter": "/tools/search/rate_limit",
 	"scope": "session",
@@ -60,7 +74,7 @@ limits contains {
 
 # /tools/pay/limits/0
 limits contains {
-	"order": 5,
+	"order": 6,
 	"rule": "/tools/pay/limits/0",
 	"counter": "payments",
 	"scope": "grant",
@@ -79,7 +93,7 @@ findings contains check.finding(rule, outcomes, ["args.amount"]) if {
 	rule := {
 		"verdict": "deny",
 		"kind": "limit",
-		"place": 6,
+		"place": 7,
 		"rule": "/tools/pay/limits/1",
 		"reason": "args.amount must be a number that is not negative, as it counts against a limit.",
 	}
@@ -93,7 +107,7 @@ findings contains check.finding(rule, outcomes, ["claims.team"]) if {
 	rule := {
 		"verdict": "deny",
 		"kind": "limit",
-		"place": 7,
+		"place": 8,
 		"rule": "/tools/pay/limits/1",
 		"reason": "claims.team must be given, as a limit is counted for each of its values.",
 	}
@@ -101,7 +115,7 @@ findings contains check.finding(rule, outcomes, ["claims.team"]) if {
 
 # /tools/pay/limits/1
 limits contains {
-	"order": 8,
+	"order": 9,
 	"rule": "/tools/pay/limits/1",
 	"counter": "usd",
 	"scope": "global",
@@ -117,7 +131,7 @@ limits contains {
 
 # /all_tools/limits/0
 limits contains {
-	"order": 9,
+	"order": 10,
 	"rule": "/all_tools/limits/0",
 	"counter": "calls",
 	"scope": "grant",

@@ -4,6 +4,7 @@
 # decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
+import data.regent.method
 import data.regent.presets.read_only
 import data.regent.rank
 import data.regent.shell.allow_match
@@ -47,13 +48,26 @@ default hidden := false
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
+method_decision := rank.first(method_findings)
+
+# /default
+method_findings contains {
+	"verdict": "deny",
+	"kind": "default",
+	"place": 4,
+	"rule": "/default",
+	"reason": "The policy does not allow this MCP method. Ask for it to be added to the policy's \"methods\".",
+} if {
+	not method.routine(input.method)
+}
+
 # /tools/run_*/shell
 shell_settings contains {
 	"name": "implied default",
 	"action": "deny",
 	"rule": "preset/read-only/allow",
 	"block": "/tools/run_*/shell",
-	"place": 4,
+	"place": 5,
 } if {
 	startswith(input.tool, "run_")
 }
@@ -81,7 +95,7 @@ shell_settings contains {
 	"action": "deny",
 	"rule": "/tools/run_tests/shell/allow",
 	"block": "/tools/run_tests/shell",
-	"place": 5,
+	"place": 6,
 } if {
 	input.tool == "run_tests"
 }
@@ -90,7 +104,7 @@ shell_settings contains {
 shell_held contains {
 	"verdict": "approval_required",
 	"kind": "shell_rule",
-	"place": 6,
+	"place": 7,
 	"rule": "/tools/run_tests/shell/require_approval/0",
 	"reason": judge.held(command, "git push"),
 	"id": command.id,

@@ -4,6 +4,7 @@
 # decides, then the kind of rule, and then the rule's place in the policy.
 package regent.policy
 
+import data.regent.method
 import data.regent.presets.privilege
 import data.regent.rank
 import data.regent.shell.deny_match
@@ -34,11 +35,24 @@ default hidden := false
 # Other MCP methods than tools/call.
 default method_decision := {"verdict": "allow"}
 
+method_decision := rank.first(method_findings)
+
+# /default
+method_findings contains {
+	"verdict": "deny",
+	"kind": "default",
+	"place": 3,
+	"rule": "/default",
+	"reason": "The policy does not allow this MCP method. Ask for it to be added to the policy's \"methods\".",
+} if {
+	not method.routine(input.method)
+}
+
 # /tools/run/shell/deny/0: "rm -rf /"
 findings contains {
 	"verdict": "deny",
 	"kind": "shell_rule",
-	"place": 3,
+	"place": 4,
 	"rule": "/tools/run/shell/deny/0",
 	"reason": judge.denied(command, "rm -rf /"),
 	"id": command.id,
@@ -65,7 +79,7 @@ findings contains judge.possible_match(command, "deny", "rm -rf /", shell_settin
 findings contains {
 	"verdict": "deny",
 	"kind": "shell_rule",
-	"place": 4,
+	"place": 5,
 	"rule": "/tools/run/shell/deny/1",
 	"reason": judge.denied(command, "git push origin main"),
 	"id": command.id,
@@ -91,7 +105,7 @@ findings contains judge.possible_match(command, "deny", "git push origin main", 
 findings contains {
 	"verdict": "deny",
 	"kind": "shell_rule",
-	"place": 5,
+	"place": 6,
 	"rule": "/tools/run/shell/deny/2",
 	"reason": judge.denied(command, "curl -X DELETE"),
 	"id": command.id,
@@ -111,24 +125,24 @@ findings contains judge.possible_match(command, "deny", "curl -X DELETE", shell_
 }
 
 # /tools/run/shell/deny/3
-shell_rule_6(command) := {
+shell_rule_7(command) := {
 	"verdict": "deny",
 	"kind": "shell_rule",
-	"place": 6,
+	"place": 7,
 	"rule": "/tools/run/shell/deny/3",
 	"reason": "Leave the machine running.",
 	"id": command.id,
 }
 
 # /tools/run/shell/deny/3: "shutdown|reboot"
-findings contains shell_rule_6(command) if {
+findings contains shell_rule_7(command) if {
 	input.tool == "run"
 	commands := input.shell.internal.programs.shutdown
 	some command in commands
 }
 
 # /tools/run/shell/deny/3: "shutdown|reboot"
-findings contains shell_rule_6(command) if {
+findings contains shell_rule_7(command) if {
 	input.tool == "run"
 	commands := input.shell.internal.programs.reboot
 	some command in commands
@@ -138,7 +152,7 @@ findings contains shell_rule_6(command) if {
 findings contains {
 	"verdict": "deny",
 	"kind": "shell_rule",
-	"place": 7,
+	"place": 8,
 	"rule": "/tools/run/shell/deny/4",
 	"reason": judge.denied(command, "mkfs*"),
 	"id": command.id,
@@ -151,7 +165,7 @@ findings contains {
 findings contains {
 	"verdict": "approval_required",
 	"kind": "shell_rule",
-	"place": 8,
+	"place": 9,
 	"rule": "/tools/run/shell/require_approval/0",
 	"reason": judge.held(command, "kubectl delete -n prod*"),
 	"id": command.id,
@@ -177,13 +191,13 @@ shell_settings contains {
 	"action": "require_approval",
 	"rule": "/all_tools/shell/unresolved/syntax",
 	"block": "/all_tools/shell",
-	"place": 9,
+	"place": 10,
 }
 
 # /all_tools/shell/presets
 findings contains judge.preset(match, place, shell_settings) if {
 	input.shell.internal.programs
-	some place, matches in {10: privilege.matches}
+	some place, matches in {11: privilege.matches}
 	some match in matches
 }
 
