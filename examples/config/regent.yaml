@@ -20,6 +20,9 @@ grants:
 servers:
   billing:
     match: {host: mcp.example.com, path_prefix: /billing}
+    # Without this, a caller outside the team would be held only to the baseline.
+    # ci-bot has no claims, and gets in by its own binding below.
+    require_claims: {groups: support}
   docs:
     match: {host: mcp.example.com, path_prefix: /docs}
     tool_prefix: docs__

@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/regent/regent/adapters/identity"
@@ -25,9 +23,6 @@ import (
 type Directory struct {
 	config *config.Config
 	policy pdp.Decider
-	// shadows has the same bindings with every policy a shadow. It evaluates
-	// nothing to list tools, and lists them for just the callers that are bound.
-	shadows pdp.Decider
 	// unbound has no bindings, so it denies every call and records that.
 	unbound pdp.Decider
 
@@ -71,11 +66,6 @@ func index(c *config.Config) *Directory {
 func New(c *config.Config, e *engine.Engine, options engine.Options, previous *Directory) *Directory {
 	d := index(c)
 	d.policy, d.unbound = e.With(c.Bindings), e.With(engine.Bindings{})
-	shadows := slices.Clone(c.Bindings)
-	for i, binding := range c.Bindings {
-		shadows[i].Policies, shadows[i].Shadow = nil, slices.Concat(binding.Policies, binding.Shadow)
-	}
-	d.shadows = e.With(shadows)
 	if c.JWT != nil {
 		d.trust(c.JWT, options, previous)
 	}
@@ -122,23 +112,19 @@ func (d *Directory) Resolve(ctx context.Context, req identity.Request) (identity
 	// No policy is asked about a GET or a reply, so the binding is checked here.
 	scope := scope{Decider: d.policy, servers: servers}
 	for _, server := range servers {
-		if who.Caller.Server = server.Name; d.isBound(ctx, who.Caller) {
+		who.Caller.Server = server.Name
+		if err = d.config.Bindings.Admit(who.Caller); err == nil {
 			scope.bound = append(scope.bound, server.Name)
 		}
 	}
 	if len(scope.bound) == 0 {
-		return identity.Identity{}, errors.New("the caller has no policy on this server")
+		return identity.Identity{}, err
 	}
 	if who.Caller.Session, err = d.session(req); err != nil {
 		return identity.Identity{}, err
 	}
 	who.Caller.Server, who.Decider = scope.bound[0], scope
 	return who, nil
-}
-
-func (d *Directory) isBound(ctx context.Context, caller pdp.Caller) bool {
-	listed, err := d.shadows.FilterTools(ctx, caller, []string{"any"})
-	return err == nil && len(listed) > 0
 }
 
 func (d *Directory) session(req identity.Request) (string, error) {

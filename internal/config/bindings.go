@@ -36,6 +36,10 @@ func (l *loader) bindings(section entry) {
 		binding.Policies, binding.Shadow = l.layers(l.someTexts(f["policies"]), l.texts(f["shadow"]))
 		l.config.Bindings = append(l.config.Bindings, binding)
 	}
+	for i, item := range section.value.Content {
+		l.reviewClaims(l.config.Bindings[i], item)
+	}
+	l.bindRequiredClaims()
 }
 
 func (l *loader) serverName(e entry, listed []string) string {

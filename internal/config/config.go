@@ -69,6 +69,10 @@ type Server struct {
 	// Match is nil for a server that is reached only by its name.
 	Match      *Match
 	ToolPrefix string
+
+	// RequiredClaims is nil unless the file has "require_claims", which may be empty.
+	// The bindings enforce it.
+	RequiredClaims map[string][]string
 }
 
 // Match is a set of URLs.

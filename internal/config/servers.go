@@ -11,8 +11,10 @@ import (
 func (l *loader) servers(section entry) {
 	entries := l.named(section, "server")
 	for _, e := range entries {
-		f := l.fields(e.value, "a server", nil, "match", "tool_prefix")
-		l.config.Servers = append(l.config.Servers, Server{Name: e.name(), Match: l.match(f["match"]), ToolPrefix: l.text(f["tool_prefix"])})
+		f := l.fields(e.value, "a server", nil, "match", "tool_prefix", "require_claims")
+		l.config.Servers = append(l.config.Servers, Server{
+			Name: e.name(), Match: l.match(f["match"]), ToolPrefix: l.text(f["tool_prefix"]), RequiredClaims: l.requiredClaims(f["require_claims"]),
+		})
 	}
 	for i, server := range l.config.Servers {
 		for j, earlier := range l.config.Servers[:i] {

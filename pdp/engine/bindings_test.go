@@ -108,3 +108,52 @@ func TestShadowRefusesNothingAndCountsApart(t *testing.T) {
 		t.Error("a shadow policy hid a tool")
 	}
 }
+
+func TestShadowLetsNoOneIn(t *testing.T) {
+	trial := engine.Binding{Grant: "new", Shadow: named(t, "next.json", `"default": "deny"`)}
+	enforced := engine.Binding{Grant: "old", Policies: named(t, "now.json", `"default": "allow"`)}
+	for admitted, bindings := range map[bool]engine.Bindings{false: {enforced, trial}, true: {trial}} {
+		e, _ := start(t, bindings, engine.Options{})
+		caller := pdp.Caller{Grant: "new"}
+		listed, _ := e.FilterTools(t.Context(), caller, []string{"t"})
+		got := [3]bool{e.Decide(t.Context(), pdp.Call{Caller: caller, Tool: "t"}).Allowed(), len(listed) == 1, bindings.Admit(caller) == nil}
+		if got != [3]bool{admitted, admitted, admitted} {
+			t.Errorf("with %d bindings, allowed, listed and admitted are %v", len(bindings), got)
+		}
+	}
+}
+
+// A binding and the operator "includes" agree on who has a claim.
+func TestMembershipOfClaims(t *testing.T) {
+	for _, test := range []struct {
+		name, want, value string
+		has               bool
+	}{
+		{"scope", "mcp:readonly", `"openid mcp:readonly"`, true},
+		{"scp", "mcp:readonly", `"mcp:readonly  openid"`, true},
+		{"scp", "mcp:readonly", `["openid", "mcp:readonly"]`, true},
+		{"scope", "mcp:read", `"openid mcp:readonly"`, false},
+		{"groups", "support", `["dev", "support"]`, true},
+		{"groups", "support", `"support"`, true},
+		{"groups", "support", `"no-support-access"`, false},
+		{"groups", "support", `"former support"`, false},
+		{"groups", "support", `{"support": false}`, false},
+		{"groups", "support", `null`, false},
+		{"groups", "7", `[7]`, true},
+	} {
+		call := pdp.Call{Tool: "t", Caller: pdp.Caller{Claims: json.RawMessage(`{"` + test.name + `": ` + test.value + `}`)}}
+		for kind, policies := range map[string]engine.Policies{
+			"binding":   engine.Bindings{{Claims: map[string]string{test.name: test.want}, Policies: named(t, "p.json", `"default": "allow"`)}},
+			"condition": withTools(t, `"t": {"require": [{"conditions": [{"path": "claims.`+test.name+`", "op": "includes", "value": "`+test.want+`"}]}]}`),
+		} {
+			e, _ := start(t, policies, engine.Options{})
+			if got := e.Decide(t.Context(), call); got.Allowed() != test.has {
+				t.Errorf("%+v: the %s gave %s: %s", test, kind, got.Verdict, got.Reason)
+			}
+		}
+	}
+	warnings := withTools(t, `"t": {"require": [{"conditions": [{"path": "claims.groups", "op": "contains", "value": "a"}]}]}`).Warnings()
+	if !strings.Contains(warnings.Error(), `use "includes"`) {
+		t.Errorf(`"contains" on a claim gave the warnings %q`, warnings)
+	}
+}

@@ -43,7 +43,7 @@ func (v *view) decide(ctx context.Context, req *request) result {
 	}
 	layers := v.policies.layersFor(known.Call)
 	if layers.empty() {
-		return result{outcome: denial(decisionlog.Unbound, reasonUnbound), facts: known}
+		return result{outcome: denial(decisionlog.Unbound, layers.unbound()), facts: known}
 	}
 	verdict := v.judge(ctx, req, known, layers.enforced)
 	outcome := v.commit(ctx, req, known, layers.enforced, verdict)

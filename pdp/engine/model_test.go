@@ -280,6 +280,10 @@ func compare(op string, value, operand any) truth {
 		return truthOf(strings.Contains(text, fmt.Sprint(operand)))
 	case op == "contains" && isArray:
 		return truthOf(slices.ContainsFunc(items, func(item any) bool { return equal(item, operand) }))
+	case op == "includes" && isArray:
+		return truthOf(slices.ContainsFunc(items, func(item any) bool { return equal(item, operand) }))
+	case op == "includes" && shape(value) == "scalar":
+		return truthOf(equal(value, operand))
 	case op == "under" && path.IsAbs(text) && !slices.Contains(strings.Split(text, "/"), ".."):
 		return anyListed(func(folder string) bool {
 			return folder == "/" || strings.HasPrefix(path.Clean(text)+"/", path.Clean(folder)+"/")

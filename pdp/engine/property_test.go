@@ -109,7 +109,7 @@ func (g generator) condition() modelCondition {
 			modelPath{"args", "k"}, modelPath{"args", "s"}, modelPath{"args", "k"}, modelPath{"args", "S"}, modelPath{"args", "o", "k"},
 			modelPath{"args", "l", "[0]"}, modelPath{"args", "l", "[*]"}, modelPath{"args", "l", "[*]", "k"}, modelPath{"args", "l", "[*]", "s"},
 			modelPath{"args", "l", "[*]", "l", "[*]"}, modelPath{"args", "o", "l", "[*]"}, modelPath{"claims", "k"}, modelPath{"claims", "l", "[*]"}),
-		Op: pick(g, "eq", "neq", "in", "not_in", "lt", "lte", "gt", "gte", "regex", "contains", "exists", "exists",
+		Op: pick(g, "eq", "neq", "in", "not_in", "lt", "lte", "gt", "gte", "regex", "contains", "includes", "exists", "exists",
 			"under", "not_under", "host_in", "host_not_in"),
 	}
 	switch c.Op {
@@ -119,7 +119,7 @@ func (g generator) condition() modelCondition {
 		c.Value = some(g, 1, 4, g.scalar)
 	case "regex":
 		c.Value = pick(g, "^a", "5$", "(?i)EXAMPLE", ".")
-	case "contains":
+	case "contains", "includes":
 		c.Value = pick[any](g, "a", "work", "5", json.Number("5"))
 	case "exists":
 		c.Value = pick(g, true, false)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +46,7 @@ func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.De
 	}
 	layers := v.policies.layersFor(known.Call)
 	if layers.empty() {
-		return pdp.Decision{Reason: reasonUnbound}, true
+		return pdp.Decision{Reason: layers.unbound()}, true
 	}
 	judged := v.judge(ctx, req, known, layers.enforced)
 	for _, p := range layers.enforced {
@@ -101,7 +102,7 @@ func isOutright(d pdp.Decision) bool {
 func bindingPaths(policies Policies) (paths []policy.Path) {
 	bindings, _ := policies.(Bindings)
 	for _, binding := range bindings {
-		for name := range binding.Claims {
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(binding.Claims)), maps.Keys(binding.RequireClaims)) {
 			path := policy.Path{Root: "claims"}
 			// A name with a dot has two readings, so it takes all the claims.
 			if !strings.Contains(name, ".") {

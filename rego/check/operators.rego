@@ -51,6 +51,17 @@ has(value, spellings) if {
 	type_name(value) in {"string", "array"}
 } else := unfit(value, "it must be a string or an array")
 
+# A lone value counts as a list of one, as issuers send a caller's only group.
+includes(value, spellings) := count({item | some item in value; item in spellings}) > 0 if {
+	is_array(value)
+} else := value in spellings if {
+	type_name(value) in {"string", "number", "boolean"}
+} else := unfit(value, "it must be an array, a string, a number or a boolean")
+
+scopes(value) := split(value, " ") if is_string(value)
+
+else := value
+
 present(value) := value != null if not is_set(value)
 
 else := unfit(value, "")

@@ -25,6 +25,7 @@ var operators = map[policy.Op]struct {
 	policy.Gte:       {"at_least", literal},
 	policy.Regex:     {"matches", func(value any) string { return quoteRegex(value.(string)) }},
 	policy.Contains:  {"has", equalTo},
+	policy.Includes:  {"includes", equalTo},
 	policy.Under:     {"under", folders},
 	policy.NotUnder:  {"not_under", folders},
 	policy.HostIn:    {"host_in", hosts},
@@ -45,6 +46,9 @@ func (g *generator) operator(condition policy.Condition, value string) string {
 			value = g.call("check.claim", value)
 		} else {
 			value = g.call("check.non_null_claim", value)
+		}
+		if steps := condition.Path.Steps; op == policy.Includes && len(steps) == 1 && policy.IsScopeClaim(steps[0].Key) {
+			value = g.call("check.scopes", value)
 		}
 	}
 	switch {

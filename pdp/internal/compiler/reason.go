@@ -23,6 +23,7 @@ var phrases = map[policy.Op]phrase{
 	policy.Gte:       {"must be at least %s", "is at least %s"},
 	policy.Regex:     {"must match the regular expression %s", "matches a pattern that the policy names"},
 	policy.Contains:  {"must contain %s", "contains something that the policy names"},
+	policy.Includes:  {"must include %s", "includes a value that the policy names"},
 	policy.Under:     {"must be a path under %s", "is under a folder that the policy names"},
 	policy.NotUnder:  {"must be a path outside the folders that the policy excludes", "is not under %s"},
 	policy.HostIn:    {"must be a URL on %s", "is on a host that the policy names"},

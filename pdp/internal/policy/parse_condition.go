@@ -30,12 +30,12 @@ var conditionShape = jsonc.Shape{
 
 var operators = jsonc.Keywords[Op]{
 	Noun:  "operator",
-	Words: []Op{Eq, Neq, In, NotIn, Lt, Lte, Gt, Gte, Regex, Contains, Exists, Under, NotUnder, HostIn, HostNotIn},
+	Words: []Op{Eq, Neq, In, NotIn, Lt, Lte, Gt, Gte, Regex, Contains, Includes, Exists, Under, NotUnder, HostIn, HostNotIn},
 	Mistakes: map[string]Op{
 		"=": Eq, "==": Eq, "is": Eq, "equal": Eq, "equals": Eq,
 		"!=": Neq, "ne": Neq, "not_eq": Neq, "not_equal": Neq, "not_equals": Neq,
 		"<": Lt, "less_than": Lt, "<=": Lte, "le": Lte, ">": Gt, "greater_than": Gt, ">=": Gte, "ge": Gte,
-		"one_of": In, "nin": NotIn, "includes": Contains, "has": Contains,
+		"one_of": In, "nin": NotIn, "has": Includes, "member": Includes,
 		"match": Regex, "matches": Regex, "pattern": Regex, "glob": Regex, "starts_with": Regex, "ends_with": Regex,
 		"not_exists": Exists, "present": Exists, "not_host_in": HostNotIn,
 	},
@@ -69,6 +69,9 @@ func (l *loader) condition(n *jsonc.Node) Condition {
 		condition.Value = l.operand(condition.Op, value)
 		l.checkRootFits(condition, value)
 	}
+	if condition.Op == Contains && condition.Path.Root == claimsRoot {
+		l.Warnf(fields.Get("op"), `if the claim is one string, "contains" matches any part of it, as "support" does "no-support"; use "includes" for a group, role or scope`)
+	}
 	return condition
 }
 
@@ -80,6 +83,10 @@ func (l *loader) operand(op Op, n *jsonc.Node) any {
 			if !isScalar(element) {
 				l.Errorf(element, `%q lists strings, numbers, true, false or null; compare with %s by "eq" or "neq"`, op, element.Kind)
 			}
+		}
+	case Includes:
+		if !isScalar(n) || n.Kind == jsonc.Null {
+			l.Errorf(n, `%q takes one string, number, true or false`, op)
 		}
 	case Lt, Lte, Gt, Gte:
 		l.Is(n, jsonc.Number)

@@ -122,12 +122,17 @@ const (
 	Gte       Op = "gte"
 	Regex     Op = "regex"
 	Contains  Op = "contains"
+	Includes  Op = "includes"
 	Exists    Op = "exists"
 	Under     Op = "under"
 	NotUnder  Op = "not_under"
 	HostIn    Op = "host_in"
 	HostNotIn Op = "host_not_in"
 )
+
+// IsScopeClaim reports whether a claim holds OAuth scopes, which are one string with
+// spaces between them. "scope" is RFC 9068's name, and "scp" is Microsoft Entra's.
+func IsScopeClaim(name string) bool { return name == "scope" || name == "scp" }
 
 // Scope says whose count a limit keeps.
 type Scope string
