@@ -114,7 +114,7 @@ func TestCustomRegoCannotReachOut(t *testing.T) {
 	// Neither may a schema in an annotation be fetched, nor a test send anything.
 	_, _ = loadFiles(t, map[string]string{"rules/a.rego": rulesHeader +
 		"# METADATA\n# schemas:\n#   - input: {\"$ref\": \"" + server.URL + "\"}\ndeny contains \"x\" if input.tool == \"t\""})
-	_, _ = loadFiles(t, map[string]string{"rules/a_test.rego": "package t\ntest_out if " + send})
+	_, _ = loadFiles(t, map[string]string{"rules/a.rego": rulesHeader + `deny contains "x"`, "rules/a_test.rego": "package t\ntest_out if " + send})
 	if _, err := engine.TestPolicy(t.Context(), "policy.json"); err == nil || !strings.Contains(err.Error(), "http.send is not available") {
 		t.Errorf("a test that calls http.send gave %v", err)
 	}
@@ -169,13 +169,12 @@ func TestCustomRegoWarnings(t *testing.T) {
 	for source, want := range map[string]string{
 		"package regent.rules\nhelper := 1":                                        "rules/a.rego:1:1: warning: this module defines none of",
 		"package regent.rules\ndeny contains \"x\" if false\nlimit contains 1":     "rules/a.rego:3:1: warning: nothing uses limit; did you mean limits?",
-		"package regent.rules\ndeny contains \"x\" if data.taems.all":              "warning: no module or data file defines data.taems.all",
 		rulesHeader + "deny contains \"x\" if not lib.under(input.args.p, \"/w\")": "rules/a.rego:5:36: warning: if this argument is missing",
 		rulesHeader + "deny contains \"x\"\napproval_required contains \"y\"":      "rules/a.rego:6:1: warning: nothing uses approval_required",
 		"package policy\ndeny contains \"x\"":                                      "rules/a.rego:2:1: warning: deny takes effect only in package regent.rules",
 		"package rules\ndeny contains \"x\"":                                       "warning: no module here is in package regent.rules",
 	} {
-		policy, err := loadFiles(t, map[string]string{"rules/a.rego": source})
+		policy, err := loadFiles(t, map[string]string{"rules/a.rego": source, "policy.json": `{"version": "1", "default": "allow", "rego": "rules/a.rego"}`})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -4,6 +4,8 @@
 # No allow is ever made here, so custom rules can only tighten a policy.
 package regent.custom
 
+import data.regent.check
+
 denial(found) := finding(found, "deny", reason(found, "A custom rule refuses this call.")) if {
 	is_string(found.value)
 } else := malformed(found, "deny")
@@ -27,6 +29,20 @@ names(name, tool) if {
 	quoted := regex.replace(name, `[\\.+?()|\[\]{}^$]`, `\$0`)
 	regex.match(concat("", ["(?s)^", replace(quoted, "*", ".*"), "$"]), tool)
 }
+
+# The key that a rule reads, if the object has another that differs from it only in
+# letter case. The rule's spellings of each key are listed under its folded form.
+miscased_key(parent, keys) := min({min(spellings) |
+	is_object(parent)
+	some other, _ in parent
+	spellings := keys[lower(upper(other))]
+	not other in spellings
+})
+
+miscased(found, path, key) := finding(found, "deny", sprintf(
+	"Cannot check %s.%s: %s.",
+	[path, key, min(check.miscased(key))],
+))
 
 reason(found, fallback) := fallback if found.value == ""
 

@@ -27,3 +27,10 @@ test_hiding_matches_names if {
 	custom.hiding(found("a.[*(")) with input.tool as "a.[x\ny("
 	not custom.hiding(found("a.*")) with input.tool as "axb"
 }
+
+test_miscased_key if {
+	keys := {"amount": {"amount"}, "host": {"Host", "host"}}
+	custom.miscased_key({"amount": 1, "Amount": 2}, keys) == "amount"
+	not custom.miscased_key({"amount": 1, "Host": 2, "Other": 3}, keys)
+	not custom.miscased_key(["Amount"], keys)
+}

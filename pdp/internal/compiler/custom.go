@@ -1,7 +1,9 @@
 package compiler
 
 import (
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -40,6 +42,20 @@ type Custom struct {
 	Sets []CustomSet
 	// Reads has the parts of the input that some module may read.
 	Reads []policy.Path
+	Keys  []CustomKeys
+}
+
+// CustomKeys are the keys that one custom rule reads in one object of a call.
+type CustomKeys struct {
+	// Rule and Order are as in the traced sets.
+	Rule  string
+	Order int
+	// In Parent, [*] stands for the members of an object too.
+	Parent policy.Path
+	Keys   []string
+	// When has Rego expressions, printed from the rule's syntax tree, without which
+	// the rule does not depend on these keys.
+	When []string
 }
 
 // custom writes how the custom rules join the decision.
@@ -75,6 +91,37 @@ func (g *generator) custom(custom Custom) {
 			g.rule("limits contains found", each)
 		}
 	}
+	for _, keys := range custom.Keys {
+		g.customKeys(keys)
+	}
+}
+
+// customKeys writes a rule that denies a call with a lookalike of one of the keys.
+func (g *generator) customKeys(read CustomKeys) {
+	parent := []string{"input." + read.Parent.Root}
+	for _, step := range read.Parent.Steps {
+		switch step.Kind {
+		case policy.KeyStep:
+			parent = append(parent, selector(step.Key))
+		case policy.IndexStep:
+			parent = append(parent, step.String())
+		case policy.EveryStep:
+			parent = append(parent, "[_]")
+		}
+	}
+	spellings := map[string][]string{}
+	for _, key := range read.Keys {
+		spellings[policy.Fold(key)] = append(spellings[policy.Fold(key)], quote(key))
+	}
+	var keys []field
+	for _, folded := range slices.Sorted(maps.Keys(spellings)) {
+		keys = append(keys, field{folded, set(spellings[folded])})
+	}
+	found := inline([]field{{"order", strconv.Itoa(read.Order)}, {"rule", quote(read.Rule)}})
+	// The guards come last, so that one which fails with an error is reached only by such a call.
+	body := append([]string{"key := " + g.call("custom.miscased_key", strings.Join(parent, ""), inline(keys))}, read.When...)
+	g.at("/rego", "keys that a rule reads")
+	g.rule("findings contains "+g.call("custom.miscased", found, quote(read.Parent.String()), "key"), body...)
 }
 
 // setsModule defines the sets under their own names, for rules that read them.

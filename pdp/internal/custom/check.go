@@ -50,8 +50,12 @@ func (l *loader) check(listedAt source.Position) {
 		l.problems = append(l.problems, l.Diagnostics(err, listedAt)...)
 		return
 	}
+	data := ast.MustInterfaceToValue(l.Data) // It holds only what JSON can.
 	for _, module := range l.Modules {
-		l.checkReferences(compiler, compiler.Modules[module.Name])
+		l.checkReferences(compiler, data, compiler.Modules[module.Name])
+	}
+	if !l.problems.HasErrors() {
+		l.checkFolders(l.followRules(compiler, data))
 	}
 }
 
@@ -119,9 +123,9 @@ func (c *Code) hasData(path []string) (bool, error) {
 }
 
 // checkReferences looks at what a compiled module reads under data. Regent's
-// other packages may change with any release, and a misspelt name is undefined,
-// so that its rule silently never fires.
-func (l *loader) checkReferences(compiler *ast.Compiler, module *ast.Module) {
+// other packages may change with any release, and a name that is misspelt or
+// whose file is gone is undefined, so that its rule silently never fires.
+func (l *loader) checkReferences(compiler *ast.Compiler, data ast.Value, module *ast.Module) {
 	for _, rule := range module.Rules {
 		ast.WalkRefs(rule, func(ref ast.Ref) bool {
 			l.noteRead(ref)
@@ -130,14 +134,14 @@ func (l *loader) checkReferences(compiler *ast.Compiler, module *ast.Module) {
 			}
 			at := l.Position(cmp.Or(ref[0].Location, rule.Location))
 			constant := ref.StringPrefix()
-			isData, _ := l.hasData(keysOf(constant))
+			_, notInData := data.Find(constant[1:])
 			switch {
 			case len(constant) < 2, constant.HasPrefix(regentRoot) && !constant.HasPrefix(rulesPackage) && !constant.HasPrefix(libPackage):
 				l.problems.Errorf(at, "%s reaches into Regent's own packages; of those, custom Rego may use data.regent.lib", source.Tame(constant.String()))
 			case constant.HasPrefix(libPackage) && (len(constant) != 4 || !slices.Contains(libFunctions, strings.Trim(constant[3].String(), `"`))):
 				l.problems.Errorf(at, "%s is not part of the library, which has %s", source.Tame(constant.String()), strings.Join(libFunctions, ", "))
-			case len(compiler.GetRules(constant)) == 0 && !isData:
-				l.problems.Warnf(at, "no module or data file defines %s, so this is undefined", source.Tame(constant.String()))
+			case len(compiler.GetRules(constant)) == 0 && notInData != nil:
+				l.problems.Errorf(at, "no module or data file defines %s, so a rule that reads it would never fire; if it is optional, use object.get", source.Tame(constant.String()))
 			}
 			return false
 		})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
 )
@@ -30,6 +31,8 @@ type Code struct {
 	// Paths are the files and folders that the policy names, ready to open.
 	Paths []string
 
+	// keys are those of the call that the rules read.
+	keys []compiler.CustomKeys
 	// dir is the policy's folder. Names in decisions and in the syntax trees
 	// are relative to it, so they do not depend on where Regent is run.
 	dir string
@@ -50,6 +53,7 @@ func Load(policyPath string, paths []policy.Located[string], digest io.Writer) (
 		policyPath: policyPath,
 		digest:     digest,
 		seen:       map[string]bool{},
+		dataKeys:   map[string][]string{},
 	}
 	if len(paths) == 0 {
 		return l.Code, nil
@@ -71,6 +75,10 @@ type loader struct {
 	problems   source.List
 	// seen has the real path of each file and folder that has been read.
 	seen map[string]bool
+	// folders are those that the policy names, as Files would name them.
+	folders []policy.Located[string]
+	// dataKeys has the keys directly under data that each data file adds to.
+	dataKeys map[string][]string
 	// size is the bytes read so far.
 	size int
 	// mentioned has the names that rules and imports use, once it is needed.

@@ -37,6 +37,8 @@ func (l *loader) loadPath(listed policy.Located[string]) {
 	case err != nil:
 		l.problems.Errorf(listed.Position, "%v", err)
 	case info.IsDir():
+		listed.Value = name
+		l.folders = append(l.folders, listed)
 		l.loadFolder(name, nil)
 	case !slices.Contains(extensions, extension(name)):
 		l.problems.Errorf(listed.Position, "%s must be a folder, or end in %s", source.Quote(listed.Value), source.Choices(extensions))
@@ -117,7 +119,7 @@ func (l *loader) loadFile(name string, at []string) {
 	} else if value, problems := parseData(file.File, text); problems != nil {
 		l.problems = append(l.problems, problems...)
 	} else {
-		l.placeData(value, at, file)
+		l.placeData(name, value, at)
 	}
 }
 
@@ -163,11 +165,13 @@ func numberOrText(n *yaml.Node) any {
 	return n.Value
 }
 
-func (l *loader) placeData(value any, at []string, file source.Position) {
+func (l *loader) placeData(name string, value any, at []string) {
+	file := source.Position{File: l.path(name)}
 	for _, key := range slices.Backward(at) {
 		value = map[string]any{key: value}
 	}
 	object, isObject := value.(map[string]any)
+	l.dataKeys[name] = slices.Collect(maps.Keys(object))
 	if _, reserved := object["regent"]; reserved {
 		l.problems.Errorf(file, "data.regent is Regent's own; put the data under another key")
 	} else if !isObject {

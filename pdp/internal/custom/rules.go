@@ -137,7 +137,7 @@ func (c *Code) ForCompiler() compiler.Custom {
 	sets := slices.DeleteFunc(slices.Clone(compiler.CustomSets), func(set compiler.CustomSet) bool {
 		return !slices.ContainsFunc(c.Rules, func(rule Rule) bool { return rule.Set == set })
 	})
-	return compiler.Custom{Modules: c.traced(), Data: c.Data, Sets: sets, Reads: c.Reads}
+	return compiler.Custom{Modules: c.traced(), Data: c.Data, Sets: sets, Reads: c.Reads, Keys: c.keys}
 }
 
 // traced returns the modules as they are evaluated. A set does not know which
