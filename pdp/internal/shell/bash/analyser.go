@@ -82,7 +82,10 @@ func (a *Analyser) Refuse(cause Cause, reason string) {
 
 // Result returns what has been found. Its slices share memory with each other
 // and must not be changed.
-func (a *Analyser) Result() *Analysis { return &a.report.out }
+func (a *Analyser) Result() *Analysis {
+	a.report.out.origins = a.report.origins
+	return &a.report.out
+}
 
 // add analyses one source of the given size.
 func (a *Analyser) add(size int, dir string, walk func(*walker)) {

@@ -28,6 +28,17 @@ type Analysis struct {
 	// by env, export, read, for, printf -v, ${x:=...} or arithmetic.
 	Variables  []Variable
 	Unresolved []Unresolved
+
+	origins map[string]origin
+}
+
+// OutputIn returns the indexes of the commands whose output a part of a word may
+// hold, in order.
+func (a *Analysis) OutputIn(part word.Part) []int {
+	if part.Kind != word.Unknown {
+		return nil
+	}
+	return a.origins[part.Text].from
 }
 
 // Command is one program and its arguments.
@@ -59,6 +70,38 @@ type Command struct {
 	CodeFrom []int
 	// CodeFile is the named file that a shell, source or interpreter runs.
 	CodeFile *word.Word
+	// CodeUses are the files that an interpreter's inline code opens, and the
+	// variables that it prints.
+	CodeUses []programs.Use
+	// Output says where its standard output goes.
+	Output Output
+	// Site is nil if it sees this machine's files.
+	Site *Site
+}
+
+// Output says where a command's standard output goes.
+type Output uint8
+
+// The outputs.
+const (
+	// Shown reaches whoever made the call.
+	Shown Output = iota
+	// Piped goes to the next command of a pipeline.
+	Piped
+	// Substituted becomes a word, or a file that only another command reads.
+	Substituted
+	// Stored goes to a file.
+	Stored
+)
+
+// Site is a container, another machine or another root folder.
+type Site struct {
+	// Container is nil unless the site is one that is kept apart from this machine.
+	*programs.Container
+	// Dirs are the working directories that the sources of its mounts start from,
+	// and Outer is the site that they are on.
+	Dirs  []Dir
+	Outer *Site
 }
 
 // Role says how a [Command] relates to others.
@@ -88,6 +131,7 @@ type Redirect struct {
 	Source int
 	Target word.Word
 	Dirs   []Dir
+	Site   *Site
 	// Writes is set for >, >>, >|, &> and <>.
 	Writes bool
 	// Command is the index of the command that it belongs to, or -1.

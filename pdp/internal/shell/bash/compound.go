@@ -87,7 +87,7 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd) outcome {
 	for _, link := range all {
 		start := len(w.out.Commands)
 		result := w.subshell(func() outcome {
-			w.captured = true
+			w.captured, w.output = true, Piped
 			return w.statement(stage)
 		})
 		if link.Op == syntax.PipeAll {

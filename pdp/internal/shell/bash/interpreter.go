@@ -38,13 +38,18 @@ func (w *walker) interpreter(name string, c call) bool {
 	}
 	w.runsOutputOf(c, from)
 	if !language.Reads() {
+		if w.spend(cost(code...)) {
+			w.out.Commands[c.index].CodeUses = inline.PlainReads(code...)
+		}
 		return true
 	}
 	if slices.ContainsFunc(code, isWhollyUnknown) {
 		w.unknownCode(c, "The code given to "+name+" is not known before it runs. Write it out.", from)
 	}
 	if len(code) > 0 && w.spend(4*cost(code...)) {
-		w.inlineCalls(name, c, inline.Calls(language, code...))
+		calls, uses := inline.Read(language, code...)
+		w.out.Commands[c.index].CodeUses = uses
+		w.inlineCalls(name, c, calls)
 	}
 	return true
 }

@@ -55,6 +55,9 @@ type opened struct {
 	// input is set when standard input was redirected, and output when what is
 	// printed may go elsewhere or be mixed with errors.
 	input, output bool
+	// stored is set when standard output goes to a file, for the commands from first on.
+	stored bool
+	first  int
 }
 
 func (w *walker) redirect(redirects []*syntax.Redirect) (o opened) {
@@ -70,6 +73,9 @@ func (w *walker) redirect(redirects []*syntax.Redirect) (o opened) {
 			}
 		}
 		in, reads := w.open(r, &o)
+		if !reads && (descriptor == "" || descriptor == "1") {
+			o.stored, o.first = in.file != nil && isStorage(*in.file), len(w.out.Commands)
+		}
 		switch {
 		case descriptor == "" && (reads || r.N != nil):
 			w.stdin, o.input = in, true
@@ -116,7 +122,7 @@ func (w *walker) open(r *syntax.Redirect, o *opened) (in stream, reads bool) {
 			continue
 		}
 		o.files = append(o.files, len(w.out.Redirects))
-		w.addRedirect(Redirect{Target: target, Dirs: w.dirs(), Writes: r.Op != syntax.RdrIn, Command: -1})
+		w.addRedirect(Redirect{Target: target, Dirs: w.dirs(), Site: w.site, Writes: r.Op != syntax.RdrIn, Command: -1})
 	}
 	return in, reads
 }
@@ -133,6 +139,11 @@ func (w *walker) expandAgain(target word.Word) {
 func isProcessSubstitution(target word.Word) bool {
 	return len(target.Parts) == 1 && target.Parts[0].Kind == word.NonEmpty &&
 		(strings.HasPrefix(target.Parts[0].Text, "<(") || strings.HasPrefix(target.Parts[0].Text, ">("))
+}
+
+// isStorage reports whether what is written to a file stays unseen.
+func isStorage(file word.Word) bool {
+	return !strings.HasPrefix(file.Head(), "/dev/") || file.Is("/dev/null")
 }
 
 func isDescriptor(target word.Word) bool {
@@ -184,6 +195,11 @@ func (w *walker) close(o opened, command int, result outcome) outcome {
 	for _, i := range o.files {
 		if i < len(w.out.Redirects) {
 			w.out.Redirects[i].Command = command
+		}
+	}
+	for i := o.first; o.stored && i < len(w.out.Commands); i++ {
+		if c := &w.out.Commands[i]; c.Output == w.output {
+			c.Output = Stored
 		}
 	}
 	if o.output {

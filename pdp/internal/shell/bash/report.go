@@ -165,7 +165,7 @@ func startsWith[T any](all, start []T, same func(a, b T) bool) bool {
 }
 
 func sameCommand(a, b Command) bool {
-	return a.Role == b.Role && sameWord(a.Program, b.Program) && sameWords(a.Args, b.Args) && sameDirs(a.Dirs, b.Dirs) &&
+	return a.Role == b.Role && (a.Site == nil) == (b.Site == nil) && sameWord(a.Program, b.Program) && sameWords(a.Args, b.Args) && sameDirs(a.Dirs, b.Dirs) &&
 		len(a.Feeders) == len(b.Feeders) && len(a.CodeFrom) == len(b.CodeFrom) &&
 		(a.Input == b.Input || a.Input != nil && b.Input != nil && sameWord(*a.Input, *b.Input))
 }

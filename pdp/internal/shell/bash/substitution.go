@@ -56,7 +56,7 @@ func (w *walker) capture(closer syntax.Pos, walk func() outcome) outcome {
 	stdin, outer := w.stdin, w.src.closer
 	w.stdin.shared, w.src.closer = true, closer
 	result := w.subshell(func() outcome {
-		w.captured = true
+		w.captured, w.output = true, Substituted
 		return walk()
 	})
 	// What it read is gone for the command that it is part of.

@@ -130,7 +130,7 @@ func appendElement(pieces []piece, element word.Word, m mode) []piece {
 }
 
 // inherited has what the variables that hold a known folder stand for.
-var inherited = map[string]word.Kind{"HOME": word.Home, "PWD": word.Here}
+var inherited = map[string]word.Kind{"HOME": word.Home, "USERPROFILE": word.Home, "PWD": word.Here}
 
 // readWith expands a variable, with pick choosing from each value that it may have.
 func (w *walker) readWith(name, text string, m mode, pick func(value) []piece) []piece {

@@ -72,6 +72,8 @@ type process struct {
 	aborted *state
 	// captured is set when standard output goes to a pipe or substitution.
 	captured bool
+	output   Output
+	site     *Site
 	// forks counts the & that the current command is inside of.
 	forks int
 }
@@ -113,7 +115,7 @@ func (w *walker) leave(src source) {
 // subshell walks code whose changes to the shell do not last.
 func (w *walker) subshell(walk func() outcome) outcome {
 	before, outer := w.state, w.process
-	w.process = process{captured: outer.captured, forks: outer.forks}
+	w.process = process{captured: outer.captured, output: outer.output, site: outer.site, forks: outer.forks}
 	if outer.frame != nil {
 		w.frame = &frame{sourced: outer.frame.sourced}
 	}

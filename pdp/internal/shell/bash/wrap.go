@@ -91,6 +91,9 @@ func (w *walker) wrapped(name string, c call, run programs.Run, sets []assignmen
 // relocate moves to where a wrapper runs its command.
 func (w *walker) relocate(run programs.Run) {
 	before := w.state.dirs
+	if run.Away {
+		w.site = &Site{Container: run.Container, Dirs: before, Outer: w.site}
+	}
 	if run.Elsewhere {
 		w.moveTo([]Dir{somewhere})
 	}

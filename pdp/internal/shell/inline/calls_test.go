@@ -9,6 +9,11 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
+func calls(language Language, code ...word.Word) []Call {
+	found, _ := Read(language, code...)
+	return found
+}
+
 // show writes a script as it is, an argv in brackets, a home as <home> and what
 // is not known as <?>.
 func show(calls []Call) string {
@@ -156,7 +161,7 @@ var callCases = map[Language][][2]string{
 func TestCalls(t *testing.T) {
 	for language, cases := range callCases {
 		for _, c := range cases {
-			if got := show(Calls(language, word.Of(c[0]))); got != c[1] {
+			if got := show(calls(language, word.Of(c[0]))); got != c[1] {
 				t.Errorf("%s\n got %q\nwant %q", c[0], got, c[1])
 			}
 		}
@@ -176,14 +181,14 @@ func TestShellExpansionsPassThrough(t *testing.T) {
 		{`n = `, word.Part{Kind: word.Unknown, Text: "$n"}, `; os.system('a')`, "a"},
 	} {
 		code := word.Word{Parts: []word.Part{{Text: c.before}, c.part, {Text: c.after}}}
-		if got := show(Calls(Python, code)); got != c.want {
+		if got := show(calls(Python, code)); got != c.want {
 			t.Errorf("%s: got %q, want %q", code, got, c.want)
 		}
 	}
 }
 
 func TestPiecesAreLinesOfOneProgram(t *testing.T) {
-	if got := show(Calls(Perl, word.Of("system( # why"), word.Of(`"a")`))); got != "a" {
+	if got := show(calls(Perl, word.Of("system( # why"), word.Of(`"a")`))); got != "a" {
 		t.Errorf("got %q, want a", got)
 	}
 }
@@ -198,7 +203,7 @@ func TestHostileCodeKeepsTheOutputLinear(t *testing.T) {
 	for language := range syntaxes {
 		for _, piece := range hostile {
 			code := `system("a b"` + strings.Repeat(piece, 4000)
-			if got := show(Calls(language, word.Of(code))); len(got) > budgetPerByte*len(code) {
+			if got := show(calls(language, word.Of(code))); len(got) > budgetPerByte*len(code) {
 				t.Errorf("%q gave %d bytes", piece, len(got))
 			}
 		}
@@ -211,7 +216,7 @@ func BenchmarkHostile(b *testing.B) {
 			for b.Loop() {
 				for language := range syntaxes {
 					for _, piece := range hostile {
-						Calls(language, word.Of(`system("a b"`+strings.Repeat(piece, size/len(piece))))
+						calls(language, word.Of(`system("a b"`+strings.Repeat(piece, size/len(piece))))
 					}
 				}
 			}
@@ -226,7 +231,7 @@ func FuzzCalls(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, language string, code string) {
-		for _, c := range Calls(Language(language), word.Of(code)) {
+		for _, c := range calls(Language(language), word.Of(code)) {
 			if (len(c.Argv) == 0) == (len(c.Script.Parts) == 0) {
 				t.Errorf("%q: a call must be a script or an argv: %+v", code, c)
 			}

@@ -63,7 +63,7 @@ func (e *evaluator) invoke(callee value, written []argument) value {
 		if callee.isText() { // a constant such as Path.home
 			return callee
 		}
-		return value{kind: opaque}
+		return e.variableMethod(callee, written)
 	}
 	var args arguments
 	for _, arg := range written {
@@ -186,23 +186,28 @@ func opensPerlPipe(e *evaluator, args arguments) value {
 	if len(items) > 2 {
 		if mode := strings.TrimSpace(items[1].known()); strings.HasPrefix(mode, "-|") || strings.HasPrefix(mode, "|-") {
 			e.command(items[2:], nil)
+		} else {
+			e.use(accessOf(mode), args.positional(2), false)
 		}
 	} else if len(items) == 2 {
 		script, writes := items[1].cutPrefix("|")
 		script, reads := script.cutSuffix("|")
 		if writes || reads {
 			e.script(script, nil)
+		} else {
+			e.opensWithMode(args.positional(1))
 		}
 	}
 	return value{kind: opaque}
 }
 
-// opensRubyPipe is open("|command").
+// opensRubyPipe is open("|command"), or else open(file).
 func opensRubyPipe(e *evaluator, args arguments) value {
 	if script, ok := args.first().asText().cutPrefix("|"); ok {
 		e.script(script, nil)
+		return value{kind: opaque}
 	}
-	return value{kind: opaque}
+	return opens(e, args)
 }
 
 // The commands that stand for delete calls.

@@ -5,18 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
-// Calls returns the commands that code spells out. The pieces of code are lines
-// of one program, and their parts that are not literal pass into the result.
-func Calls(language Language, code ...word.Word) []Call {
+// Read returns the commands that code spells out, and the files and variables that
+// it uses by itself. The pieces of code are lines of one program, and their parts
+// that are not literal pass into the result.
+func Read(language Language, code ...word.Word) ([]Call, []programs.Use) {
 	if syntaxes[language] == nil {
-		return nil
+		return nil, nil
 	}
 	e := evaluator{
 		syntax: syntaxes[language], library: libraries[language], language: language,
-		tokens: lex(language, code), frames: []frame{{kind: block}}, aliases: map[string]string{},
+		tokens: lex(language, code), frames: []frame{{kind: block}}, aliases: map[string]string{}, paths: map[string]value{},
 	}
 	for _, line := range code {
 		e.budget += budgetPerByte * (1 + parts(line.Parts).size())
@@ -28,7 +30,7 @@ func Calls(language Language, code ...word.Word) []Call {
 		e.pop()
 	}
 	e.endStatement()
-	return e.calls
+	return e.calls, e.uses
 }
 
 const (
@@ -56,6 +58,9 @@ type evaluator struct {
 	// dir is where a literal chdir has gone.
 	dir   *word.Word
 	calls []Call
+	uses  []programs.Use
+	// paths has the texts that variables hold. Only file calls look at them.
+	paths map[string]value
 }
 
 type frameKind uint8

@@ -46,6 +46,14 @@ var libraries = map[Language]*library{
 			"os.rmdir os.removedirs": removesFirst(removeFolder),
 			"os.chdir":               changesDir,
 
+			"open io.open codecs.open gzip.open builtins.open":   opens,
+			"fileinput.input linecache.getlines pandas.read_csv": readsFirst,
+			"os.truncate": writesFirst,
+			within("shutil", "copy copy2 copyfile copytree"): copies,
+			"shutil.move os.rename os.replace":               moves,
+			"print sys.stdout.write pprint.pprint":           prints,
+			"dict json.dumps":                                givesEnvironment,
+
 			"__import__ importlib.import_module": imports,
 			"getattr":                            getsMember,
 			"os.getenv os.environ.get":           getsVariable,
@@ -74,6 +82,16 @@ var libraries = map[Language]*library{
 			"rimraf rimraf.sync rimraf.rimraf rimraf.rimrafSync fs.remove fs.removeSync": removesFirst(removeTree),
 			"process.chdir Deno.chdir":                                                   changesDir,
 
+			"readFileSync Bun.file" + within("fs", "readFile readFileSync createReadStream readJson readJsonSync") +
+				within("Deno", "readFile readFileSync readTextFile readTextFileSync"): readsFirst,
+			"writeFileSync Bun.write" + within("fs", "writeFile writeFileSync appendFile appendFileSync createWriteStream truncate truncateSync") +
+				within("Deno", "writeFile writeFileSync writeTextFile writeTextFileSync"): writesFirst,
+			within("fs", "open openSync"):                                 opens,
+			within("fs", "copyFile copyFileSync cp cpSync copy copySync"): copies,
+			within("fs", "rename renameSync move moveSync"):               moves,
+			"console.log console.error process.stdout.write":              prints,
+			"JSON.stringify": givesEnvironment,
+
 			"require import process.getBuiltinModule": imports,
 			"util.promisify":        givesFirst,
 			"Deno.env.get":          getsVariable,
@@ -101,6 +119,10 @@ var libraries = map[Language]*library{
 			"rmtree remove_tree File.Path.rmtree File.Path.remove_tree": removesAll(removeTree),
 			"chdir": changesDir,
 
+			"read_file slurp File.Slurp.read_file": readsFirst,
+			"copy File.Copy.copy":                  copies,
+			"rename move File.Copy.move":           moves,
+
 			"glob":    expandsHome("~"),
 			"sprintf": formats,
 		}),
@@ -117,6 +139,12 @@ var libraries = map[Language]*library{
 			within("FileUtils", "rm_r rm_rf rmtree remove_dir remove_entry remove_entry_secure"):      removesFirst(removeTree),
 			"Dir.rmdir Dir.delete Dir.unlink FileUtils.rmdir":                                         removesFirst(removeFolder),
 			"Dir.chdir FileUtils.cd": changesDir,
+
+			"File.open File.new": opens,
+			"IO.binread IO.foreach YAML.load_file" + within("File", "read binread readlines foreach"): readsFirst,
+			"File.write File.binwrite IO.write File.truncate":                                         writesFirst,
+			within("FileUtils", "cp cp_r copy copy_file"):                                             copies,
+			"File.rename FileUtils.mv FileUtils.move":                                                 moves,
 
 			"ENV.fetch":                              getsVariable,
 			"File.expand_path":                       expandsHome("~"),

@@ -55,12 +55,15 @@ func (e *evaluator) module(specifier string) value {
 }
 
 // assign follows `cp = require("child_process")` and `{exec: run} = cp`. Strings
-// in variables are not followed: only literals count.
+// in variables are followed only into file calls.
 func (e *evaluator) assign(target, v value) {
 	for _, field := range target.fields {
 		if v.kind == name && field.written != "" {
 			e.alias(field.written, v.name+"."+cmp.Or(field.key, field.written))
 		}
+	}
+	if target.written != "" {
+		e.paths[target.written] = v
 	}
 	// In Perl and Ruby a function's bare name is a call of it.
 	if target.written != "" && !e.bareCalls && e.language != Awk {

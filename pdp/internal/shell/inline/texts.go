@@ -24,6 +24,8 @@ func (e *evaluator) combine(left value, operator string, right value) value {
 		return e.charge(left).format(percentField, right.asItems())
 	case operator == "/" && left.kind == path, operator == "+" && left.kind == path && e.language == Ruby:
 		return value{kind: path, parts: descend(left.parts, right.asText())}
+	case operator == "/" && right.kind == text && !left.isText(): // Only a path can be divided by a text.
+		return value{kind: path, parts: descend(parts{computed}, right.parts)}
 	case operator != e.concat:
 	case left.kind == list || right.kind == list:
 		return value{kind: list, items: append(left.asItems(), right.asItems()...)}
@@ -83,7 +85,7 @@ func (e *evaluator) pathMethod(of value, member string, args arguments) value {
 	if command, ok := pathRemovals[member]; ok {
 		return e.remove(command, []parts{of.parts}, nil)
 	}
-	return value{kind: opaque}
+	return e.fileMethod(of, member, args)
 }
 
 var (
@@ -184,8 +186,9 @@ func getsMember(e *evaluator, args arguments) value {
 }
 
 func getsVariable(_ *evaluator, args arguments) value {
-	if args.first().parts.known() == "HOME" {
+	variable := args.first().parts.known()
+	if variable == "HOME" {
 		return value{kind: text, parts: parts{home}}
 	}
-	return value{kind: opaque}
+	return value{kind: opaque, variable: variable}
 }

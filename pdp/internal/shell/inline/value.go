@@ -25,9 +25,11 @@ type value struct {
 	name, written string
 	// member is a method of a text, path or list that is yet to be called.
 	member string
-	parts  parts
-	items  []parts
-	fields []argument
+	// variable is the environment variable that a call has fetched.
+	variable string
+	parts    parts
+	items    []parts
+	fields   []argument
 }
 
 // argument is an argument of a call, or an element of a list or object.

@@ -34,6 +34,11 @@ var (
 // given text, or hold one.
 func (p Place) Glob() string { return substringPattern(p.folded()) }
 
+// FullGlob is [Place.Glob] in the form of [Place.Full].
+func (p Place) FullGlob() string {
+	return substringPattern(strings.ReplaceAll(p.marked, markUser, shown(markUser)))
+}
+
 // WordGlob is [Place.Glob] for the word as it stands.
 func WordGlob(w word.Word) string {
 	text, _ := mark(w)

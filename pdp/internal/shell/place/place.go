@@ -58,6 +58,14 @@ func Written(text string) Place { return Project.Resolve(word.Path(text)) }
 // Resolve returns the place that w names when p is the working directory.
 func (p Place) Resolve(w word.Word) Place {
 	text, inexact := mark(w)
+	if len(text) > 2 && text[1] == ':' {
+		text = withoutDriveLetter(text)
+	}
+	return p.join(text, inexact)
+}
+
+// join is [Place.Resolve] for a marked text.
+func (p Place) join(text string, inexact bool) Place {
 	switch {
 	case strings.HasPrefix(text, "/"):
 		return Place{path.Clean(text), inexact}
@@ -184,23 +192,16 @@ func shown(marked string) string {
 }
 
 func (p Place) folded() string {
-	if rest, ok := strings.CutPrefix(p.marked, "/root"); ok && (rest == "" || rest[0] == '/') {
-		return "~" + rest
+	home, rest := splitHome(p.marked)
+	if home == "" {
+		return p.marked
 	}
-	for _, homes := range [...]string{"/home/", "/Users/"} {
-		if rest, ok := strings.CutPrefix(p.marked, homes); ok {
-			if strings.HasPrefix(rest, markBelow) {
-				return "~/" + rest
-			}
-			return "~" + rest[strings.IndexByte(rest+"/", '/'):]
-		}
-	}
-	return p.marked
+	return "~" + rest
 }
 
 // Parent returns the folder that holds p, and p's name in it.
 func (p Place) Parent() (folder Place, name string) {
-	return p.Resolve(word.Of("..")), shown(path.Base(p.marked))
+	return p.Resolve(word.Of("..")), p.Name()
 }
 
 // From returns the way from start to p. It begins with a dot, and one more for

@@ -90,7 +90,8 @@ func (c *checker) entry(what string, e, parent *entry) {
 	for _, field := range [][2]string{
 		{e.Style, "leading single-dash exact plus dashless endless separate anywhere resumes"},
 		{string(e.Runs), "command script script-or-command script-and-arguments"},
-		{e.Place, "shell home container"},
+		{e.Place, "shell home container elsewhere"},
+		{e.Passes, "output network"},
 		{e.Script, "sed awk"},
 		{e.Dialect, "bash posix korn other"},
 		{e.Interprets.Language, "python node perl ruby awk php lua"},
@@ -104,6 +105,10 @@ func (c *checker) entry(what string, e, parent *entry) {
 	if e.Hook != "" && e.hook == nil {
 		c.report("%s: there is no hook %q", what, e.Hook)
 	}
+	if _, err := regexp.Compile(e.Masks); err != nil {
+		c.report("%s: %w", what, err)
+	}
+	c.options(what, e, e.Quiet, e.Mounts)
 	i := e.Interprets
 	c.options(what, e, e.Risky, e.Harmless, e.Wrappers, e.Direct, e.Inert, e.Chdir, e.Sets, e.Scripts, strings.TrimPrefix(e.Shell, always),
 		i.Code, i.File, i.Operand, i.Last, i.Interactive, i.Exits)

@@ -19,6 +19,8 @@ type entry struct {
 	Uses                      []use
 	Subcommands               map[string]yaml.Node
 	Downloads                 bool
+	Passes, Echoes, Quiet     string
+	Masks, Mounts             string
 	Dialect                   string
 	Interprets                interpreter
 

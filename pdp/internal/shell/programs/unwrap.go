@@ -61,6 +61,10 @@ type Run struct {
 	// they start in an unknown place, and MayStay when they may not happen.
 	Dirs               []word.Word
 	Elsewhere, MayStay bool
+	// Away is set when it sees other files than the wrapper does: those of another
+	// machine or root folder, or of the Container.
+	Away      bool
+	Container *Container
 	// InShell is set when a builtin would act on the calling shell.
 	InShell bool
 	// NoInput is set when it does not get the wrapper's standard input, and
@@ -220,9 +224,11 @@ func (u *unwrapper) locate() {
 	case "shell":
 		u.base.InShell = true
 	case "home":
-		u.base.Dirs = []word.Word{home}
+		u.base.Dirs, u.base.Away = []word.Word{home}, true
+	case "elsewhere":
+		u.base.Dirs, u.base.Elsewhere, u.base.Away = nil, true, true
 	case "container":
-		u.base.Dirs, u.base.Elsewhere = nil, true
+		u.base.Dirs, u.base.Elsewhere, u.base.Away, u.base.Container = nil, true, true, u.isolation()
 	}
 	for _, dir := range u.given(u.entry.Chdir) {
 		if u.spend(len(u.base.Dirs)) {

@@ -21,6 +21,8 @@ const (
 	Permit Access = "permit"
 	// Query is no file, but text that a database is told to run.
 	Query Access = "query"
+	// Print is no file, but the name of a variable that is printed, or * for all.
+	Print Access = "print"
 )
 
 // Use is a word that names a file or holds a query.

@@ -85,3 +85,21 @@ func (w Word) String() string {
 	}
 	return b.String()
 }
+
+// Pattern is [Path] for a path in which * and ? are wildcards.
+func Pattern(text string) Word {
+	var b Builder
+	for _, part := range Path(text).Parts {
+		for part.Kind == Literal {
+			at := strings.IndexAny(part.Text, "*?")
+			if at < 0 {
+				break
+			}
+			b.AddText(part.Text[:at])
+			b.Add(Part{Glob, part.Text[at : at+1]})
+			part.Text = part.Text[at+1:]
+		}
+		b.Add(part)
+	}
+	return b.Word()
+}

@@ -19,7 +19,8 @@ kubectl oc:
       place: container
       after: --
     cp: {uses: [{reads: first, tree: always}, {writes: last, holding: first}]}
-    debug run: {after: --, place: container}
+    debug: {after: --, place: elsewhere}
+    run: {after: --, place: container}
     rsh: {like: kubectl exec}
 helm:
   style: exact
@@ -46,6 +47,8 @@ aws:
   uses: [reads: file:// fileb://]
   subcommands:
     s3:
+      passes: network
+      masks: 's3://\S+ [^s-]'
       options: --recursive --force --delete --dryrun --exclude= --include= --acl=
       uses: [{reads: second, verbs: cp mv sync, tree: always}, {writes: last, verbs: cp mv sync}]
     s3api: {options: --body= --bucket= --key=, uses: [reads: --body file:// fileb://]}
@@ -67,8 +70,8 @@ gh glab:
   uses: [reads: -F]
   subcommands:
     api: {options: -X|--method= -f|--raw-field= -F|--field= -H|--header= --input= --paginate, uses: [reads: --input @-F]}
-    gist: {options: -d|--desc= -f|--filename= -p|--public, uses: [reads: rest]}
-    release: {options: -n|--notes= -F|--notes-file=, uses: [reads: rest -F]}
+    gist: {passes: network, options: -d|--desc= -f|--filename= -p|--public, uses: [reads: rest]}
+    release: {passes: network, options: -n|--notes= -F|--notes-file=, uses: [reads: rest -F]}
     pr: {options: -B|--base= -H|--head= -d|--delete-branch --admin --auto --squash --merge --rebase}
 regent:
   style: exact

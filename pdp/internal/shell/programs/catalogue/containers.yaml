@@ -10,6 +10,7 @@ shared/container-exec:
   chdir: -w
   hook: container
 shared/container-run:
+  mounts: -v --mount
   like: shared/container-exec
   options: --rm --init --read-only -P|--publish-all -q|--quiet --no-healthcheck --oom-kill-disable --sig-proxy --replace
     -a|--attach= --add-host= --annotation= --blkio-weight= --cap-add= --cap-drop= --cgroup-parent= --cgroupns= --cidfile=

@@ -11,8 +11,8 @@ shred:
   uses: [deletes: operands]
 truncate: {options: -s|--size= -r|--reference= -c|--no-create, uses: [writes: operands]}
 fallocate: {options: -l|--length= -o|--offset=, uses: [writes: operands]}
-tee sponge: {options: -a|--append -i|--ignore-interrupts, uses: [writes: operands]}
-dd gdd dcfldd: {uses: [reads: if=, writes: of=]}
+tee sponge: {passes: output, options: -a|--append -i|--ignore-interrupts, uses: [writes: operands]}
+dd gdd dcfldd: {passes: output, masks: 'of=', uses: [reads: if=, writes: of=]}
 cp gcp:
   like: mv
   options: -r|-R|--recursive -a|--archive -p --preserve=? --no-preserve= --parents -l|--link -s|--symbolic-link -L|--dereference

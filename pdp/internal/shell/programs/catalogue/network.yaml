@@ -1,6 +1,8 @@
 # Programs that talk to other machines.
 
 curl:
+  passes: network
+  echoes: -d --data-ascii --data-binary --data-raw --data-urlencode --json -F --form-string
   options: -o|--output= -O|--remote-name --remote-name-all --output-dir= -J|--remote-header-name -T|--upload-file= -d|--data=
     --data-ascii= --data-binary= --data-raw= --data-urlencode= --json= -F|--form= --form-string= -X|--request= -H|--header=
     -A|--user-agent= -e|--referer= -u|--user= -b|--cookie= -c|--cookie-jar= --url= --url-query= -D|--dump-header= -w|--write-out=
@@ -16,6 +18,8 @@ curl:
     - {writes: --output-dir, when: -O --remote-name-all, holding: operands --url, here: true}
     - reads: -T -K file:// @-d @--data-ascii @--data-binary @--data-urlencode @--json @-F @-H @--url-query @--variable
 wget wget2:
+  passes: network
+  echoes: --post-data --body-data
   options: -O|--output-document= -o|--output-file= -a|--append-output= -P|--directory-prefix= -i|--input-file= -e|--execute=
     --config= --use-askpass= --post-file= --body-file= --post-data= --body-data= --method= --header= -U|--user-agent=
     -T|--timeout= -t|--tries= -w|--wait= -l|--level= -A|--accept= -R|--reject= --user= --password= --save-cookies= -n= -q|--quiet
@@ -27,13 +31,16 @@ wget wget2:
     - {writes: -P, unless: -O --spider, holding: operands, here: true}
     - reads: -i --post-file --body-file
 http https xh xhs:
+  passes: network
   options: -o|--output= -d|--download -a|--auth= --cert= --cert-key= -f|--form -j|--json
   risky: -o -d
   downloads: true
   uses: [writes: -o, reads: "@operands"]
 aria2c: {options: -o|--out= -d|--dir=, downloads: true, uses: [writes: -o, {writes: -d, holding: operands, here: true}]}
-fetch curlie axel lynx links w3m lwp-request lwp-download socat: {downloads: true}
+fetch curlie axel lynx links w3m lwp-request lwp-download socat: {passes: network, downloads: true}
 rsync:
+  passes: network
+  masks: '^[^:]*$'
   style: exact
   options: -a|--archive -r|--recursive -v|--verbose -z|--compress -n|--dry-run -P --progress -e|--rsh= --rsync-path=
     --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded --remove-source-files
@@ -48,7 +55,7 @@ rsync:
     - {deletes: emptied, when: --delete, unless: -n, tree: always}
     - {deletes: init, when: --remove-source-files, unless: -n, tree: always}
 ssh-add ssh-keygen ssh-copy-id ssh-keyscan keychain: {options: -f= -i= -t= -C= -N= -b=, uses: []}
-nc ncat netcat: {options: -e|--exec= -c|--sh-exec= -o|--output= -p= -w= -l|--listen, risky: -e -c -o, downloads: true, uses: []}
+nc ncat netcat: {passes: network, options: -e|--exec= -c|--sh-exec= -o|--output= -p= -w= -l|--listen, risky: -e -c -o, downloads: true, uses: []}
 ping dig nslookup host traceroute: {uses: []}
 openssl:
   style: single-dash
@@ -56,3 +63,4 @@ openssl:
   risky: -out -keyout -engine -provider
   uses: [{reads: operands -in, unless: -pubout}, writes: -out -keyout]
   subcommands: {}
+mail mailx mutt sendmail msmtp swaks ftp lftp telnet croc wormhole ffsend pastebinit gist: {passes: network}

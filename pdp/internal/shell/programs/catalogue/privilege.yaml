@@ -35,7 +35,7 @@ setpriv:
     --clear-groups --init-groups --keep-groups --no-new-privs --reset-env -d|--dump
   runs: command
 fakeroot: {options: -l|--lib= --faked= -i= -s= -u|--unknown-is-real -b|--fd-base=, runs: command, shell: always}
-chroot: {options: --userspec= --groups= --skip-chdir -u= -g= -G=, runs: command, skip: 1, place: container, shell: always}
+chroot: {options: --userspec= --groups= --skip-chdir -u= -g= -G=, runs: command, skip: 1, place: elsewhere, shell: always}
 nsenter:
   options: -a|--all -t|--target= -m|--mount=? -u|--uts=? -i|--ipc=? -n|--net=? -p|--pid=? -C|--cgroup=? -U|--user=? -T|--time=?
     -S|--setuid= -G|--setgid= -r|--root=? -w|--wd=? -W|--wdns= -F|--no-fork -Z|--follow-context --preserve-credentials

@@ -12,10 +12,10 @@ vagrant:
 adb:
   options: -a -d -e -s= -t= -H= -P= -L=
   subcommands:
-    exec-out shell: {options: -e= -n -T -t -x, runs: script, place: container, shell: always}
+    exec-out shell: {options: -e= -n -T -t -x, runs: script, place: elsewhere, shell: always}
 multipass:
   subcommands:
-    exec: {style: resumes, options: -d|--working-directory= -n, runs: command, skip: 1, place: container, chdir: -d}
+    exec: {style: resumes, options: -d|--working-directory= -n, runs: command, skip: 1, place: elsewhere, chdir: -d}
 wsl wsl.exe:
   options: -d|--distribution= -u|--user= --cd= -e|--exec -l|--list -v|--verbose --shutdown --status
   runs: script
@@ -24,6 +24,8 @@ wsl wsl.exe:
   chdir: --cd
 ssh autossh: {like: shared/ssh, style: resumes, runs: script, skip: 1, place: home, shell: always, hook: ssh}
 scp sftp:
+  passes: network
+  masks: '^[^:]*$'
   options: -r -i= -P= -o= -F= -J= -S= -D= -c= -l= -b= -p -q -v -C -X=
   risky: -o -F -S -D
   scripts: -S -D

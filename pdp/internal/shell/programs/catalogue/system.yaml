@@ -66,7 +66,7 @@ dnf yum apk zypper brew snap:
 sudoedit: {uses: [writes: operands]}
 eval: {uses: []}
 cd pushd popd pwd export unset set shift local declare typeset readonly alias trap exit return: {uses: []}
-printf: {style: leading, options: -v=, uses: []}
+printf: {passes: output, echoes: operands, quiet: -v, style: leading, options: -v=, uses: []}
 read: {options: -a= -d= -i= -n= -N= -p= -t= -u= -e -r -s, uses: []}
 mapfile readarray: {options: -d= -n= -O= -s= -u= -C= -c= -t}
 wait: {options: -p= -n -f, uses: []}
