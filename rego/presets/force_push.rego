@@ -38,6 +38,13 @@ forces(command) if {
 	startswith(operand.text, "+")
 }
 
+# The same can be asked for in a setting.
+forces(command) if {
+	some setting in command.values
+	"-c" in setting.flags
+	regex.match(`(?i)^remote\..+\.(mirror(=(true|yes|on|0*[1-9].*))?$|push=\+)`, setting.text)
+}
+
 could_force(command) if forces(command)
 
 could_force(command) if command.uncertain_flags

@@ -19,7 +19,10 @@ type sharedCommand struct {
 	// name is the program's [programs.Name].
 	name     string
 	readings []programs.Reading
-	shown    *ast.Term
+	// reread is set once readings also has those in which a guess at an option was
+	// wrong, and ambiguous if there are too many of them.
+	reread, ambiguous bool
+	shown             *ast.Term
 }
 
 // command is a command in one policy's facts.
@@ -50,6 +53,22 @@ func (c *sharedCommand) read() []programs.Reading {
 	}
 	c.readings = programs.Read(c.name, args)
 	return c.readings
+}
+
+// readEveryWay makes [sharedCommand.read] return all readings, if a rule looks at them.
+func (b *builder) readEveryWay(c *command) {
+	if !b.needsUses && !b.needs.Kind("subjects") && !b.needs.Program("programs", c.name) {
+		return
+	}
+	if !c.reread {
+		readings, complete := programs.Reread(c.read())
+		c.readings, c.reread, c.ambiguous = readings, true, !complete
+	}
+	b.spend(wordCost * len(c.Args) * (len(c.readings) - 1))
+	if c.ambiguous {
+		b.spend(maxWork / 16)
+		b.addUnresolved(bash.Dynamic, "Too many options of "+c.title()+" may or may not take a value. Attach each value with =, as in --name=value.")
+	}
 }
 
 // masked hides from a wrapper what could be a flag or a file of its own.

@@ -91,8 +91,10 @@ func (b *builder) addBlock(block block) {
 		if b.needs.Kind("lines") {
 			b.add("lines", fields{{"id", c.id}, {"text", text(c.line())}})
 		}
+		b.readEveryWay(c)
 		b.addReadings(c)
 		b.addUses(c)
+		b.addInputReader(c)
 	}
 	b.addRedirectedFiles(analysis, commands)
 	b.addRuns(analysis, commands)

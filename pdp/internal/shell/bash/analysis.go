@@ -68,6 +68,9 @@ type Command struct {
 	// CodeFrom are the indexes of the commands whose output this one may run as
 	// code, as in `a | sh`, `sh <(a)`, `eval "$(a)"` or `x=$(a); python -c "$x"`.
 	CodeFrom []int
+	// OpenInput is set when its standard input is whatever the tool provides, and
+	// RunsInput when a shell or interpreter takes its code from that.
+	OpenInput, RunsInput bool
 	// CodeFile is the named file that a shell, source or interpreter runs.
 	CodeFile *word.Word
 	// CodeUses are the files that an interpreter's inline code opens, and the

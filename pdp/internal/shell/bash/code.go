@@ -124,7 +124,11 @@ func sameStream(a, b stream) bool { return a.kind == b.kind && a.text == b.text 
 func (w *walker) runStream(name string, c call, in stream, d dialect) {
 	w.prompts = w.prompts || in.kind != fromFile
 	switch in.kind {
-	case untouched, ownScript:
+	case untouched:
+		if c.index >= 0 {
+			w.out.Commands[c.index].RunsInput = w.out.Commands[c.index].OpenInput
+		}
+	case ownScript:
 	case fromFile:
 		if c.index >= 0 {
 			w.out.Commands[c.index].CodeFile = in.file

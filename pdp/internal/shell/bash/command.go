@@ -170,7 +170,8 @@ func (w *walker) run(c call) outcome {
 	}
 	w.spend(w.dirsCost())
 	var ok bool
-	c.index, ok = w.addCommand(Command{Program: program, Args: c.words[1:], Dirs: w.dirs(), Input: c.stdin.text, Feeders: c.stdin.from, Output: w.output, Site: w.site})
+	c.index, ok = w.addCommand(Command{Program: program, Args: c.words[1:], Dirs: w.dirs(), Input: c.stdin.text, Feeders: c.stdin.from,
+		OpenInput: c.stdin.kind == untouched, Output: w.output, Site: w.site})
 	if !ok {
 		return w.done()
 	}

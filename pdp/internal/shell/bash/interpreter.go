@@ -24,6 +24,7 @@ func (w *walker) interpreter(name string, c call) bool {
 		w.out.Commands[c.index].CodeFile = in.file
 		in = c.stdin
 	}
+	w.out.Commands[c.index].RunsInput = invocation.Stdin && c.stdin.kind == untouched
 	from := w.originOf(code...).from
 	switch {
 	case in.kind == fromFile:

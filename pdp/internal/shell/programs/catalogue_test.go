@@ -88,7 +88,7 @@ func (c *checker) entry(what string, e, parent *entry) {
 		return
 	}
 	for _, field := range [][2]string{
-		{e.Style, "leading single-dash exact plus dashless endless separate anywhere resumes"},
+		{e.Style, "leading single-dash exact plus dashless endless separate anywhere resumes loose"},
 		{string(e.Runs), "command script script-or-command script-and-arguments"},
 		{e.Place, "shell home container elsewhere"},
 		{e.Passes, "output network"},
@@ -113,7 +113,8 @@ func (c *checker) entry(what string, e, parent *entry) {
 	c.options(what, e, e.Risky, e.Harmless, e.Wrappers, e.Direct, e.Inert, e.Chdir, e.Sets, e.Scripts, strings.TrimPrefix(e.Shell, always),
 		i.Code, i.File, i.Operand, i.Last, i.Interactive, i.Exits)
 	for short, long := range e.Shorthands {
-		c.options(what, e, short, long)
+		name, _, _ := strings.Cut(short, "=")
+		c.options(what, e, name, long)
 	}
 	if parent == nil || !slices.Equal(e.Uses, parent.Uses) {
 		for _, u := range e.Uses {
@@ -130,10 +131,10 @@ func (c *checker) use(what string, e *entry, u use) {
 	if selectors == "" || selectors != u.Reads+u.Writes+u.Deletes+u.Permits+u.Queries {
 		c.report("%s: a use needs exactly one of reads, writes, deletes, permits and queries", what)
 	}
-	c.options(what, e, u.When, u.Unless, u.Narrowed, strings.TrimPrefix(u.Tree, always))
+	c.options(what, e, u.When, u.Unless, u.Under, u.Narrowed, strings.TrimPrefix(u.Tree, always))
 	for selector := range strings.FieldsSeq(selectors + " " + u.Holding) {
 		selector = strings.TrimPrefix(selector, "@")
-		if !listed("operands first second last rest init files sources starts emptied", selector) && !strings.ContainsAny(selector, "=:") {
+		if !listed("operands first second last rest init files sources starts emptied sed-reads sed-writes", selector) && !strings.ContainsAny(selector, "=:") {
 			// A program's uses serve its subcommands, so the option may be one of theirs.
 			owners := slices.Collect(maps.Values(e.subcommands))
 			if !lists(e, selector) && !slices.ContainsFunc(owners, func(sub func() *entry) bool { return lists(sub(), selector) }) {

@@ -2,6 +2,7 @@ package programs
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -34,6 +35,8 @@ type entry struct {
 	name  string
 	specs map[string]optionSpec
 	hook  func(*unwrapper)
+	// positional is the result of countsOperands.
+	positional bool
 	// subcommands is nil unless the first operand is one. Under "" it has the
 	// description of any that is not listed.
 	subcommands map[string]func() *entry
@@ -96,17 +99,17 @@ func (c catalogue) decode(e *entry, node *yaml.Node, pending ...*yaml.Node) erro
 func (c catalogue) build(parent *entry, name string, node *yaml.Node) *entry {
 	e := &entry{name: name, Uses: parent.Uses}
 	if !listed(parent.Style, "separate") {
-		e.Options, e.Risky = parent.Options, parent.Risky
+		e.Options, e.Risky, e.Shorthands = parent.Options, parent.Risky, maps.Clone(parent.Shorthands)
 	}
 	if node != nil {
 		must(e, c.decode(e, node))
 	}
-	for _, style := range [...]string{"leading", "single-dash", "exact"} {
+	for _, style := range [...]string{"leading", "single-dash", "exact", "loose"} {
 		if listed(parent.Style, style) {
 			e.Style += " " + style
 		}
 	}
-	e.specs, e.hook = bySpelling(e.Options), hooks()[e.Hook]
+	e.specs, e.hook, e.positional = bySpelling(e.Options), hooks()[e.Hook], e.countsOperands()
 	if e.Subcommands != nil {
 		e.subcommands = map[string]func() *entry{"": sync.OnceValue(func() *entry { return c.build(e, "", nil) })}
 	}

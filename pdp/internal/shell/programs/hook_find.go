@@ -62,7 +62,7 @@ scan:
 	for ; next < len(args); next++ {
 		head := args[next].Head()
 		switch {
-		case len(starts) == 0 && (listed("-H -L -P -E -X -s -x -f --", head) || strings.HasPrefix(head, "-O")):
+		case len(starts) == 0 && (listed("-f --", head) || strings.HasPrefix(head, "-O") || isFindSwitches(head)):
 		case len(starts) == 0 && head == "-D":
 			next++
 		case len(head) > 1 && head[0] == '-' || args[next].Is("(") || args[next].Is("!"):
@@ -75,6 +75,12 @@ scan:
 		starts = append(starts, word.Of("."))
 	}
 	return starts, next
+}
+
+// isFindSwitches reports whether text is switches that may stand before the
+// starting points. BSD's find lets them bundle.
+func isFindSwitches(text string) bool {
+	return len(text) > 1 && text[0] == '-' && strings.Trim(text[1:], "HLPEXdsx") == ""
 }
 
 // paths returns a word for the paths under each of starts.

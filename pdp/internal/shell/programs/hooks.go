@@ -42,7 +42,7 @@ func optionalNumber(u *unwrapper) {
 }
 
 func tar(u *unwrapper) {
-	for _, value := range u.given("--checkpoint-action") {
+	for _, value := range u.givenInAnyReading("--checkpoint-action") {
 		if action, script, found := value.Cut("="); found && action == "exec" {
 			u.runScript(script)
 		}

@@ -79,7 +79,25 @@ func (in *Invocation) readOptions(e *entry, args []word.Word, start int) int {
 			break
 		}
 	}
+	if !in.settled {
+		in.readHiddenCode(e, args, start)
+	}
 	return len(args) - len(parsed.Operands)
+}
+
+// readHiddenCode adds the code that is given if an option which the catalogue
+// lacks takes a value, as in `node --stack-size 9 -e CODE`. An unknown word there
+// is far more likely to be an argument for a script.
+func (in *Invocation) readHiddenCode(e *entry, args []word.Word, start int) {
+	eachGuess(func(wrong []string) []string {
+		parsed := e.parseMore(Parsed{wrong: wrong}, args, start, leading)
+		for _, code := range parsed.given(e.Interprets.Code) {
+			if text, known := code.Value(); known && !slices.ContainsFunc(in.Code, func(old word.Word) bool { return old.Is(text) }) {
+				in.Code = append(in.Code, code)
+			}
+		}
+		return parsed.doubts(true)
+	})
 }
 
 func (in *Invocation) runs(file word.Word) {

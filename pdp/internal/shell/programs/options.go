@@ -20,6 +20,8 @@ type optionSpec struct {
 	name      string
 	spellings []string
 	arity     arity
+	// guessed is the spelling that was given, if it is not among spellings.
+	guessed string
 }
 
 // number is the spelling that stands for a dash and digits.
@@ -32,7 +34,7 @@ func bySpelling(options string) map[string]optionSpec {
 		joined, _, _ := strings.Cut(field, "=")
 		spellings := strings.Split(joined, "|")
 		for _, spelling := range spellings {
-			specs[spelling] = optionSpec{spellings[0], spellings, arities[field[len(joined):]]}
+			specs[spelling] = optionSpec{name: spellings[0], spellings: spellings, arity: arities[field[len(joined):]]}
 		}
 	}
 	return specs

@@ -21,6 +21,8 @@ type Option struct {
 	HasValue bool
 	// isSwitch is set when the catalogue gives it no value.
 	isSwitch bool
+	// guessed is its spelling, if the catalogue does not say whether it takes the next word.
+	guessed string
 	// The option and its value are in the words from Index up to, but not
 	// including, End. Bundled options share an Index.
 	Index, End int
@@ -38,6 +40,8 @@ type Parsed struct {
 	Unsure []int
 	// Dashes is the -- that ended the options, or -1.
 	Dashes int
+	// wrong has the guessed options that are read the other way.
+	wrong []string
 }
 
 // Last returns the value of the last option that is in a list of canonical
@@ -72,15 +76,15 @@ func (p *Parsed) given(list string) (values []word.Word) {
 // --help=false or a later --no-dry-run take it back.
 func (p *Parsed) surelyHas(list string) bool {
 	for name := range strings.FieldsSeq(list) {
-		var last *Option
+		last := -1
 		for i, option := range p.Options {
 			if option.Name == name {
-				last = &p.Options[i]
-			} else if last != nil && option.negates(last) {
-				last = nil
+				last = i
+			} else if last >= 0 && option.negates(&p.Options[last]) {
+				last = -1
 			}
 		}
-		if last != nil && (!last.isSwitch || !last.HasValue) {
+		if last >= 0 && (!p.Options[last].isSwitch || !p.Options[last].HasValue) && !p.mayBeTaken(last) {
 			return true
 		}
 	}
@@ -153,7 +157,7 @@ func (p *parser) step() bool {
 		return !p.leading
 	case whole && strings.Trim(head[1:], "0123456789") == "" && p.specs[number].name != "":
 		p.attach(p.specs[number], true, 1)
-	case strings.HasPrefix(head, "--") || listed(p.Style, "single-dash") || p.listsWhole(head):
+	case strings.HasPrefix(head, "--") || listed(p.Style, "single-dash") || p.listsWhole(head) || p.lacksDash(head):
 		p.long(head, whole)
 	default:
 		p.bundle(head, whole)
@@ -172,6 +176,16 @@ func (p *parser) beginsOption(head string) bool {
 func (p *parser) listsWhole(head string) bool {
 	spelling, _, _ := strings.Cut(head, "=")
 	return len(spelling) > len("-T") && p.specs[spelling].name != ""
+}
+
+// lacksDash reports whether what looks like a bundle is a long option to npm.
+func (p *parser) lacksDash(head string) bool {
+	if !listed(p.Style, "loose") {
+		return false
+	}
+	spelling, _, _ := strings.Cut(head, "=")
+	_, known := p.option("-" + spelling)
+	return known && len(spelling) > len("-ab")
 }
 
 func (p *parser) operand(i int) {
@@ -193,12 +207,35 @@ func (p *parser) long(head string, whole bool) {
 		p.unsure(p.at)
 		return
 	}
-	spec, known := p.option(spelling)
-	if attached {
-		p.attach(spec, known, len(spelling)+1)
-	} else {
-		p.detach(spec, known)
+	offset := len(spelling) + 1
+	if !p.listsWhole(spelling) && p.lacksDash(spelling) {
+		spelling = "-" + spelling
 	}
+	if attached {
+		spec, known := p.option(spelling)
+		p.attach(spec, known, offset)
+	} else {
+		p.detach(p.guess(spelling))
+	}
+}
+
+// guess is [entry.option] for an option that may take the next word.
+func (p *parser) guess(spelling string) (optionSpec, bool) {
+	spec, known := p.option(spelling)
+	if known && (slices.Contains(spec.spellings, spelling) || listed(p.Style, "single-dash") || spelling[0] == '+') {
+		return spec, true
+	}
+	name, negative := strings.CutPrefix(spelling, "--no-")
+	switch {
+	case negative && !known && p.specs["--"+name].name != "":
+		return spec, false
+	case !slices.Contains(p.out.wrong, spelling):
+		spec.guessed = spelling
+		return spec, known
+	case spec.arity >= oneValue:
+		return optionSpec{name: spelling}, false
+	}
+	return optionSpec{name: spelling, arity: oneValue}, false
 }
 
 func (p *parser) bundle(head string, whole bool) {
@@ -209,7 +246,7 @@ func (p *parser) bundle(head string, whole bool) {
 			spelling = head[:1] + head[i:i+size]
 		}
 		i += size
-		spec, known := p.option(spelling)
+		spec, known := p.guess(spelling)
 		switch {
 		case spec.arity != noValue && (i < len(head) || !whole):
 			p.attach(spec, known, i)
@@ -239,6 +276,10 @@ func (p *parser) attach(spec optionSpec, known bool, offset int) {
 // detach adds an option that takes its values, if any, from the next words.
 func (p *parser) detach(spec optionSpec, known bool) {
 	option := p.begin(spec, known)
+	option.guessed = spec.guessed
+	if option.isSwitch && listed(p.Style, "loose") && p.next < len(p.args) && (p.args[p.next].Is("true") || p.args[p.next].Is("false")) {
+		spec.arity = oneValue
+	}
 	for wanted := spec.arity; wanted >= oneValue && p.next < len(p.args); wanted-- {
 		if !option.HasValue {
 			option.Value, option.HasValue = p.args[p.next], true

@@ -33,15 +33,17 @@ type Reading struct {
 // reading is the likeliest. There are others if an option that the catalogue lacks
 // may have taken the subcommand's word as its value, or if the subcommand has a
 // shorter name.
-func Read(name string, args []word.Word) []Reading {
-	p := lookup(name)
-	if p.subcommands == nil {
-		return []Reading{{Parsed: p.parseOwn(Parsed{}, args, 0), args: args, global: p, own: p}}
+func Read(name string, args []word.Word) []Reading { return lookup(name).read(args, nil) }
+
+func (e *entry) read(args []word.Word, wrong []string) []Reading {
+	head := Reading{Parsed: Parsed{wrong: wrong}, args: args, global: e, own: e}
+	if e.subcommands == nil {
+		head.Parsed = e.parseOwn(head.Parsed, args, 0)
+		return []Reading{head}
 	}
 	var readings []Reading
-	head := Reading{args: args, global: p, own: p}
 	for start := 0; ; {
-		head.Parsed = p.parseMore(head.Parsed, args, start, leading)
+		head.Parsed = e.parseMore(head.Parsed, args, start, leading)
 		at := len(args) - len(head.Operands)
 		head.Operands, head.Dashes, head.globals = nil, -1, len(head.Options)
 		if at == len(args) {
@@ -119,11 +121,22 @@ func (r *Reading) Dispatches() bool { return r.global.subcommands != nil }
 
 // Expand returns the options that an option is short for, or else itself.
 func (r *Reading) Expand(option Option) []Option {
-	long, short := r.own.Shorthands[option.Name]
-	if !short || r.isGlobal(option) {
+	long := r.shorthand(option)
+	if long == "" {
 		return []Option{option}
 	}
 	return r.own.parse(word.Split(word.Of(long), " "), 0, anywhere).Options
+}
+
+// shorthand returns what an option stands for, alone or with its value.
+func (r *Reading) shorthand(option Option) string {
+	switch {
+	case r.own.Shorthands == nil || r.isGlobal(option) && listed(r.global.Style, "separate"):
+		return ""
+	case option.HasValue:
+		return r.own.Shorthands[option.Name+"="+option.Value.String()]
+	}
+	return r.own.Shorthands[option.Name]
 }
 
 // Flags returns every spelling of every option, once.
@@ -136,7 +149,7 @@ func (r *Reading) flags(given []Option) []string {
 	var flags []string
 	for _, option := range given {
 		flags = append(flags, Spellings(option)...)
-		if r.own.Shorthands[option.Name] != "" && !r.isGlobal(option) {
+		if r.shorthand(option) != "" {
 			for _, part := range r.Expand(option) {
 				flags = append(flags, part.Spellings...)
 			}

@@ -45,7 +45,7 @@ func (r *Reading) Risks() []Risk {
 			risks = append(risks, Risk{Index: i, Kind: UnknownWord})
 		}
 	}
-	return slices.Concat(risks, r.risksPastDashes(), r.scriptRisks())
+	return append(risks, r.scriptRisks()...)
 }
 
 func (e *entry) hasRisks() bool {
@@ -65,22 +65,6 @@ func (r *Reading) writesNowhere(option Option) bool {
 	})
 }
 
-// risksPastDashes finds the risky flags after a -- that may be a value.
-func (r *Reading) risksPastDashes() []Risk {
-	if r.Dashes < 0 || !r.MayBeValue(r.Dashes) {
-		return nil
-	}
-	var risks []Risk
-	for i := r.Dashes + 1; i < len(r.args); i++ {
-		for _, option := range r.own.parse(r.args[:i+1], i, anywhere).Options {
-			if listed(r.own.Risky, option.Name) {
-				risks = append(risks, Risk{Index: i, Kind: RiskyFlag, Flag: option.Name})
-			}
-		}
-	}
-	return risks
-}
-
 // scriptRisks reads the programs given to sed or awk: by -e, or else as the
 // first operand.
 func (r *Reading) scriptRisks() []Risk {
@@ -91,7 +75,7 @@ func (r *Reading) scriptRisks() []Risk {
 	check := func(index int, script word.Word) {
 		if text, known := script.Value(); !known {
 			risks = append(risks, Risk{Index: index, Kind: UnknownWord})
-		} else if r.own.Script == "sed" && sedRunsOrWrites(text) || r.own.Script == "awk" && awkRunsOrWrites(text) {
+		} else if r.own.Script == "sed" && readSed(text).runsOrWrites || r.own.Script == "awk" && awkRunsOrWrites(text) {
 			risks = append(risks, Risk{Index: index, Kind: RiskyScript})
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
 func lazyRegexp(pattern string) func() *regexp.Regexp {
@@ -14,13 +16,20 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 // expression's opening delimiter.
 var sedAddress = lazyRegexp(`^[\s;{}0-9$,~+!IM]*`)
 
-// sedRunsOrWrites reports whether a sed script has the command e, w or W, or an
-// s command with the flag e or w. What it cannot read counts as such.
-func sedRunsOrWrites(script string) bool {
+// sedScript is what a sed script does besides editing its input.
+type sedScript struct {
+	// runsOrWrites is set for the command e, w or W, for an s command with the flag
+	// e or w, and for what cannot be read.
+	runsOrWrites bool
+	// reads and writes are the files that it names.
+	reads, writes []string
+}
+
+func readSed(script string) (found sedScript) {
 	for ok := true; ok; {
 		script = script[len(sedAddress().FindString(script)):]
 		if script == "" {
-			return false
+			return found
 		}
 		command, rest := script[0], script[1:]
 		switch {
@@ -28,22 +37,52 @@ func sedRunsOrWrites(script string) bool {
 			script, ok = cutDelimited(rest, '/', true)
 		case strings.IndexByte("=dDgGhHlnNpPqQxzF", command) >= 0:
 			script = rest
-		case strings.IndexByte("#aicrR", command) >= 0:
-			_, script, _ = strings.Cut(rest, "\n")
+		case strings.IndexByte("#aicrRwW", command) >= 0:
+			rest, script, _ = strings.Cut(rest, "\n")
+			switch file := strings.TrimLeft(rest, " \t"); command {
+			case 'r', 'R':
+				found.reads = append(found.reads, file)
+			case 'w', 'W':
+				found.writes, found.runsOrWrites = append(found.writes, file), true
+			}
 		case strings.IndexByte(":btTv", command) >= 0:
 			script = strings.TrimLeft(rest, " \t")
-			script = script[strings.IndexAny(script+";", "; \t\n}"):]
-		case rest == "":
-			return true
-		case command == '\\':
+			if end := strings.IndexAny(script, "; \t\n}"); end >= 0 {
+				script = script[end:]
+			} else {
+				script = ""
+			}
+		case command == '\\' && rest != "":
 			script, ok = cutDelimited(rest[1:], rest[0], true)
-		case command == 's' || command == 'y':
+		case (command == 's' || command == 'y') && rest != "":
 			script, ok = cutSubstitution(rest, command == 's')
 		default:
-			return true
+			ok = false
 		}
 	}
-	return true
+	found.runsOrWrites = true
+	return found
+}
+
+// sedFiles returns the files that the command's scripts read, or write.
+func (r *Reading) sedFiles(written bool) (files []word.Word) {
+	scripts := r.given("-e")
+	if !r.Has("-e -f") {
+		scripts = r.pick("first")
+	}
+	for _, script := range scripts {
+		if script.Has(word.Unknown) {
+			continue
+		}
+		found := readSed(script.String())
+		if written {
+			found.reads = found.writes
+		}
+		for _, file := range found.reads {
+			files = append(files, word.Path(file))
+		}
+	}
+	return files
 }
 
 // cutSubstitution skips the rest of an s or y command and its harmless flags.

@@ -27,7 +27,7 @@ func TestSedAgreesWithSandbox(t *testing.T) {
 		sed := exec.Command("sed", "--sandbox", "-n", "-e", script.String())
 		sed.Env = []string{"LC_ALL=C"}
 		output, err := sed.CombinedOutput()
-		switch got := sedRunsOrWrites(script.String()); {
+		switch got := readSed(script.String()).runsOrWrites; {
 		case strings.Contains(string(output), "sandbox"):
 			if refused++; !got {
 				t.Errorf("%q runs or writes, but passed", script.String())

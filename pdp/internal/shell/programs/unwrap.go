@@ -135,7 +135,7 @@ func (u *unwrapper) read(e *entry) {
 		return
 	}
 	// These are not marked as wrapped, so an allow pattern has to name the option.
-	for _, script := range u.given(e.Scripts) {
+	for _, script := range u.givenInAnyReading(e.Scripts) {
 		u.runScript(script)
 	}
 	if e.hook != nil {
@@ -143,6 +143,31 @@ func (u *unwrapper) read(e *entry) {
 	} else if !u.subcommand() {
 		u.command()
 	}
+}
+
+// givenInAnyReading is [Parsed.given] for the options of the entry, whichever way
+// those that it lacks are read.
+func (u *unwrapper) givenInAnyReading(list string) []word.Word {
+	values := u.given(list)
+	// A wrapper with such an option is unclear in any case.
+	if list == "" || u.form != "" || len(u.doubts(false)) == 0 {
+		return values
+	}
+	if !eachGuess(func(wrong []string) []string {
+		if !u.spend(8 * len(u.args)) {
+			return nil
+		}
+		parsed := u.entry.parseOwn(Parsed{wrong: wrong}, u.args, u.next)
+		for _, value := range parsed.given(list) {
+			if u.spend(len(values)) && !slices.ContainsFunc(values, func(old word.Word) bool { return slices.Equal(old.Parts, value.Parts) }) {
+				values = append(values, value)
+			}
+		}
+		return parsed.doubts(false)
+	}) {
+		u.unclearOption()
+	}
+	return values
 }
 
 // subcommand reads on if the first operand is a subcommand that runs something.
@@ -175,7 +200,11 @@ func (u *unwrapper) parse() {
 	if listed(e.Style, "anywhere") || e.Runs == "" && e.hook == nil && e.subcommands == nil {
 		o = anywhere
 	}
-	u.Parsed = e.parseMore(Parsed{Options: u.Options}, u.args, u.next, o)
+	if o == anywhere {
+		u.Parsed = e.parseOwn(Parsed{Options: u.Options}, u.args, u.next)
+	} else {
+		u.Parsed = e.parseMore(Parsed{Options: u.Options}, u.args, u.next, o)
+	}
 	for _, option := range u.Options {
 		if !option.Known && !option.HasValue && u.unlisted == "" && !listed(helpOptions, option.Name) {
 			u.unlisted = option.Name

@@ -40,6 +40,7 @@ type Use struct {
 type use struct {
 	Reads, Writes, Deletes, Permits, Queries     string
 	When, Unless, Verbs, Tree, Holding, Narrowed string
+	Under                                        string
 	Here                                         bool
 }
 
@@ -143,7 +144,7 @@ func (r *Reading) flagCouldAppear() bool {
 
 // words returns the words that a use speaks of.
 func (r *Reading) words(u *use, selectors string) []word.Word {
-	words := r.pick(selectors)
+	words := r.under(u.Under, r.pick(selectors))
 	if len(words) == 0 && u.Here {
 		words = []word.Word{word.Of(".")}
 	}
@@ -191,7 +192,9 @@ func (r *Reading) pick(selectors string) []word.Word {
 		case selector[0] == '@':
 			words = appendCut(words, r.pick(selector[1:]), afterAt)
 		case strings.ContainsAny(selector, "=:"):
-			words = appendCut(words, r.pick("operands"), func(w word.Word) (word.Word, bool) { return cutPrefix(w, selector) })
+			words = appendCut(words, r.arguments(), func(w word.Word) (word.Word, bool) { return cutPrefix(w, selector) })
+		case strings.HasPrefix(selector, "sed-"):
+			words = append(words, r.sedFiles(selector == "sed-writes")...)
 		default:
 			for _, i := range r.pickOperands(selector) {
 				words = append(words, r.args[i])
@@ -200,6 +203,35 @@ func (r *Reading) pick(selectors string) []word.Word {
 	}
 	return words
 }
+
+// arguments returns the operands and the options' values.
+func (r *Reading) arguments() []word.Word {
+	words := r.pick("operands")
+	for _, option := range r.Options {
+		if option.HasValue {
+			words = append(words, option.Value)
+		}
+	}
+	return words
+}
+
+// under adds where each relative path is if it starts at the folder that an
+// option in the list names. The option may apply to only some of them.
+func (r *Reading) under(list string, paths []word.Word) []word.Word {
+	folders := r.given(list)
+	for _, path := range paths {
+		if strings.HasPrefix(path.Head(), "/") || path.Has(word.Home) || path.Has(word.Here) {
+			continue
+		}
+		for _, folder := range folders[max(0, len(folders)-maxFolders):] {
+			paths = append(paths, inFolder(folder, path.Parts))
+		}
+	}
+	return paths
+}
+
+// maxFolders bounds the copies of each path.
+const maxFolders = 8
 
 func (r *Reading) pickOperands(selector string) []int {
 	operands := r.operands()
@@ -227,7 +259,7 @@ func (r *Reading) pickOperands(selector string) []int {
 // startingPoints returns the operands before find's expression.
 func (r *Reading) startingPoints() []int {
 	end := len(r.args)
-	if i := slices.IndexFunc(r.Options, func(o Option) bool { return len(o.Name) > len("-O3") }); i >= 0 {
+	if i := slices.IndexFunc(r.Options, func(o Option) bool { return len(o.Name) > len("-O3") && !isFindSwitches(o.Name) }); i >= 0 {
 		end = r.Options[i].Index
 	}
 	count := slices.IndexFunc(r.Operands, func(i int) bool { return i > end || listed("( !", r.args[i].String()) })

@@ -61,6 +61,15 @@ const maxFolderParts = 16
 
 // placedIn returns the path that source gets when it is put in folder.
 func placedIn(folder, source word.Word) word.Word {
+	name := lastComponent(source)
+	// A glob is matched where the source is, so it says nothing of what is here.
+	if (word.Word{Parts: name}).String() == "*" {
+		name = []word.Part{{Kind: word.NonEmpty}}
+	}
+	return inFolder(folder, name)
+}
+
+func inFolder(folder word.Word, path []word.Part) word.Word {
 	if len(folder.Parts) > maxFolderParts {
 		folder.Parts = []word.Part{{Kind: word.NonEmpty}}
 	}
@@ -69,12 +78,7 @@ func placedIn(folder, source word.Word) word.Word {
 	if last := len(folder.Parts) - 1; last >= 0 && folder.Parts[last].Kind == word.Unknown {
 		slash.Parts = []word.Part{{Kind: word.NonEmpty}, {Text: "/"}}
 	}
-	name := lastComponent(source)
-	// A glob is matched where the source is, so it says nothing of what is here.
-	if (word.Word{Parts: name}).String() == "*" {
-		name = []word.Part{{Kind: word.NonEmpty}}
-	}
-	return word.Word{Parts: slices.Concat(folder.Parts, slash.Parts, name)}
+	return word.Word{Parts: slices.Concat(folder.Parts, slash.Parts, path)}
 }
 
 // lastComponent returns what follows the last slash of a path or URL.

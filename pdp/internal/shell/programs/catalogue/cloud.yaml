@@ -49,7 +49,9 @@ aws:
     s3:
       passes: network
       masks: 's3://\S+ [^s-]'
-      options: --recursive --force --delete --dryrun --exclude= --include= --acl=
+      options: --recursive --force --delete --dryrun --exclude= --include= --acl= --sse-kms-key-id= --storage-class=
+        --cache-control= --content-type= --content-encoding= --metadata= --metadata-directive= --expires= --quiet --no-progress
+        --only-show-errors --size-only --exact-timestamps
       uses: [{reads: second, verbs: cp mv sync, tree: always}, {writes: last, verbs: cp mv sync}]
     s3api: {options: --body= --bucket= --key=, uses: [reads: --body file:// fileb://]}
 az:

@@ -21,6 +21,7 @@ shared/container-run:
     --network-alias= --oom-score-adj= --pid= --pids-limit= --platform= --pod= -p|--publish= --pull= --restart= --runtime=
     --security-opt= --shm-size= --stop-signal= --stop-timeout= --storage-opt= --sysctl= --tmpfs= --ulimit= --userns= --uts=
     -v|--volume= --volume-driver= --volumes-from= --no-deps --build --remove-orphans --service-ports --use-aliases --quiet-pull
+  risky: --cidfile
   scripts: --health-cmd
 docker podman nerdctl:
   style: exact separate
@@ -46,7 +47,9 @@ docker podman nerdctl:
     save|image+save export|container+export: {options: -o|--output=, risky: -o, uses: [writes: -o]}
     build|image+build|buildx+build|builder+build:
       options: -t|--tag= -f|--file= --build-arg= --target= --platform= -o|--output= --secret= --ssh= --push --no-cache
-      risky: -o
+        --iidfile= --metadata-file= --cache-to= --cache-from= --label= --network= --progress= --pull --load -q|--quiet
+      risky: -o --iidfile --metadata-file --cache-to
+      uses: [writes: --iidfile --metadata-file]
     compose:
       options: -f|--file= -p|--project-name= --profile= --env-file= --project-directory= -d|--detach -v|--volumes --rmi=
         --remove-orphans --build --progress= --ansi= --parallel= --compatibility --dry-run --verbose

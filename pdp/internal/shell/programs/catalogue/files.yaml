@@ -60,6 +60,7 @@ find gfind:
     -size= -perm= -user= -group= -uid= -gid= -inum= -links= -samefile= -fstype= -context= -mtime= -atime= -ctime= -mmin= -amin=
     -cmin= -used= -newer= -anewer= -cnewer= -newermt= -newerat= -newerct= -maxdepth= -mindepth= -printf= -files0-from= -D= -empty
     -nouser -nogroup -print -print0 -prune -ls -not -o|-or -delete -exec -execdir -ok -okdir -fprint= -fprint0= -fls= -fprintf==
+    -a|-and -depth -xdev -mount -follow -noleaf -daystart -true -false -quit -executable -readable -writable -H -L -P -E -X -d -s -x
   risky: -delete -exec -execdir -ok -okdir -fprint -fprint0 -fls -fprintf
   wrappers: -exec -execdir -ok -okdir
   hook: find
@@ -91,21 +92,22 @@ tar gtar bsdtar:
   scripts: --to-command -I -F --rsh-command --rmt-command
   hook: tar
   uses:
-    - {reads: operands -C, when: -c -r -u, tree: always}
+    - {reads: operands, under: -C, when: -c -r -u, tree: always}
     - {writes: -f, when: -c -r -u -A --delete}
     - {writes: -C, when: -x, unless: -O, holding: operands, here: true}
-    - {deletes: operands, when: --remove-files, tree: always}
+    - {writes: operands, under: -C, when: -x, unless: -O}
+    - {deletes: operands, under: -C, when: --remove-files, tree: always}
     - reads: -T
 zip:
   options: -r|--recurse-paths -m|--move -x|--exclude= -i|--include= -P|--password= -T|--test --unzip-command|-TT=
   risky: -m -T --unzip-command
   scripts: --unzip-command
   uses: [writes: first, {reads: rest, tree: -r}, {deletes: rest, when: -m, tree: -r}]
-unzip: {options: -d= -P= -l -t -p -o -q, uses: [{writes: -d, unless: -l -t -p, here: true}]}
+unzip: {options: -d= -P= -l -t -p -o -q, uses: [{writes: -d, unless: -l -t -p, here: true}, {writes: rest, under: -d, unless: -l -t -p}]}
 gzip gunzip bzip2 bunzip2 xz unxz pigz:
   options: -c|--stdout|--to-stdout -d|--decompress -k|--keep -l|--list -t|--test -r|--recursive -f|--force -S|--suffix=
   uses: [{reads: operands, tree: -r}, {deletes: operands, unless: -c -k -l -t, tree: -r}]
 patch:
   options: -p|--strip= -i|--input= -o|--output= -d|--directory= -r|--reject-file= -R|--reverse --dry-run
-  uses: [{writes: first -o, unless: --dry-run}, reads: -i]
+  uses: [{writes: first -o, under: -d, unless: --dry-run}, reads: -i]
 vi vim nvim nano emacs ed ex pico micro: {options: -c= -s -u= -R, uses: [reads: operands, {writes: operands, unless: -R}]}

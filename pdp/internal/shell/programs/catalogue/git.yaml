@@ -4,7 +4,8 @@ shared/git-diff:
   options: --output= --ext-diff --no-ext-diff --no-index -p|-u|--patch -s|--no-patch --stat=? --numstat --shortstat --name-only
     --name-status --summary --check --raw --cached|--staged --quiet --exit-code --color=? --no-color --word-diff=?
     -w|--ignore-all-space -b|--ignore-space-change -U|--unified=? -M|--find-renames=? -S= -G= -O= --diff-filter=
-    --output-indicator-new= --output-indicator-old=
+    --output-indicator-new= --output-indicator-old= --src-prefix= --dst-prefix= --no-prefix --relative=? --binary -R
+    -W|--function-context -z -C|--find-copies=? --no-renames --merge-base --ignore-blank-lines --color-words=?
   risky: --output --ext-diff
   uses: [writes: --output, {reads: operands, when: --no-index, tree: always}]
 git:
@@ -30,13 +31,13 @@ git:
     blame|annotate: {options: -L= --contents= --output= -w -e -s, risky: --output, uses: [reads: --contents]}
     branch:
       options: -d|--delete -D -f|--force -m|--move -M -c|--copy -C -a|--all -r|--remotes -l|--list -v|--verbose
-        -u|--set-upstream-to= --unset-upstream --edit-description -t|--track=? --show-current --contains --no-contains --merged
-        --no-merged --points-at= --sort= --format= --color=? --no-color
+        -u|--set-upstream-to= --unset-upstream --edit-description -t|--track=? --show-current --contains= --no-contains=
+        --merged= --no-merged= --points-at= --sort= --format= --color=? --no-color
       shorthands: {-C: -c -f, -D: -d -f, -M: -m -f}
     cat-file: {options: "-p -t -s -e --textconv --filters --batch=? --batch-check=?"}
     checkout:
       options: -b= -B= --orphan= -f|--force -p|--patch -t|--track=? -d|--detach -m|--merge -2|--ours -3|--theirs -q|--quiet
-        --pathspec-from-file=
+        --pathspec-from-file= --conflict= --no-track --recurse-submodules=?
       uses: [writes: operands]
     cherry-pick: {options: -m|--mainline= -n|--no-commit -X|--strategy-option= --abort --continue --skip}
     clean: {options: -f|--force -d -x -X -n|--dry-run -i|--interactive -e|--exclude= -q|--quiet}
@@ -87,7 +88,7 @@ git:
     merge:
       options: -m|--message= -s|--strategy= -X|--strategy-option= --no-ff --ff --ff-only --squash --abort --continue --no-verify
     mv: {options: -f|--force -n|--dry-run -k, uses: [{deletes: init, tree: always}, {writes: last, holding: init}]}
-    pull: {like: git fetch, options: "-r|--rebase=? --ff --ff-only -s|--strategy= -X|--strategy-option="}
+    pull: {like: git fetch, options: "-j|--jobs=? -r|--rebase=? --ff --ff-only -s|--strategy= -X|--strategy-option="}
     push:
       options: -f|--force --force-with-lease=? --force-if-includes --no-force --mirror -d|--delete --prune --all|--branches --tags
         --follow-tags -u|--set-upstream -n|--dry-run --no-verify --verify --atomic -o|--push-option= --repo=
@@ -120,7 +121,7 @@ git:
     switch: {options: -c|--create= -C|--force-create= -f|--force --discard-changes -d|--detach -m|--merge --orphan=}
     tag:
       options: -d|--delete -f|--force -a|--annotate -s|--sign -u|--local-user= -m|--message= -F|--file= -l|--list -n=? -v|--verify
-        --contains --no-contains --merged --no-merged --points-at --sort= --format=
+        --contains= --no-contains= --merged= --no-merged= --points-at= --sort= --format=
       uses: [reads: -F]
     update-ref: {options: -d -m=}
     worktree: {options: -f|--force -b= -B= -d|--detach --porcelain -v|--verbose}

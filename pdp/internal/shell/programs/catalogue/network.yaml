@@ -10,11 +10,12 @@ curl:
     --limit-rate= -r|--range= -C|--continue-at= -z|--time-cond= -E|--cert= --key= --cacert= --capath= --resolve= --proto=
     --unix-socket= --variable= -n|--netrc --netrc-file= --trace= --trace-ascii= --stderr= --libcurl= --etag-save= --hsts=
     --alt-svc= --engine= -s|--silent -S|--show-error -f|--fail -L|--location -I|--head -i|--include -k|--insecure -v|--verbose
-    -G|--get --compressed --create-dirs
+    -G|--get --compressed --create-dirs -N|--no-buffer -g|--globoff -4 -6 --http1.1 --http2 --fail-with-body --no-progress-meter
   risky: -o -O --remote-name-all -c -D -K --trace --trace-ascii --stderr --libcurl --etag-save --hsts --alt-svc --engine
   downloads: true
   uses:
-    - writes: -o -c -D --trace --trace-ascii --stderr
+    - {writes: -o, under: --output-dir}
+    - writes: -c -D --trace --trace-ascii --stderr --libcurl --etag-save --hsts --alt-svc
     - {writes: --output-dir, when: -O --remote-name-all, holding: operands --url, here: true}
     - reads: -T -K file:// @-d @--data-ascii @--data-binary @--data-urlencode @--json @-F @-H @--url-query @--variable
 wget wget2:
@@ -36,8 +37,8 @@ http https xh xhs:
   risky: -o -d
   downloads: true
   uses: [writes: -o, reads: "@operands"]
-aria2c: {options: -o|--out= -d|--dir=, downloads: true, uses: [writes: -o, {writes: -d, holding: operands, here: true}]}
 fetch curlie axel lynx links w3m lwp-request lwp-download socat: {passes: network, downloads: true}
+aria2c: {options: -o|--out= -d|--dir=, downloads: true, uses: [{writes: -o, under: -d}, {writes: -d, holding: operands, here: true}]}
 rsync:
   passes: network
   masks: '^[^:]*$'
@@ -46,7 +47,10 @@ rsync:
     --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded --remove-source-files
     --exclude= --include= --exclude-from= --include-from= --files-from= -f|--filter= --log-file= --write-batch=
     --only-write-batch= --link-dest= --backup-dir= -T|--temp-dir= --port= --chmod= --chown= --bwlimit= --password-file=
-    -M|--remote-option= --list-only -B=
+    -M|--remote-option= --list-only -B= -q|--quiet -c|--checksum -R|--relative -u|--update -l|--links -L|--copy-links -H -A -X
+    -p|--perms -t|--times -o|--owner -g|--group -D -O -S|--sparse -W -x -C -E -h|--human-readable -i|--itemize-changes
+    -m|--prune-empty-dirs -b|--backup -d|--dirs -0|--from0 --stats --partial --inplace --size-only --existing --ignore-existing
+    --numeric-ids --force --timeout= --info= --max-size= --min-size= --max-delete= --suffix=
   risky: -e --rsync-path --delete --remove-source-files --log-file --write-batch --only-write-batch -M
   scripts: -e --rsync-path
   uses:

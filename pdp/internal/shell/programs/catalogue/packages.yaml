@@ -1,6 +1,7 @@
 # Languages' package managers.
 
 shared/npm:
+  style: loose
   options: -g|--global -f|--force -s|--silent -y|--yes -D|--save-dev --registry= --tag= --access= --otp= --loglevel=
     --ignore-scripts --dry-run --json --script-shell= --node-options= --userconfig= --globalconfig= --editor= --git= --shell=
     --browser=
@@ -16,7 +17,8 @@ npm:
   like: shared/npm
   options: --prefix|-C= -w|--workspace= --workspaces|--ws --omit= --cache= --no-progress --no-color --package= -c|--call= --no
     --no-install -q|--quiet --include-workspace-root --offline --prefer-offline --prefer-online --ignore-existing
-    --legacy-peer-deps -v
+    --legacy-peer-deps -v --location|-L=
+  shorthands: {--location=global: -g}
   harmless: -s --loglevel --prefix -w --workspaces --no-progress --no-color
   subcommands:
     install|i|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall|add uninstall|un|unlink|remove|rm|r: {}

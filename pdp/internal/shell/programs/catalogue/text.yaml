@@ -35,7 +35,7 @@ sort gsort:
   passes: output
   options: -o|--output= -k|--key= -t|--field-separator= -S|--buffer-size= -T|--temporary-directory= --parallel=
     --compress-program= --files0-from= -n|--numeric-sort -r|--reverse -u|--unique -h|--human-numeric-sort -V|--version-sort
-    -f|--ignore-case -z|--zero-terminated -s|--stable
+    -f|--ignore-case -z|--zero-terminated -s|--stable -b -c -d -g -i -m -M -R --random-source=
   risky: -o --compress-program
   scripts: --compress-program
   uses: [reads: operands --files0-from, writes: -o]
@@ -53,7 +53,7 @@ grep egrep fgrep ggrep zgrep zegrep:
   like: shared/search
   options: -r|-R|--recursive|--dereference-recursive -E|--extended-regexp -P|--perl-regexp -h|--no-filename
     -L|--files-without-match -s|--no-messages -d|--directories= -D|--devices= --include= --exclude= --exclude-dir= --exclude-from=
-    --label= --color|--colour=? --binary-files=
+    --label= --color|--colour=? --binary-files= -I -G -U -T -Z|--null -z|--null-data -b|--byte-offset --line-buffered
   uses: [{reads: files, tree: -r -d, here: true}, reads: -f]
 rg:
   like: shared/search
@@ -61,7 +61,8 @@ rg:
   options: --pre= --pre-glob= --hostname-bin= -z|--search-zip -g|--glob= --iglob= -t|--type= -T|--type-not= --type-add=
     -r|--replace= -d|--max-depth= -M|--max-columns= -j|--threads= -E|--encoding= --color= --sort= --ignore-file= --files
     -S|--smart-case -s|--case-sensitive -U|--multiline -P|--pcre2 -u|--unrestricted -.|--hidden --no-ignore --no-heading
-    -N|--no-line-number --json -L|--follow
+    -N|--no-line-number --json -L|--follow --context-separator= -I|--no-filename -0|--null -p|--pretty --heading --column
+    --vimgrep --stats --trim --count-matches --files-without-match --max-filesize= --no-messages
   risky: --pre --hostname-bin
   scripts: --pre --hostname-bin
   uses: [{reads: files, unless: --files, tree: always, here: true}, reads: -f]
@@ -74,7 +75,7 @@ sed gsed:
     -u|--unbuffered -l|--line-length= --posix --sandbox --follow-symlinks
   risky: -i -f
   script: sed
-  uses: [reads: files, {writes: files, when: -i}]
+  uses: [reads: files sed-reads, {writes: files, when: -i}, writes: sed-writes]
 awk gawk mawk nawk goawk original-awk:
   passes: output
   quiet: -i
@@ -90,7 +91,7 @@ jq gojq:
   passes: output
   masks: '(^| )keys( |$)'
   style: exact
-  options: --arg== --argjson== --slurpfile --rawfile -f|--from-file --indent= -L= -r|--raw-output -c|--compact-output -s|--slurp
+  options: -S|--sort-keys -j -M -C --tab --arg== --argjson== --slurpfile --rawfile -f|--from-file --indent= -L= -r|--raw-output -c|--compact-output -s|--slurp
     -n|--null-input -e|--exit-status -R|--raw-input
   uses: [reads: rest]
 yq:
