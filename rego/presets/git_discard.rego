@@ -2,6 +2,7 @@
 # description: Requires approval to throw away work that only the local repository has.
 # custom:
 #   preset: git-discard
+#   groups: {careful: 60}
 #   needs: {programs: [git], uncertain: [git]}
 package regent.presets.git_discard
 
