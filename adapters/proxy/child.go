@@ -11,14 +11,24 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
+
+	"github.com/regent/regent/adapters/internal/mcp"
 )
 
 // lingerTime is how long the output of a child that has exited may stay silent
 // before it counts as ended. A process that it started may be holding it open.
 const lingerTime = 500 * time.Millisecond
 
-var errChildNotReading = errors.New("the server has stopped reading its input")
+// exitGrace is how long a child whose output has ended gets to exit, before it is
+// asked to and again before it is killed.
+const exitGrace = 2 * time.Second
+
+var (
+	errChildNotReading = errors.New("the server has stopped reading its input")
+	errChildClosed     = errors.New("the server has closed its output, so no reply can come")
+)
 
 // RunChild starts a server and relays to it until it exits. The child gets each
 // of the signals, and its input ends when the client's does. What it prints that
@@ -42,7 +52,9 @@ func (p Stdio) RunChild(ctx context.Context, cmd *exec.Cmd, signals <-chan os.Si
 	relayed, exited := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(relayed)
-		p.runPipes(ctx, stdin, stdout, nonMCP)
+		if clientWaits := p.runPipes(ctx, stdin, stdout, nonMCP); clientWaits {
+			end(cmd.Process, exited)
+		}
 	}()
 	go func() {
 		defer close(exited)
@@ -94,6 +106,18 @@ func forwardSignals(process *os.Process, signals <-chan os.Signal, exited <-chan
 	}
 }
 
+// end stops a child that can no longer answer, so that its client may start another.
+func end(process *os.Process, exited <-chan struct{}) {
+	for _, signal := range []os.Signal{syscall.SIGTERM, os.Kill} {
+		select {
+		case <-exited:
+			return
+		case <-time.After(exitGrace):
+			_ = process.Signal(signal) // It may have just exited, and Windows can only kill.
+		}
+	}
+}
+
 // childOutput is a pipe that ends soon after the child does.
 type childOutput struct {
 	*os.File
@@ -119,12 +143,15 @@ type child struct {
 	stdin io.Writer
 }
 
-// runPipes relays until the server's output ends.
-func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, nonMCP io.Writer) {
+// runPipes relays until the server's output ends, and then fails the requests that
+// are left. It reports whether the client's input is still open.
+func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, nonMCP io.Writer) (clientWaits bool) {
 	c := &child{client: p.client(), stdin: stdin}
+	var inputEnded atomic.Bool
 	go func() {
 		defer stdin.Close()
 		c.relay(ctx, c)
+		inputEnded.Store(true)
 	}()
 
 	in, nonMCPLines := bufio.NewReaderSize(stdout, bufferBytes), &lineWriter{w: nonMCP}
@@ -141,6 +168,13 @@ func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Rea
 		}
 	}}
 	reader.run()
+
+	unanswered := c.pending.close(errChildClosed)
+	stdin.Close()
+	for _, f := range unanswered {
+		c.out.send(mcp.Failure(f.id, errChildClosed))
+	}
+	return !inputEnded.Load()
 }
 
 func relayLine(in *bufio.Reader, p *responseRelay) error {
@@ -161,7 +195,7 @@ func relayLine(in *bufio.Reader, p *responseRelay) error {
 
 func (c *child) deliver(s *clientMessage, line []byte, follows []*pendingRequest, _ func(func())) {
 	defer s.stop()
-	defer close(s.delivered)
+	defer s.markDelivered()
 	await(s.ctx, follows)
 	c.mu.Lock()
 	n, err := c.stdin.Write(terminated(line))

@@ -33,3 +33,19 @@ func TestTheProxyEndsWithItsChild(t *testing.T) {
 		t.Errorf("the output ended with %q and %v", rest, err)
 	}
 }
+
+func TestAChildThatClosesItsOutputIsEnded(t *testing.T) {
+	cmd := exec.Command("sh", "-c", `read request; exec sleep 120 >&-`)
+	client, in, out := newPeer(t)
+	go func() {
+		defer out.Close()
+		if _, err := (Stdio{Decider: newFakeDecider(), In: in, Out: out, Options: quiet}).RunChild(t.Context(), cmd, nil); err != nil {
+			t.Error(err)
+		}
+	}()
+	client.send(call(1, "pay"))
+	client.wantPart(`"id":1,"error":{"code":-31001,"message":"The server has closed its output`)
+	if rest, err := io.ReadAll(client.in); err != nil || len(rest) > 0 {
+		t.Errorf("the output ended with %q and %v", rest, err)
+	}
+}

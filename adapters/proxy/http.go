@@ -44,22 +44,31 @@ type HTTP struct {
 }
 
 // Handler returns a handler for the upstream's path, which refuses all others.
-func (p HTTP) Handler() http.Handler { return &handler{HTTP: p, upstream: p.Upstream.connect()} }
+func (p HTTP) Handler() http.Handler {
+	return &handler{HTTP: p, upstream: p.Upstream.connect(httpOrderGap)}
+}
 
 type handler struct {
 	HTTP
 	upstream upstreamClient
 	// sessions has the pending requests of all clients that are in a session.
-	sessions pendingRequests
+	sessions      pendingRequests
+	queue         queue
+	continuations continuations
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	g := &guard{gate: newGate(h.Options, nil, mcp.HTTP), pending: &h.sessions, session: r.Header.Get(sessionHeader)}
+	g := &guard{gate: newGate(h.Options, nil, mcp.HTTP), pending: &h.sessions, continuations: &h.continuations, session: r.Header.Get(sessionHeader)}
 	if g.session == "" {
 		g.pending = &pendingRequests{} // each request is then on its own, and ids may repeat
 	}
 	req, share := g.gate.Receive(r)
 	defer share.Release()
+	var at *place
+	if g.session != "" {
+		at = h.queue.join(g.session) // only now, so that a slow sender holds up nobody
+		defer at.leave()
+	}
 	req.Fault = cmp.Or(req.Fault, checkOverrides(r))
 	out := newResponse(w)
 	defer out.close()
@@ -72,7 +81,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		out.answer(who.Answer)
 	case atServer:
 		g.gate.Decider, req.Caller = who.Identity.Decider, who.Identity.Caller
-		(&exchange{guard: g, upstream: h.upstream, out: out, origin: req.Origin()}).run(r, req, upstreamHeader(r, who))
+		(&exchange{guard: g, upstream: h.upstream, out: out, origin: req.Origin(), place: at}).run(r, req, upstreamHeader(r, who))
 	case !who.Decision.Allowed() || req.Fault != nil || !h.upstream.relaySignIn(r.Context(), out, req, upstreamHeader(r, who)):
 		out.json(http.StatusNotFound, mcp.Failure(nil, errOtherPath))
 	}
@@ -151,6 +160,7 @@ type exchange struct {
 	out      *response
 	// origin is the proxy's, as the client knows it.
 	origin string
+	place  *place
 }
 
 func (e *exchange) run(r *http.Request, req mcp.Request, header http.Header) {
@@ -162,7 +172,7 @@ func (e *exchange) run(r *http.Request, req mcp.Request, header http.Header) {
 	if e.caller = parsed.Caller(); r.Method != http.MethodPost {
 		e.caller.Session = cmp.Or(e.caller.Session, e.session) // a resumed stream may bring a list
 	}
-	s, err := e.open(r.Context(), parsed)
+	s, err := e.open(r.Context(), parsed, e.place)
 	if err != nil {
 		answer = e.gate.Refuse(parsed, err)
 		e.out.answer(answer)
@@ -170,10 +180,13 @@ func (e *exchange) run(r *http.Request, req mcp.Request, header http.Header) {
 	}
 	defer s.stop()
 	if !e.admit(s) {
-		close(s.delivered)
+		s.markDelivered()
 		return
 	}
 
+	if r.Method == http.MethodDelete {
+		e.pending.interrupt(e.session)
+	}
 	resp, sent, err := e.upstream.send(s, r.Method, header, bytes.NewReader(req.Body))
 	if err == nil {
 		defer resp.Body.Close()
@@ -190,7 +203,7 @@ func (e *exchange) admit(s *clientMessage) bool {
 	answer, err := e.decide(s)
 	switch {
 	case err != nil:
-		e.out.json(http.StatusOK, mcp.Failure(s.requests[0].id, err))
+		e.answerFailure(s, err)
 		return false
 	case !answer.Decision.Allowed():
 		e.out.answer(answer)
@@ -206,10 +219,14 @@ func (e *exchange) admit(s *clientMessage) bool {
 }
 
 func (e *exchange) relay(s *clientMessage, resp *http.Response) error {
+	e.refundIfTurnedAway(s, resp, e.session)
 	dropHopHeaders(resp.Header)
 	e.upstream.redirectChallenge(resp.Header, e.origin)
 	e.out.relayed = resp
 	replies := &responseRelay{guard: e.guard, ctx: s.ctx, out: e.out, events: hasEvents(resp)}
+	if resp.StatusCode == http.StatusBadRequest {
+		replies.refused = s
+	}
 	if replies.events {
 		return new(eventStream).relay(flushFirst{resp.Body, e.out}, replies)
 	}
@@ -228,13 +245,17 @@ func (e *exchange) fail(s *clientMessage, cause error) {
 	if s.ctx.Err() == nil {
 		e.gate.Logger.Warn("a request to the server failed", "error", cause)
 	}
-	switch {
-	case e.out.started:
+	if e.out.started {
 		// The client must not take what it has for all, and may resume a stream.
 		panic(http.ErrAbortHandler)
-	case len(s.requests) == 1 && s.requests[0].unbatched:
+	}
+	e.answerFailure(s, cause)
+}
+
+func (e *exchange) answerFailure(s *clientMessage, cause error) {
+	if len(s.requests) == 1 && s.requests[0].unbatched {
 		e.out.json(http.StatusOK, mcp.Failure(s.requests[0].id, cause))
-	default:
+	} else {
 		e.out.json(http.StatusBadGateway, mcp.Failure(nil, cause))
 	}
 }

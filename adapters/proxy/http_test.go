@@ -189,9 +189,20 @@ func TestFailuresAndRefundsOverHTTP(t *testing.T) {
 		"unreachable":      {unreachableServer(), "The server cannot be reached: connection refused.", 1},
 		"method not found": {serve(t, replying(404, mcp.ContentType, notFound)), notFound, 1},
 		"in a stream":      {serve(t, replying(200, eventsType, "data: "+notFound+"\n\n")), notFound, 1},
-		"crashed":          {serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }), "-31001", 0},
-		"overloaded":       {serve(t, replying(503, "text/plain", "503")), "503", 0},
-		"redirected":       {serve(t, http.RedirectHandler(elsewhere.URL.String(), http.StatusTemporaryRedirect).ServeHTTP), "redirects to another address", 0},
+		"signed out":       {serve(t, replying(401, "text/plain", "401")), "401", 1},
+		"too large":        {serve(t, replying(413, "text/plain", "413")), "413", 1},
+		"lacking scope": {serve(t, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope"`)
+			replying(403, "text/plain", "403")(w, r)
+		}), "403", 1},
+		"forbidden":             {serve(t, replying(403, "text/plain", "403")), "403", 0},
+		"404 outside a session": {serve(t, replying(404, "text/plain", "404")), "404", 0},
+		"header mismatch":       {serve(t, replying(400, mcp.ContentType, `{"jsonrpc":"2.0","id":1,"error":{"code":-32020,"message":"odd"}}`)), "odd", 1},
+		"with no id":            {serve(t, replying(400, mcp.ContentType, `{"jsonrpc":"2.0","id":null,"error":{"code":-32020,"message":"odd"}}`)), "odd", 1},
+		"invalid params":        {serve(t, replying(400, mcp.ContentType, `{"jsonrpc":"2.0","id":1,"error":{"code":-32602,"message":"odd"}}`)), "odd", 0},
+		"crashed":               {serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }), "-31001", 0},
+		"overloaded":            {serve(t, replying(503, "text/plain", "503")), "503", 0},
+		"redirected":            {serve(t, http.RedirectHandler(elsewhere.URL.String(), http.StatusTemporaryRedirect).ServeHTTP), "redirects to another address", 0},
 		"slash added": {serve(t, func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/mcp" {
 				http.Redirect(w, r, "/mcp/", http.StatusTemporaryRedirect)

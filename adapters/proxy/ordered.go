@@ -7,13 +7,14 @@ import (
 )
 
 const (
-	// maxWait is how long a message holds up those behind it. While another is
+	// maxWait is how long a message holds up the reading of others. While another is
 	// overdue the Decider is known to be slow, and shortWait applies.
 	maxWait   = 50 * time.Millisecond
 	shortWait = 2 * time.Millisecond
-	// maxOverdue bounds the messages that have been overtaken. Past it, the
+	// These bound the messages that the reading has gone past. Beyond them, the
 	// stream waits.
-	maxOverdue = 256
+	maxOverdue      = 256
+	maxOverdueBytes = 128 << 20
 )
 
 // An orderedReader has one goroutine at a time read a stream and deal with its messages,
@@ -21,9 +22,10 @@ const (
 // too long, another goroutine takes over the reading.
 type orderedReader struct {
 	// read deals with messages until the stream ends or its turn is over.
-	read    func(*turn)
-	running sync.WaitGroup
-	overdue atomic.Int32
+	read         func(*turn)
+	running      sync.WaitGroup
+	overdue      atomic.Int32
+	overdueBytes atomic.Int64
 }
 
 // run returns when the stream has ended and every message is dealt with.
@@ -39,6 +41,7 @@ func (r *orderedReader) takeTurn() {
 	r.read(&t)
 	if t.over {
 		r.overdue.Add(-1)
+		r.overdueBytes.Add(-t.holds)
 	}
 }
 
@@ -46,16 +49,18 @@ func (r *orderedReader) takeTurn() {
 type turn struct {
 	orderedReader *orderedReader
 	timer         *time.Timer
+	// holds is the size of the message being dealt with.
+	holds int64
 	// over says that another goroutine has the stream now.
 	over bool
 }
 
-// runSlow runs work that later messages may overtake. It must not touch the stream.
+// runSlow runs work during which later messages may be read. It must not touch the stream.
 func (t *turn) runSlow(work func()) {
 	r := t.orderedReader
 	wait := maxWait
 	switch overdue := r.overdue.Load(); {
-	case t.over || overdue >= maxOverdue:
+	case t.over || overdue >= maxOverdue || r.overdueBytes.Load() >= maxOverdueBytes:
 		work()
 		return
 	case overdue > 0:
@@ -63,6 +68,7 @@ func (t *turn) runSlow(work func()) {
 	}
 
 	r.running.Add(1)
+	r.overdueBytes.Add(t.holds)
 	if t.timer == nil {
 		t.timer = time.AfterFunc(wait, func() {
 			r.overdue.Add(1)
@@ -74,5 +80,6 @@ func (t *turn) runSlow(work func()) {
 	work()
 	if t.over = !t.timer.Stop(); !t.over {
 		r.running.Done()
+		r.overdueBytes.Add(-t.holds)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -38,8 +39,8 @@ type pendingRequest struct {
 	key    requestKey
 	id     jsontext.Value
 	isList bool
-	// place is its message's, in a batch.
-	place    int
+	// index is its message's, in a batch.
+	index    int
 	revision string
 	// unbatched says that it can be withdrawn or cut off without harming another request.
 	unbatched bool
@@ -49,6 +50,11 @@ type pendingRequest struct {
 	shared  bool
 	decided bool
 	refund  string
+	// resumes is the continuation that it used, and next the one that it may earn.
+	resumes, next *continuation
+	// interrupted says that the client ended the session meanwhile, so that a 404
+	// does not show that it never ran.
+	interrupted, refunded atomic.Bool
 	delivery
 }
 
@@ -63,6 +69,7 @@ type pendingRequests struct {
 	mu        sync.Mutex
 	byKey     map[requestKey]*pendingRequest
 	ambiguous big.Int
+	closed    error
 }
 
 func ambiguousBit(key requestKey) int {
@@ -83,7 +90,7 @@ func (t *pendingRequests) open(session string, s *clientMessage) error {
 		f := &pendingRequest{
 			key:       requestKey{session, mcp.KeyOf(msg.ID)},
 			id:        msg.ID.Clone(),
-			place:     i,
+			index:     i,
 			isList:    msg.Method == mcp.MethodListTools,
 			unbatched: len(s.messages) == 1,
 			revision:  msg.Revision,
@@ -107,6 +114,8 @@ func (t *pendingRequests) markShared(key requestKey) {
 
 func (t *pendingRequests) add(f *pendingRequest) error {
 	switch {
+	case t.closed != nil:
+		return t.closed
 	case len(f.id) > mcp.MaxIDBytes:
 		return errLongID
 	case t.byKey[f.key] != nil:
@@ -125,13 +134,12 @@ func (t *pendingRequests) add(f *pendingRequest) error {
 func (t *pendingRequests) markDecided(s *clientMessage, answer mcp.Answer) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	wanted := true
 	for _, f := range s.requests {
-		if f.unbatched && t.byKey[f.key] != f {
-			return false
-		}
-		f.decided, f.refund = true, answer.RefundToken(f.place)
+		f.decided, f.refund = true, answer.UndoToken(f.index)
+		wanted = wanted && (!f.unbatched || t.byKey[f.key] == f)
 	}
-	return true
+	return wanted
 }
 
 // settle removes and returns the request that a reply answers, or nil.
@@ -180,6 +188,29 @@ func (t *pendingRequests) abandon(s *clientMessage) []*pendingRequest {
 	for _, f := range removed {
 		t.markAmbiguous(f.key)
 	}
+	return removed
+}
+
+// interrupt notes that the client is ending a session.
+func (t *pendingRequests) interrupt(session string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, f := range t.byKey {
+		if key.session == session {
+			f.interrupted.Store(true)
+		}
+	}
+}
+
+// close removes and returns every request, and refuses later ones for a cause.
+func (t *pendingRequests) close(cause error) (removed []*pendingRequest) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, f := range t.byKey {
+		f.stop()
+		removed = append(removed, f)
+	}
+	t.byKey, t.closed = nil, cause
 	return removed
 }
 

@@ -22,13 +22,18 @@ import (
 // Options configure the proxy.
 type Options = mcp.Options
 
+// A Waiter is a Decider that may keep a call waiting for a person. Later calls
+// overtake such a call, and no other.
+type Waiter = mcp.Waiter
+
 var errWithdrawn = errors.New("the request was cancelled before it was sent")
 
 // guard stands between one caller and the server. The transports share it.
 type guard struct {
-	gate    mcp.Gate
-	caller  pdp.Caller
-	pending *pendingRequests
+	gate          mcp.Gate
+	caller        pdp.Caller
+	pending       *pendingRequests
+	continuations *continuations
 	// session is the one that the server knows, within which ids must differ.
 	session string
 }
@@ -45,6 +50,8 @@ type clientMessage struct {
 	messages []mcp.Message
 	// requests are those of the messages that await a reply.
 	requests []*pendingRequest
+	// place is nil if the message may overtake others.
+	place *place
 	delivery
 }
 
@@ -56,24 +63,41 @@ type delivery struct {
 }
 
 // open adds a body's requests to the pending ones. Unless it fails, the caller must
-// close the clientMessage's delivered and call its stop.
-func (g *guard) open(ctx context.Context, parsed mcp.Parsed) (*clientMessage, error) {
-	s := &clientMessage{parsed: parsed, messages: parsed.Messages()}
+// call the clientMessage's markDelivered and its stop.
+func (g *guard) open(ctx context.Context, parsed mcp.Parsed, at *place) (*clientMessage, error) {
+	s := &clientMessage{parsed: parsed, messages: parsed.Messages(), place: at}
+	// A reply or a cancellation is about what has been sent, and must not wait for
+	// what has not.
+	if !slices.ContainsFunc(s.messages, func(m mcp.Message) bool { return m.Method != "" && m.Cancels == nil }) {
+		at.leave()
+		s.place = nil
+	}
 	s.delivered = make(chan struct{})
 	s.ctx, s.stop = context.WithCancel(ctx)
 	err := g.pending.open(g.session, s)
 	if err != nil {
+		s.markDelivered()
 		s.stop()
 	}
 	return s, err
 }
 
-// decide returns the answer to a clientMessage. It fails with errWithdrawn if the
-// client has cancelled it meanwhile.
+// markDelivered says that the server has the clientMessage, or never will.
+func (s *clientMessage) markDelivered() {
+	close(s.delivered)
+	s.place.leave()
+}
+
+// decide returns the answer to a clientMessage, once those ahead of it are out of
+// the way. It fails with errWithdrawn if the client has cancelled it meanwhile.
 func (g *guard) decide(s *clientMessage) (mcp.Answer, error) {
-	answer := g.gate.Decide(s.ctx, s.parsed)
+	if !s.place.wait(s.ctx) {
+		g.pending.drop(s)
+		return mcp.Answer{}, errWithdrawn
+	}
+	answer := g.judge(s)
 	if !g.pending.markDecided(s, answer) {
-		g.gate.Refund(s.ctx, answer.Decision.RefundToken)
+		g.refundAll(s)
 		return mcp.Answer{}, errWithdrawn
 	}
 	if !answer.Decision.Allowed() {
@@ -116,9 +140,7 @@ func (g *guard) abandon(s *clientMessage, sent bool) []*pendingRequest {
 	if sent {
 		return g.pending.abandon(s)
 	}
-	for _, f := range s.requests {
-		g.gate.Refund(s.ctx, f.refund)
-	}
+	g.refundAll(s)
 	return g.pending.drop(s)
 }
 

@@ -48,6 +48,9 @@ type responseRelay struct {
 	runSlow func(work func())
 	// observe, if set, sees each reply first, with its text if that is held whole.
 	observe func(mcp.Outline, []byte)
+	// refused, if set, is what the server answered with HTTP 400. The error that
+	// says why may have no id.
+	refused *clientMessage
 
 	scanner mcp.Scanner
 	held    []byte
@@ -121,6 +124,9 @@ func (p *responseRelay) finish() error {
 // settle ends the request that a message answers, if any, and reports whether
 // the message must be filtered.
 func (p *responseRelay) settle(o mcp.Outline) (isList bool) {
+	if p.refused != nil && len(p.refused.messages) == 1 && o.NeverRan() {
+		p.refundAll(p.refused)
+	}
 	if !o.IsReply() {
 		return o.HasTools
 	}
@@ -131,8 +137,11 @@ func (p *responseRelay) settle(o mcp.Outline) (isList bool) {
 	if f == nil || f.ambiguous {
 		return o.HasTools
 	}
-	if o.NeverRan() && !f.shared && f.refund != "" {
-		p.wait(func() { p.gate.Refund(p.ctx, f.refund) })
+	switch {
+	case o.NeverRan() && !f.shared:
+		p.wait(func() { p.refund(p.ctx, f) })
+	case o.InputRequired:
+		p.expectContinuation(f, p.text(o))
 	}
 	return f.isList && o.HasResult
 }

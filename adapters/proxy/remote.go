@@ -41,7 +41,7 @@ type remote struct {
 func (p Stdio) RunRemote(ctx context.Context, upstream Upstream) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r := &remote{client: p.client(), upstream: upstream.connect(), ctx: ctx}
+	r := &remote{client: p.client(), upstream: upstream.connect(deliveryDelay), ctx: ctx}
 	r.state.mirrors = mcp.Mirrors{}
 	defer r.upstream.client.CloseIdleConnections()
 	drained := make(chan struct{})
@@ -63,10 +63,10 @@ func (p Stdio) RunRemote(ctx context.Context, upstream Upstream) {
 
 func (r *remote) deliver(s *clientMessage, line []byte, follows []*pendingRequest, runSlow func(func())) {
 	body := bytes.TrimRight(line, "\r\n")
-	switch method := s.method(); {
-	case method == mcp.MethodInitialize || method == mcp.MethodInitialized:
+	switch {
+	case s.isHandshake():
 		r.handshake(s, body)
-	case method == mcp.MethodListen:
+	case s.method() == mcp.MethodListen:
 		r.streams.Go(func() { r.exchange(s, body) })
 	case len(s.requests) > 0:
 		r.requests.Go(func() { r.notify(s, body, follows) })
@@ -80,7 +80,7 @@ func (r *remote) deliver(s *clientMessage, line []byte, follows []*pendingReques
 func (r *remote) notify(s *clientMessage, body []byte, follows []*pendingRequest) {
 	await(s.ctx, follows)
 	if len(s.messages) == 1 && len(follows) == 1 && mcp.Stateless(follows[0].revision) {
-		close(s.delivered)
+		s.markDelivered()
 		s.stop()
 	} else {
 		r.exchange(s, body)
@@ -114,6 +114,7 @@ func (r *remote) exchange(s *clientMessage, body []byte) {
 
 // receive relays a response to a request of the given session.
 func (r *remote) receive(s *clientMessage, resp *http.Response, session string) error {
+	r.refundIfTurnedAway(s, resp, session)
 	replies := r.newRelay(s.ctx)
 	if s.method() == mcp.MethodInitialize {
 		replies.observe = func(o mcp.Outline, _ []byte) { r.state.agree(o.Revision) }
@@ -127,6 +128,9 @@ func (r *remote) receive(s *clientMessage, resp *http.Response, session string) 
 		return brokeOff(err)
 	}
 	outlines := replies.scanner.Outlines()
+	if resp.StatusCode == http.StatusBadRequest && len(s.messages) == 1 && replies.scanner.Complete() && outlines[0].NeverRan() {
+		r.refundAll(s) // The error may have no id.
+	}
 	answers := replies.scanner.Complete() && outlines[0].IsReply() && s.awaits(outlines[0].ID)
 	switch {
 	case resp.StatusCode/100 == 2 && len(s.requests) == 0:

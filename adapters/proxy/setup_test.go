@@ -26,7 +26,7 @@ const giveUp = time.Minute
 var quiet = Options{MaxRequestBytes: 4096, Logger: slog.New(slog.DiscardHandler)}
 
 // fakeDecider decides by a tool's name: "wipe" is denied and hidden, "slow" waits for
-// release, "metered" spends quota, and a list with "faulty" cannot be filtered.
+// release, as "held" does for a person, "metered" spends quota, and a list with "faulty" cannot be filtered.
 type fakeDecider struct {
 	// deciding gets a value when a slow decision starts.
 	deciding, release chan struct{}
@@ -54,6 +54,14 @@ func (j *fakeDecider) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
 		return pdp.Decision{Verdict: pdp.Allow, RefundToken: call.Tool}
 	}
 	return pdp.Decision{Verdict: pdp.Allow}
+}
+
+func (j *fakeDecider) DecideWaiting(ctx context.Context, call pdp.Call, onWait func()) pdp.Decision {
+	if call.Tool == "held" {
+		onWait()
+		call.Tool = "slow"
+	}
+	return j.Decide(ctx, call)
 }
 
 func (j *fakeDecider) FilterTools(_ context.Context, _ pdp.Caller, tools []string) ([]string, error) {

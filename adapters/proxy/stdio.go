@@ -25,20 +25,21 @@ type Stdio struct {
 // A server takes the clientMessages that a stdio client may send.
 type server interface {
 	// deliver sends a line, but not before the requests that it follows, and
-	// completes the clientMessage's delivery. Only runSlow may let later lines overtake.
+	// completes the clientMessage's delivery. Only runSlow may let later lines be read.
 	deliver(s *clientMessage, line []byte, follows []*pendingRequest, runSlow func(func()))
 }
 
 // client is the side of a stdio proxy that faces the client.
 type client struct {
 	*guard
-	in  *bufio.Reader
-	out *lineWriter
+	in    *bufio.Reader
+	out   *lineWriter
+	queue queue
 }
 
 func (p Stdio) client() *client {
 	return &client{
-		guard: &guard{gate: newGate(p.Options, p.Decider, mcp.Stdio), caller: p.Caller, pending: &pendingRequests{}},
+		guard: &guard{gate: newGate(p.Options, p.Decider, mcp.Stdio), caller: p.Caller, pending: &pendingRequests{}, continuations: &continuations{}},
 		in:    bufio.NewReaderSize(p.In, bufferBytes),
 		out:   &lineWriter{w: p.Out},
 	}
@@ -86,13 +87,14 @@ func (c *client) handle(ctx context.Context, t *turn, line []byte, to server) {
 		c.out.send(answer.Body)
 		return
 	}
-	s, err := c.open(ctx, parsed)
+	s, err := c.open(ctx, parsed, c.queue.join(""))
 	if err != nil {
 		c.out.send(c.gate.Refuse(parsed, err).Body)
 		return
 	}
 
-	if s.mayBeOvertaken() {
+	t.holds = int64(len(line))
+	if s.place != nil && !s.isHandshake() {
 		t.runSlow(func() { answer, err = c.decide(s) })
 	} else {
 		answer, err = c.decide(s)
@@ -109,14 +111,13 @@ func (c *client) handle(ctx context.Context, t *turn, line []byte, to server) {
 	default:
 		c.gate.Logger.Warn("dropped a notification", "reason", answer.Decision.Reason)
 	}
-	close(s.delivered)
+	s.markDelivered()
 	s.stop()
 }
 
-// mayBeOvertaken reports whether the clientMessage is a request on which no later
-// message depends, except for its cancellation.
-func (s *clientMessage) mayBeOvertaken() bool {
-	return len(s.messages) == 1 && len(s.requests) == 1 && s.method() != mcp.MethodInitialize
+// isHandshake reports whether later messages depend on the server's answer.
+func (s *clientMessage) isHandshake() bool {
+	return s.method() == mcp.MethodInitialize || s.method() == mcp.MethodInitialized
 }
 
 // fail tells the client why a clientMessage's requests will get no reply.

@@ -39,12 +39,12 @@ func relays(from, to pipePeer, line string) {
 	to.want(line)
 }
 
-func TestASlowDecisionHoldsUpNothing(t *testing.T) {
+func TestACallThatWaitsForAPersonHoldsUpNothing(t *testing.T) {
 	decider := newFakeDecider()
 	client, server, _ := pipeProxy(t, decider)
 	relays(client, server, call(1, "pay"))
-	client.send(call(2, "slow"))
-	client.send(call(3, "slow"))
+	client.send(call(2, "held"))
+	client.send(call(3, "held"))
 	relays(client, server, call(4, "pay"))
 	relays(server, client, `{"jsonrpc":"2.0","id":2,"method":"roots/list"}`)
 	relays(client, server, result(2))
@@ -54,11 +54,13 @@ func TestASlowDecisionHoldsUpNothing(t *testing.T) {
 	client.wantPart("still in flight")
 
 	// The server must see neither a withdrawn call nor its cancellation.
+	<-decider.deciding
+	<-decider.deciding
 	client.send(cancellation(3))
 	relays(client, server, progressNote)
 	client.out.Close()
 	close(decider.release)
-	server.want(call(2, "slow"))
+	server.want(call(2, "held"))
 	if rest, err := io.ReadAll(server.in); err != nil || len(rest) > 0 {
 		t.Errorf("the server went on to get %q and %v", rest, err)
 	}

@@ -27,6 +27,9 @@ const (
 	// deliveryDelay is how long after a request is written the server counts as
 	// having it. One that replies in JSON gives no sign until it has finished.
 	deliveryDelay = 100 * time.Millisecond
+	// httpOrderGap is shorter, as an HTTP client that sends calls at once is promised
+	// no order by its own connections, and wants them to run side by side.
+	httpOrderGap = 20 * time.Millisecond
 )
 
 var (
@@ -49,16 +52,19 @@ type Upstream struct {
 type upstreamClient struct {
 	Upstream
 	client *http.Client
+	// orderGap is the head start that a request gets on the next of its session,
+	// which may go over another connection. A response ends it early.
+	orderGap time.Duration
 }
 
-func (u Upstream) connect() upstreamClient {
+func (u Upstream) connect(orderGap time.Duration) upstreamClient {
 	transport := u.Transport
 	if transport == nil {
 		standard := http.DefaultTransport.(*http.Transport).Clone()
 		standard.MaxIdleConnsPerHost = standard.MaxIdleConns
 		transport = standard
 	}
-	return upstreamClient{u, &http.Client{Transport: transport, CheckRedirect: checkRedirect}}
+	return upstreamClient{u, &http.Client{Transport: transport, CheckRedirect: checkRedirect}, orderGap}
 }
 
 // checkRedirect keeps credentials and calls with the server that they are for.
@@ -100,11 +106,14 @@ func (l upstreamClient) do(ctx context.Context, method string, header http.Heade
 // sent unless no byte of it can have left.
 func (l upstreamClient) send(s *clientMessage, method string, header http.Header, body io.Reader) (resp *http.Response, sent bool, err error) {
 	var connected atomic.Bool
-	deliver := sync.OnceFunc(func() { close(s.delivered) })
+	deliver := sync.OnceFunc(s.markDelivered)
 	defer deliver()
 	resp, err = l.do(httptrace.WithClientTrace(s.ctx, &httptrace.ClientTrace{
-		GotConn:      func(httptrace.GotConnInfo) { connected.Store(true) },
-		WroteRequest: func(httptrace.WroteRequestInfo) { time.AfterFunc(deliveryDelay, deliver) },
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+		WroteRequest: func(httptrace.WroteRequestInfo) {
+			time.AfterFunc(deliveryDelay, deliver)
+			time.AfterFunc(l.orderGap, s.place.leave)
+		},
 	}), method, header, body)
 	return resp, err == nil || connected.Load(), err
 }

@@ -55,15 +55,15 @@ func (s scope) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
 // decideMethod asks about each server, as any of them may get the request. If one
 // refuses it, the others get back what it spent.
 func (s scope) decideMethod(ctx context.Context, call pdp.Call) (decision pdp.Decision) {
-	tokens := ""
+	var refund, undo string
 	for _, call.Server = range s.bound {
 		if decision = s.Decider.Decide(ctx, call); !decision.Allowed() {
-			_, _ = s.Refund(context.WithoutCancel(ctx), tokens) // The refusal stands either way.
+			_, _ = s.Refund(context.WithoutCancel(ctx), undo) // The refusal stands either way.
 			return decision
 		}
-		tokens = strings.TrimSpace(tokens + " " + decision.RefundToken)
+		refund, undo = strings.TrimSpace(refund+" "+decision.RefundToken), strings.TrimSpace(undo+" "+decision.UndoToken)
 	}
-	decision.RefundToken = tokens
+	decision.RefundToken, decision.UndoToken = refund, undo
 	return decision
 }
 

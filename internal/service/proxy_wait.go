@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/adapters/identity"
+	"github.com/regent/regent/adapters/proxy"
 	"github.com/regent/regent/pdp"
 )
 
@@ -33,9 +34,15 @@ func newApprovalWaiter(ctx context.Context, maxWait time.Duration, logger *slog.
 	return waiter
 }
 
-// Decide returns the last decision on a call. It polls by dry runs,
-// which leave no record, and decides anew when their answer changes.
+var _ proxy.Waiter = waitingDecider{}
+
 func (wd waitingDecider) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
+	return wd.DecideWaiting(ctx, call, func() {})
+}
+
+// DecideWaiting returns the last decision on a call. It polls by dry runs,
+// which leave no record, and decides anew when their answer changes.
+func (wd waitingDecider) DecideWaiting(ctx context.Context, call pdp.Call, onWait func()) pdp.Decision {
 	w, d := wd.waiter, wd.Decider.Decide(ctx, call)
 	if !isHeld(d) {
 		return d
@@ -47,6 +54,7 @@ func (wd waitingDecider) Decide(ctx context.Context, call pdp.Call) pdp.Decision
 		return d
 	}
 	w.logger.Info("holding a call for approval", "approval", d.ApprovalID)
+	onWait()
 	waiting, stop := context.WithTimeout(ctx, w.maxWait)
 	defer stop()
 	probe := call

@@ -8,11 +8,12 @@ import (
 
 // JSON-RPC error codes.
 const (
-	codeParse          = -32700
-	codeInvalidRequest = -32600
-	codeMethodNotFound = -32601
-	codeInvalidParams  = -32602
-	codeHeaderMismatch = -32020
+	codeParse               = -32700
+	codeInvalidRequest      = -32600
+	codeMethodNotFound      = -32601
+	codeInvalidParams       = -32602
+	codeHeaderMismatch      = -32020
+	codeUnsupportedRevision = -32022
 	// codeDenied is ours, and so lies outside the reserved -32768 to -32000.
 	codeDenied = -31000
 	// codeFailed is ours too: a proxy has no reply from the server to give.

@@ -43,6 +43,12 @@ type Options struct {
 	Logger *slog.Logger
 }
 
+// A Waiter is a Decider that may keep a call waiting for a person.
+type Waiter interface {
+	// DecideWaiting is Decide, which calls onWait before it starts to wait.
+	DecideWaiting(ctx context.Context, call pdp.Call, onWait func()) pdp.Decision
+}
+
 // Gate checks MCP requests with a Decider. It is safe for concurrent use.
 type Gate struct {
 	Decider   pdp.Decider
@@ -55,6 +61,8 @@ type Gate struct {
 	// KeepsHeaders says that the gateway may forward the agent's own
 	// [identity.GrantHeader], so that a false one must be refused.
 	KeepsHeaders bool
+	// OnWait, if set, is called when a [Waiter] starts to wait for a person.
+	OnWait func()
 	// Logger is told of panics. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -177,19 +185,22 @@ func (g Gate) Decide(ctx context.Context, p Parsed) Answer {
 			if answer.batchRefunds == nil {
 				answer.batchRefunds = make([]string, len(p.body.messages))
 			}
-			answer.batchRefunds[i] = answer.Decision.RefundToken
+			answer.batchRefunds[i] = undoToken(answer.Decision)
 		}
 	}
 	return answer
 }
 
-// RefundToken returns that of a request's nth message.
-func (a Answer) RefundToken(n int) string {
+// UndoToken returns the token that gives back what a request's nth message used.
+func (a Answer) UndoToken(n int) string {
 	if a.batchRefunds != nil {
 		return a.batchRefunds[n]
 	}
-	return a.Decision.RefundToken
+	return undoToken(a.Decision)
 }
+
+// undoToken allows for a Decider that gives back only quota.
+func undoToken(d pdp.Decision) string { return cmp.Or(d.UndoToken, d.RefundToken) }
 
 // refundTimeout bounds a refund, which outlives the request that earned it.
 const refundTimeout = 5 * time.Second
@@ -236,6 +247,9 @@ func (g Gate) Ask(ctx context.Context, call pdp.Call) (d pdp.Decision) {
 			d = g.panicked(cause)
 		}
 	}()
+	if waiter, ok := g.Decider.(Waiter); ok && g.OnWait != nil {
+		return waiter.DecideWaiting(ctx, call, g.OnWait)
+	}
 	return g.Decider.Decide(ctx, call)
 }
 

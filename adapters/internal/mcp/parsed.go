@@ -39,12 +39,18 @@ type Message struct {
 	Cancels jsontext.Value
 	// Revision is the protocol version that the message itself declares.
 	Revision string
+	// Continues says that the request answers input_required, whose state it repeats.
+	Continues    bool
+	RequestState string
 
 	name, arguments jsontext.Value
 }
 
 // Caller is the request's caller, with its session.
 func (p Parsed) Caller() pdp.Caller { return p.req.Caller }
+
+// Call returns what the Decider is asked of the first message.
+func (p Parsed) Call() pdp.Call { return p.body.messages[0].call(p.req.Caller) }
 
 // Messages returns one message, those of a batch, or none if there is no body.
 func (p Parsed) Messages() []Message {
@@ -55,6 +61,7 @@ func (p Parsed) Messages() []Message {
 			continue
 		}
 		messages[i] = Message{Method: m.method, ID: m.id, Revision: m.revision, name: m.headerName(), arguments: m.arguments}
+		messages[i].Continues, messages[i].RequestState = m.continues, text(m.requestState)
 		if m.method == methodCancelled && validID(m.requestID) {
 			messages[i].Cancels = m.requestID
 		}

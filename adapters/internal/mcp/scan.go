@@ -24,6 +24,8 @@ type Outline struct {
 	HasTools bool
 	// Revision is the result's protocolVersion.
 	Revision string
+	// InputRequired says that the client is to send the request again, with more.
+	InputRequired bool
 	// Code is the error's.
 	Code int
 }
@@ -34,11 +36,14 @@ func (o Outline) IsReply() bool { return !o.HasMethod && validID(o.ID) }
 // NeverRan reports whether the reply proves that its request had no effect.
 // Servers send every other error after a tool has run, too.
 func (o Outline) NeverRan() bool {
-	return o.End > 0 && o.HasError && !o.HasResult && o.Code == codeMethodNotFound
+	return o.End > 0 && o.HasError && !o.HasResult && (o.Code == codeMethodNotFound || o.Code == codeHeaderMismatch || o.Code == codeUnsupportedRevision)
 }
 
+// RequestStateOf returns the requestState in a reply, or "".
+func RequestStateOf(reply []byte) string { return text(lookUp(reply, "result", "requestState")) }
+
 // memberNames are the keys that a [Scanner] cares about.
-var memberNames = [...]string{"jsonrpc", "id", "method", "result", "error", "tools", "protocolVersion", "code"}
+var memberNames = [...]string{"jsonrpc", "id", "method", "result", "error", "tools", "protocolVersion", "resultType", "code"}
 
 // memberNamed reads a quoted key as the most lenient client would.
 // It returns "" for one that is not among memberNames.
@@ -196,6 +201,8 @@ func (s *Scanner) endValue() {
 		o.Method = text(s.token)
 	case s.outer == "result" && s.inner == "protocolVersion":
 		o.Revision = text(s.token)
+	case s.outer == "result" && s.inner == "resultType":
+		o.InputRequired = text(s.token) == "input_required"
 	case s.outer == "error" && s.inner == "code":
 		o.Code, _ = strconv.Atoi(string(s.token)) // zero, if it is no integer
 	}

@@ -1,0 +1,48 @@
+package proxy
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// refusedUnread are the statuses that object to the HTTP request itself, and so
+// come before any tool runs.
+var refusedUnread = []int{
+	http.StatusUnauthorized, http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusLengthRequired,
+	http.StatusRequestEntityTooLarge, http.StatusUnsupportedMediaType, http.StatusRequestHeaderFieldsTooLarge,
+}
+
+// refundIfTurnedAway acts on a response's status, before the client sees it and
+// sends the message again. The session is the one that the message was sent in.
+func (g *guard) refundIfTurnedAway(s *clientMessage, resp *http.Response, session string) {
+	status := resp.StatusCode
+	lacksScope := status == http.StatusForbidden &&
+		strings.Contains(strings.Join(resp.Header.Values("WWW-Authenticate"), ","), "insufficient_scope")
+	for _, f := range s.requests {
+		sessionEnded := status == http.StatusNotFound && session != "" && !f.interrupted.Load()
+		if lacksScope || sessionEnded || slices.Contains(refusedUnread, status) {
+			g.refund(s.ctx, f)
+		}
+	}
+}
+
+// refundAll is for a clientMessage of which the server ran nothing.
+func (g *guard) refundAll(s *clientMessage) {
+	for _, f := range s.requests {
+		g.refund(s.ctx, f)
+	}
+}
+
+// refund gives back what a request that did not run has used: its quota and its
+// approval, or its one chance to continue a call.
+func (g *guard) refund(ctx context.Context, f *pendingRequest) {
+	if f.refunded.Swap(true) {
+		return
+	}
+	if f.resumes != nil {
+		g.continuations.add(*f.resumes)
+	}
+	g.gate.Refund(ctx, f.refund)
+}
