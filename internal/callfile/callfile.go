@@ -1,24 +1,22 @@
-// Package callfile reads a file of calls, one JSON object to a line.
+// Package callfile reads a file of calls, one JSON object to a line, or an array
+// of them.
 package callfile
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 )
 
-// Line is one line of a file of calls.
+// Line is one call of a file of calls.
 type Line struct {
 	Tool      string          `json:"tool"`
 	Method    string          `json:"method"`
@@ -50,41 +48,6 @@ func (l Line) Time() (time.Time, error) {
 		return time.Time{}, errors.New("a time between 1970 and 2200 is needed, written like 2026-01-05T10:00:00Z")
 	}
 	return at, nil
-}
-
-// Read gives each line that is not blank to use, or why it is not a call. What a
-// line leaves out comes from defaults, and maxBytes bounds its length.
-func Read(in io.Reader, defaults Line, maxBytes int, use func(Line, error) error) error {
-	lines := bufio.NewReader(source.NewReader(in))
-	for number := 1; ; number++ {
-		text, end := readLine(lines, maxBytes)
-		if end != nil && !errors.Is(end, io.EOF) {
-			return fmt.Errorf("read the calls: %w", end)
-		}
-		var err error
-		if len(text) > maxBytes {
-			err = use(Line{}, fmt.Errorf("line %d is longer than the limit of %d bytes", number, maxBytes))
-		} else if len(bytes.TrimSpace(text)) > 0 {
-			err = use(parse(number, text, defaults))
-		}
-		if err != nil || end != nil {
-			return err
-		}
-	}
-}
-
-// readLine keeps no more of a long line than shows that it is past the limit.
-func readLine(in *bufio.Reader, maxBytes int) ([]byte, error) {
-	var line []byte
-	for {
-		piece, err := in.ReadSlice('\n')
-		if len(line) <= maxBytes {
-			line = append(line, piece...)
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, err
-		}
-	}
 }
 
 // parse sets the fields of line that text has.

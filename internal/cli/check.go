@@ -52,7 +52,8 @@ One call exits with 0 if it is allowed and 1 if not; with - for ARGUMENTS_JSON,
 they are read from standard input. --calls exits with 0 and prints a decision
 for each line. A line is an object with "tool" or "method", and any of
 "arguments", "grant", "session", "server", "claims" and "at"; the flags give
-their defaults.`,
+their defaults. The file may also be one array of such objects, and may have
+comments and trailing commas.`,
 		Example: `  regent check run '{"command": "ls; sudo rm -fr x"}'
   regent check --pdp 127.0.0.1:9191 --grant ci deploy '{"env": "prod"}'
   regent check -c regent.yaml --grant ci --server git push
@@ -164,7 +165,7 @@ func (c *checkCommand) decideLines(cmd *cobra.Command) error {
 		defer file.Close()
 		in = file
 	}
-	return callfile.Read(in, c.defaults, c.options.MaxRequestBytes, func(line callfile.Line, fault error) error {
+	return callfile.Read(c.calls, in, c.defaults, c.options.MaxRequestBytes, func(line callfile.Line, fault error) error {
 		_, err := c.report(cmd, line, fault)
 		return err
 	})

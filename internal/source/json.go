@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"unicode"
@@ -35,6 +36,14 @@ func ParseJSON(file string, text []byte, maxDepth int) (hujson.Value, List) {
 	offset += max(column-1, 0)
 	message := cmp.Or(errors.Unwrap(err), err).Error()
 	return hujson.Value{}, errorAt(NewLocator(file, text).At(offset), "this is not valid JSON: %s%s", Tame(message), jsonAdvice(plain[offset:]))
+}
+
+// BlankComments returns JSON text with spaces for its comments, and reports whether
+// the last of them has yet to be closed.
+func BlankComments(text []byte) (plain []byte, open bool) {
+	const end = "\n*/"
+	plain, _ = prepareJSON(slices.Concat(text, []byte(end)), math.MaxInt)
+	return plain[:len(text)], !bytes.HasSuffix(plain, []byte(end))
 }
 
 // prepareJSON makes up for what hujson lacks. It finds the offset at which nesting

@@ -23,10 +23,12 @@ import (
 const (
 	queueLength    = 256
 	attemptTimeout = 5 * time.Second
+	// maxRetryAfter keeps one odd answer from silencing the webhook for good.
+	maxRetryAfter = time.Hour
 )
 
-// pauses come before each attempt but the first.
-var pauses = []time.Duration{250 * time.Millisecond, 2 * time.Second, 10 * time.Second}
+// pauses come before each attempt.
+var pauses = []time.Duration{0, 250 * time.Millisecond, 2 * time.Second, 10 * time.Second}
 
 // Sender posts messages in the background, one at a time.
 type Sender struct {
@@ -34,6 +36,8 @@ type Sender struct {
 	logger      *slog.Logger
 	client      *http.Client
 	queue       chan request
+	// quietUntil is when the receiver has asked to hear from Regent again.
+	quietUntil time.Time
 
 	// closing is closed when no more is to come, and done when all is dealt with.
 	closing, done chan struct{}
@@ -97,17 +101,30 @@ func (s *Sender) failed(id string, cause error) {
 }
 
 func (s *Sender) deliver(ctx context.Context, body []byte) error {
-	for attempt := 0; ; attempt++ {
-		retryable, err := s.post(ctx, body)
-		if !retryable || attempt == len(pauses) {
-			return err
+	err := errors.New("it has asked Regent to wait")
+	for _, pause := range pauses {
+		if wait := max(pause, time.Until(s.quietUntil)); wait > 0 {
+			select {
+			case <-ctx.Done():
+				return err
+			case <-time.After(wait):
+			}
 		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(pauses[attempt]):
+		var retryable bool
+		if retryable, err = s.post(ctx, body); !retryable {
+			break
 		}
 	}
+	return err
+}
+
+// retryAfter reads the header, in seconds or as a date. It is not positive if there is none.
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	at, _ := http.ParseTime(header) // The zero time is long past.
+	return time.Until(at)
 }
 
 // post reports whether a failure is worth another attempt.
@@ -133,6 +150,7 @@ func (s *Sender) post(ctx context.Context, body []byte) (retryable bool, err err
 	if code/100 == 2 {
 		return false, nil
 	}
+	s.quietUntil = time.Now().Add(min(retryAfter(resp.Header.Get("Retry-After")), maxRetryAfter))
 	return code/100 == 5 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests, fmt.Errorf("it answered with HTTP status %d", code)
 }
 

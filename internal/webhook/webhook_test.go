@@ -104,3 +104,26 @@ func TestMessageHasNoValuesOrMarkup(t *testing.T) {
 		t.Errorf("got %s", body)
 	}
 }
+
+func TestRetryAfterHoldsForLaterMessagesToo(t *testing.T) {
+	for header, want := range map[string]time.Duration{
+		"30": 30 * time.Second, "date": time.Minute, "999999999": maxRetryAfter, "soon": 0, "-5": 0,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var times []time.Time
+			s, _ := start(t, func(*http.Request) (*http.Response, error) {
+				times = append(times, time.Now())
+				value := strings.Replace(header, "date", time.Now().Add(want).UTC().Format(http.TimeFormat), 1)
+				return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {value}}, Body: http.NoBody}, nil
+			})
+			s.Announce(admin.Approval{})
+			s.Announce(admin.Approval{})
+			s.Stop(24 * time.Hour)
+			for i := 1; i < 2*len(pauses); i++ {
+				if got := times[i].Sub(times[i-1]); got != max(want, pauses[i%len(pauses)]) {
+					t.Errorf("%s: attempt %d came after %v", header, i, got)
+				}
+			}
+		})
+	}
+}
