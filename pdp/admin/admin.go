@@ -15,7 +15,7 @@ import (
 // concurrent use.
 type Service interface {
 	// Approvals returns the requests that have not expired or been used, oldest
-	// first. They have no Arguments or Commands, which can be large.
+	// first. They have no Arguments, Commands or Holds, which can be large.
 	Approvals(ctx context.Context) ([]Approval, error)
 	// Approval returns one request whole, or [ErrNotFound].
 	Approval(ctx context.Context, id string) (Approval, error)
@@ -36,11 +36,21 @@ const MaxUsage = 10_000
 var (
 	// ErrNotFound is for an id that is unknown, expired or used.
 	ErrNotFound = errors.New("nothing has this id; it may have expired or been used")
+	// ErrOutdated is the [ErrNotFound] of a request that an edit to its rules has removed.
+	ErrOutdated error = outdatedError{}
 	// ErrInvalid is for a [Ruling] that cannot be recorded.
 	ErrInvalid = errors.New("the ruling is not valid")
 	// ErrRuled is for a request that a person has already decided.
 	ErrRuled = errors.New("the request has been decided already")
 )
+
+type outdatedError struct{}
+
+func (outdatedError) Unwrap() error { return ErrNotFound }
+
+func (outdatedError) Error() string {
+	return "the request is outdated and was removed, because the rules that held its call have changed"
+}
 
 // Status is how far an [Approval] has come.
 type Status string
@@ -62,12 +72,18 @@ type Approval struct {
 	Server  string `json:"server"`
 	Session string `json:"session,omitempty"`
 	Tool    string `json:"tool"`
-	// Arguments is a JSON object, exactly as it was sent.
+	// Arguments is a JSON object, exactly as it was sent. Using an approval erases
+	// its Arguments, Commands and Holds, so one that was given back has none.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Commands has each shell command that the call would run.
 	Commands []string `json:"commands,omitempty"`
+	// Programs names those commands without any of the call's values. It is not
+	// stored, and only a request that has just been opened has it.
+	Programs []string `json:"-"`
 
-	// These say what asked for approval.
+	// Holds has every reason why the call needs approval. An approval clears them all.
+	Holds []Hold `json:"holds,omitempty"`
+	// These are of the first hold, which the agent is told.
 	Policy         string `json:"policy"`
 	PolicyRevision string `json:"policy_revision"`
 	Rule           string `json:"rule"`
@@ -78,6 +94,21 @@ type Approval struct {
 	// Approver and Note are those of the ruling.
 	Approver string `json:"approver,omitempty"`
 	Note     string `json:"note,omitempty"`
+}
+
+// Hold is one reason why a call needs approval.
+type Hold struct {
+	Policy string `json:"policy"`
+	Rule   string `json:"rule"`
+	Reason string `json:"reason"`
+}
+
+// AllHolds returns Holds, or the first hold of a request that has no list.
+func (a Approval) AllHolds() []Hold {
+	if len(a.Holds) == 0 {
+		return []Hold{{a.Policy, a.Rule, a.Reason}}
+	}
+	return a.Holds
 }
 
 // Ruling is a person's answer to an [Approval].

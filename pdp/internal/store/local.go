@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"math"
+	"slices"
 	"time"
 )
 
@@ -53,7 +55,18 @@ func NewLocal(transact func(ctx context.Context, work func(Tables)) error) *Loca
 
 // Approvals implements [Store].
 func (s *Local) Approvals(ctx context.Context, at time.Time) ([]Approval, error) {
-	return Update(ctx, &s.Rules, at, func(Tx, time.Time) ([]Approval, error) { return s.tx.Approvals(s.tx.at), nil })
+	return Update(ctx, &s.Rules, at, func(Tx, time.Time) ([]Approval, error) {
+		return slices.DeleteFunc(s.tx.Approvals(s.tx.at), func(a Approval) bool { return !a.IsOpen(at) }), nil
+	})
+}
+
+// Erase implements [Store].
+func (s *Local) Erase(ctx context.Context, at time.Time) error {
+	_, err := Update(ctx, &s.Rules, at, func(Tx, time.Time) (any, error) {
+		s.tx.DeleteApprovals(s.tx.at, math.MaxInt32)
+		return nil, nil
+	})
+	return err
 }
 
 // Usage implements [Store].

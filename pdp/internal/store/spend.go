@@ -31,12 +31,8 @@ func (r *Rules) spend(tx Tx, spend *Spend, now time.Time) (outcome Outcome, err 
 	at := InstantOf(now)
 	_, repeated := liveSpend(tx, spend.ID, at)
 	if spend.Approval != nil && !repeated {
-		request, found := tx.ApprovalOf(spend.Approval.Key)
-		if !found || !request.Expires.After(now) {
-			return openRequest(tx, spend, now)
-		}
-		if outcome.Approval = &request; request.Status != admin.Approved {
-			return outcome, nil
+		if outcome, err = requestFor(tx, spend, now); outcome.Approval == nil || outcome.Approval.Status != admin.Approved {
+			return outcome, err
 		}
 	}
 	windows := make([]window, 0, 2)
@@ -87,7 +83,7 @@ func (r *Rules) admit(tx Tx, spend *Spend, windows []window, approval *Approval,
 		}
 	}
 	if approval != nil {
-		tx.DeleteApproval(*approval)
+		closeRequest(tx, *approval, used, spend.ID)
 	}
 	if approval != nil || len(spent.Charges) > 0 {
 		tx.PutSpendRecord(spent)
@@ -103,17 +99,39 @@ func liveSpend(tx Tx, id string, at Instant) (SpendRecord, bool) {
 // Refund implements [Store].
 func (r *Rules) Refund(ctx context.Context, refund Refund) (bool, error) {
 	return Update(ctx, r, refund.At, func(tx Tx, now time.Time) (bool, error) {
-		spent, found := liveSpend(tx, refund.ID, InstantOf(now))
-		if !found || len(spent.Charges) == 0 || subtle.ConstantTimeCompare(spent.SecretHash[:], refund.SecretHash[:]) != 1 {
+		at := InstantOf(now)
+		spent, found := liveSpend(tx, refund.ID, at)
+		if !found && refund.Unsure {
+			tx.PutSpendRecord(SpendRecord{ID: refund.ID, Expires: at.add(RefundPeriod)})
+		}
+		if !found || subtle.ConstantTimeCompare(spent.SecretHash[:], refund.SecretHash[:]) != 1 {
 			return false, nil
 		}
-		for _, applied := range spent.Charges {
-			undo(tx, applied, InstantOf(now))
+		refunded := len(spent.Charges) > 0
+		if request, found := tx.ApprovalOf(closedKey(used, refund.ID)); found {
+			if tx.DeleteApproval(request); refund.NotRun && request.Expires.After(now) {
+				giveBack(tx, request, now)
+				refunded = true
+			}
 		}
-		spent.Charges = nil
-		tx.PutSpendRecord(spent)
-		return true, nil
+		if len(spent.Charges) > 0 {
+			for _, applied := range spent.Charges {
+				undo(tx, applied, at)
+			}
+			spent.Charges = nil
+			tx.PutSpendRecord(spent)
+		}
+		return refunded, nil
 	})
+}
+
+// Probe implements [Store]. Its record's id sorts before every decision's.
+func (r *Rules) Probe(ctx context.Context, at time.Time) error {
+	_, err := Update(ctx, r, at, func(tx Tx, now time.Time) (any, error) {
+		tx.PutSpendRecord(SpendRecord{ID: "-probe", Expires: InstantOf(now).add(time.Second)})
+		return nil, nil
+	})
+	return err
 }
 
 // Reset implements [Store]. The counter starts again with another id, so a later

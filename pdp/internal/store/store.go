@@ -26,7 +26,11 @@ var ErrFull = errors.New("the grant holds 100,000 live quota entries, which is t
 // ErrClosed is the answer of a store that has been closed.
 var ErrClosed = errors.New("the store is closed")
 
-// Store is safe for concurrent use. An operation that fails changes nothing.
+// ErrUnsure marks the failure of an operation that may have been carried out.
+var ErrUnsure = errors.New("the change was not confirmed")
+
+// Store is safe for concurrent use. An operation that fails changes nothing,
+// unless its error is [ErrUnsure].
 type Store interface {
 	// Spend makes all of the charges, or none if one would pass its Max.
 	// Repeating an admitted spend's ID admits it again and charges nothing.
@@ -37,18 +41,23 @@ type Store interface {
 	// refunded, or has another secret.
 	Refund(ctx context.Context, refund Refund) (bool, error)
 
-	// Approvals returns the requests that are live, oldest first, without their
-	// arguments and commands.
+	// Approvals returns the [Approval.Summary] of each open request, oldest first.
 	Approvals(ctx context.Context, at time.Time) ([]Approval, error)
 	// Approval and ResolveApproval fail as those of admin.Service do.
 	Approval(ctx context.Context, id string, at time.Time) (Approval, error)
 	ResolveApproval(ctx context.Context, ruling Ruling) (Approval, error)
+	// Outdate removes a request, unless a person has rejected it.
+	Outdate(ctx context.Context, id string, at time.Time) error
+	// Erase leaves no trace of the calls whose requests have expired or been removed.
+	Erase(ctx context.Context, at time.Time) error
 
 	// Usage returns counts that are above zero, in no particular order.
 	Usage(ctx context.Context, query UsageQuery) ([]Usage, error)
 	// Reset forgets a count, or fails with admin.ErrNotFound.
 	Reset(ctx context.Context, counter Counter) error
 
+	// Probe makes a small write, to learn whether writes work.
+	Probe(ctx context.Context, at time.Time) error
 	Close() error
 }
 
@@ -87,8 +96,10 @@ type Spend struct {
 	At      time.Time
 	Charges []Charge
 	// Approval, unless nil, admits the spend only by using up an approved request
-	// with its Key. If there is no request with that Key, it is opened as one.
+	// with its Key and Basis. If there is no such request, it is opened as one.
 	Approval *Approval
+	// Version1Key is the Key that release 1 would have stored the request under.
+	Version1Key [sha256.Size]byte
 	// DryRun gives the outcome that the spend would have, and stores nothing.
 	DryRun bool
 }
@@ -98,10 +109,11 @@ type Outcome struct {
 	Admitted bool
 	// Counts has one element per charge, unless the call has not been approved.
 	Counts []Count
-	// Approval is the call's request as the spend found or opened it, without its
-	// arguments and commands. It is nil for a dry run that finds none, and for a
-	// repeated spend.
+	// Approval is the call's request as the spend found or opened it, in summary. It
+	// is nil for a dry run that finds none, and for a repeated spend.
 	Approval *Approval
+	// Outdated is the id of a request that the new one has replaced.
+	Outdated string
 }
 
 // Count is the state of one counter after a [Spend].
@@ -120,4 +132,9 @@ type Refund struct {
 	ID         string
 	SecretHash [sha256.Size]byte
 	At         time.Time
+	// NotRun gives back the spend's approval too.
+	NotRun bool
+	// Unsure is for a spend that failed with [ErrUnsure]. If it has not been made, it
+	// then never will be.
+	Unsure bool
 }

@@ -26,11 +26,12 @@ type Tx interface {
 // removed. A new kind of memory adds its reads and writes here.
 type Records interface {
 	Approval(id string) (Approval, bool)
-	// ApprovalOf leaves out the arguments and commands.
+	// ApprovalOf and Pending return summaries.
 	ApprovalOf(key [sha256.Size]byte) (Approval, bool)
-	// Pending counts a grant's pending requests that expire after t.
-	Pending(grant string, t Instant) int
-	// PutApproval and DeleteApproval find a request by its Key.
+	// Pending returns a grant's pending requests that expire after t.
+	Pending(grant string, t Instant) []Approval
+	// PutApproval and DeleteApproval find a request by its Key. To change a request's
+	// Key, or to replace it with another, delete it first.
 	PutApproval(approval Approval)
 	DeleteApproval(approval Approval)
 

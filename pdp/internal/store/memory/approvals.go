@@ -12,8 +12,7 @@ import (
 
 func (db *tables) ApprovalOf(key [sha256.Size]byte) (store.Approval, bool) {
 	approval, found := db.approvals[key]
-	approval.Arguments, approval.Commands = nil, nil
-	return approval, found
+	return approval.Summary(), found
 }
 
 func (db *tables) Approval(id string) (store.Approval, bool) {
@@ -29,25 +28,24 @@ func (db *tables) Approvals(t store.Instant) []store.Approval {
 	var live []store.Approval
 	for _, approval := range db.approvals {
 		if store.InstantOf(approval.Expires) > t {
-			approval.Arguments, approval.Commands = nil, nil
-			live = append(live, approval)
+			live = append(live, approval.Summary())
 		}
 	}
 	slices.SortFunc(live, store.OldestFirst)
 	return live
 }
 
-func (db *tables) Pending(grant string, t store.Instant) (n int) {
+func (db *tables) Pending(grant string, t store.Instant) (pending []store.Approval) {
 	for _, approval := range db.approvals {
 		if approval.Grant == grant && approval.Status == admin.Pending && store.InstantOf(approval.Expires) > t {
-			n++
+			pending = append(pending, approval.Summary())
 		}
 	}
-	return n
+	return pending
 }
 
 func (db *tables) PutApproval(approval store.Approval) {
-	approval.Arguments = slices.Clone(approval.Arguments)
+	approval.Arguments, approval.Programs = slices.Clone(approval.Arguments), nil
 	db.approvals[approval.Key] = approval
 }
 

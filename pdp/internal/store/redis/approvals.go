@@ -3,6 +3,7 @@ package redis
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/internal/store"
@@ -31,11 +32,18 @@ func (tx *tx) Approval(id string) (a store.Approval, found bool) {
 	}
 	commands, err := split(call.Commands)
 	a.Commands = commands
-	return a, tx.check(err) && found && a.ID == id
+	return a, tx.check(err) && tx.check(fromJSON(call.Holds, &a.Holds)) && found && a.ID == id
 }
 
-func (tx *tx) Pending(grant string, _ store.Instant) int {
-	return tx.countLive("pending:" + digest(grant))
+func (tx *tx) Pending(grant string, _ store.Instant) (pending []store.Approval) {
+	keys := slices.Concat(tx.read("ZRANGEBYSCORE", "pending:"+digest(grant), "(now", "+inf"), tx.requests)
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		if a, found := tx.approval(key); found && a.Grant == grant && a.Status == admin.Pending {
+			pending = append(pending, a)
+		}
+	}
+	return pending
 }
 
 // pendingUntil returns a request's score in the index of those that are pending.
@@ -50,17 +58,20 @@ func (tx *tx) PutApproval(a store.Approval) {
 	stored := encodeApproval(&a)
 	old, _ := get[approvalRecord](tx, "approval:"+stored.Key)
 	tx.set("approval:"+stored.Key, stored, stored.Expires)
+	tx.requests = append(tx.requests, stored.Key)
 	tx.move("approvals", stored.Key, old.Expires, stored.Expires)
 	tx.move("pending:"+stored.Holder, stored.Key, old.pendingUntil(), stored.pendingUntil())
 	if old.ID == stored.ID { // The call is the same, and may be large.
+		tx.frees = true
 		tx.write("expire", "call:"+stored.ID, stored.Expires)
 	} else {
-		tx.set("call:"+stored.ID, callRecord{stored.Key, string(a.Arguments), join(a.Commands...)}, stored.Expires)
+		tx.set("call:"+stored.ID, callRecord{stored.Key, string(a.Arguments), join(a.Commands...), toJSON(a.Holds)}, stored.Expires)
 	}
 }
 
 func (tx *tx) DeleteApproval(a store.Approval) {
 	stored := encodeApproval(&a)
+	tx.frees = true
 	tx.delete("approval:" + stored.Key)
 	tx.delete("call:" + stored.ID)
 	tx.move("approvals", stored.Key, stored.Expires, 0)

@@ -65,7 +65,7 @@ func TestStoreShrinksByItself(t *testing.T) {
 		redistest.Eventually(t, "only the lasting keys are left", func() bool {
 			left := slices.DeleteFunc(keys(server, "*"), func(key string) bool { return key == "regent:floors" })
 			slices.Sort(left)
-			return slices.Equal(left, []string{"regent:counts", "regent:format"})
+			return slices.Equal(left, []string{"regent:counts", "regent:created", "regent:format"})
 		})
 		admit(t, s, spendOf(1000, time.Second), 1)
 		if n := must(server.Do("ZCARD", "regent:counts").Int()); n != 2 {

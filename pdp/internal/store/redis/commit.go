@@ -3,7 +3,9 @@ package redis
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -17,6 +19,8 @@ const turnPause = 250 * time.Microsecond
 type operation struct {
 	at  time.Time
 	run func(*tx)
+	// writing is set before any of the operation's writes can be sent.
+	writing *atomic.Bool
 }
 
 // A replica commits the jobs that are waiting together. So its calls never race each
@@ -25,10 +29,15 @@ type job = store.Job[operation]
 
 // submit returns nil if run was committed. Otherwise it may still be running.
 func (s *Store) submit(ctx context.Context, at time.Time, run func(*tx)) error {
-	if err := s.queue.Do(ctx, operation{at, run}); err != nil {
+	var writing atomic.Bool
+	switch err := s.queue.Do(ctx, operation{at, run, &writing}); {
+	case err == nil:
+		return nil
+	case writing.Load() && !goredis.IsOOMError(err):
+		return fmt.Errorf("%w: %w", store.ErrUnsure, s.failure(ctx, err))
+	default:
 		return s.failure(ctx, err)
 	}
-	return nil
 }
 
 // finish answers a batch. If that is refused, nothing was written, and each job
@@ -57,7 +66,12 @@ func (s *Store) commit(batch []*job) ([]*job, error) {
 		answer reply
 	)
 	for {
-		batch = slices.DeleteFunc(batch, func(j *job) bool { return j.Context.Err() != nil })
+		batch = slices.DeleteFunc(batch, func(j *job) bool {
+			if answer.Results != nil {
+				j.Work.writing.Store(true)
+			}
+			return j.Context.Err() != nil
+		})
 		if len(batch) > 0 {
 			at = batch[0].Work.at
 		}
@@ -73,7 +87,8 @@ func (s *Store) commit(batch []*job) ([]*job, error) {
 			req.Now = new(answer.Now)
 		}
 		if !tx.guessed {
-			req.Writes = tx.writes
+			req.Writes, req.EvenIfFull, req.Until = tx.writes, tx.frees && len(batch) == 1, answer.serverDeadline(ctx)
+			req.server = answer.Server
 		}
 		var err error
 		answer, err = s.run(ctx, at, req)

@@ -107,6 +107,7 @@ func (tx *tx) ResetCounter(state store.CounterState) {
 			tx.hold(entry, micros(entry.Expires), 0)
 		}
 	}
+	tx.frees = true
 	tx.move("held:"+state.Holder, c.name, micros(state.Expires), 0)
 	tx.write("ZREM", "counts", c.name)
 	tx.write("UNLINK", "entries:"+c.name)
@@ -199,6 +200,9 @@ func (tx *tx) PutSpendRecord(spent store.SpendRecord) {
 	for _, applied := range spent.Charges {
 		c := tx.counters[applied.Counter-1]
 		stored.Charges = append(stored.Charges, chargeRecord{Name: c.name, ID: c.id, Expires: micros(applied.Expires), Amount: applied.Amount})
+	}
+	if old, _ := get[spendRecord](tx, "receipt:"+digest(spent.ID)); len(old.Charges) > 0 {
+		tx.frees = true
 	}
 	tx.set("receipt:"+digest(spent.ID), stored, stored.Expires)
 }

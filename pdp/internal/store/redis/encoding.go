@@ -1,10 +1,12 @@
 package redis
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -23,6 +25,7 @@ import (
 // times are microseconds. An index is a sorted set, scored by when its members expire.
 //
 //	format         the version of everything under the prefix
+//	created        when the first of it was written
 //	count:NAME     a [counterRecord]
 //	entries:NAME   index of a sliding counter's entries
 //	held:GRANT     index of the counters and entries that count against a grant
@@ -134,6 +137,8 @@ type approvalRecord struct {
 	Expires  int64        `msgpack:"expires"`
 	Approver string       `msgpack:"approver"`
 	Note     string       `msgpack:"note"`
+	// Details is JSON, like a call's Holds. Release 1 wrote neither.
+	Details string `msgpack:"details"`
 }
 
 // callRecord is the rest of a request.
@@ -141,6 +146,7 @@ type callRecord struct {
 	Key       string `msgpack:"key"`
 	Arguments string `msgpack:"arguments"`
 	Commands  string `msgpack:"commands"`
+	Holds     string `msgpack:"holds"`
 }
 
 func summaryOf(a *store.Approval) []*string {
@@ -155,6 +161,7 @@ func encodeApproval(a *store.Approval) approvalRecord {
 	return approvalRecord{
 		Key: hex.EncodeToString(a.Key[:]), ID: digest(a.ID), Holder: digest(a.Grant), Summary: join(summary...),
 		Status: a.Status, Created: a.Created.UnixMicro(), Expires: a.Expires.UnixMicro(), Approver: a.Approver, Note: a.Note,
+		Details: toJSON(a.Details),
 	}
 }
 
@@ -166,8 +173,20 @@ func (stored *approvalRecord) decode() (a store.Approval, err error) {
 		return a, errMalformed
 	}
 	copy(a.Key[:], key)
-	err = splitInto(stored.Summary, summaryOf(&a)...)
+	err = cmp.Or(splitInto(stored.Summary, summaryOf(&a)...), fromJSON(stored.Details, &a.Details))
 	return a, err
+}
+
+func toJSON(value any) string {
+	data, _ := json.Marshal(value) // Strings and numbers always encode.
+	return string(data)
+}
+
+func fromJSON(text string, into any) error {
+	if text != "" && json.Unmarshal([]byte(text), into) != nil {
+		return errMalformed
+	}
+	return nil
 }
 
 // pack returns a string, since the server's MessagePack has no type for bytes.

@@ -74,9 +74,21 @@ func (s *Store) checkFormat(ctx context.Context) error {
 	for _, value := range values {
 		if found, set := value.(string); set && found != strconv.Itoa(formatVersion) {
 			return formatError(found)
+		} else if set {
+			s.created.CompareAndSwap(nil, unknownCreation)
 		}
 	}
 	return err
+}
+
+const unknownCreation = "unknown"
+
+// noteCreated warns if the store has been emptied, even if another replica has written to it since.
+func (s *Store) noteCreated(created string) {
+	before, _ := s.created.Swap(created).(string)
+	if before != "" && created != before && (before != unknownCreation || created == "") {
+		s.logger.Warn("the store has come back empty: its counts, approvals and rejections are lost; check that it persists its data")
+	}
 }
 
 // inspectLater waits for a server that was down at the start.

@@ -45,7 +45,7 @@ func list[T any](ctx context.Context, s *Store, at time.Time, index, pattern str
 // Approvals implements [store.Store].
 func (s *Store) Approvals(ctx context.Context, at time.Time) ([]store.Approval, error) {
 	all, err := list(ctx, s, at, "approvals", "*", math.MaxInt, func(tx *tx, key string) []store.Approval {
-		if request, found := tx.approval(key); found && request.Expires.After(tx.now) {
+		if request, found := tx.approval(key); found && request.IsOpen(tx.now) {
 			return []store.Approval{request}
 		}
 		return nil

@@ -2,8 +2,8 @@
 // replicas on several machines. It runs [store.Rules] in this process, on the
 // server's clock, and a script commits the writes if what was read still holds.
 //
-// It departs from [store.Store] in one way: an operation whose reply never
-// arrives fails, and yet may have been carried out.
+// An operation whose reply never arrives may have been carried out, and fails
+// with [store.ErrUnsure].
 package redis
 
 import (
@@ -15,6 +15,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -37,6 +38,17 @@ type Store struct {
 	// replica and requests name each commit, so that one that is sent twice is made once.
 	replica  string
 	requests int
+
+	// sentinels know the server as primary.
+	sentinels []*goredis.SentinelClient
+	primary   string
+	// confirmed is the server at the last commit that [Store.confirm] looked into.
+	confirmed   server
+	confirmedAt time.Time
+	// created is the latest [reply.Created].
+	created    atomic.Value
+	logger     *slog.Logger
+	warnOfWait func()
 
 	close    func() error
 	watching sync.WaitGroup
@@ -64,7 +76,7 @@ func open(url string, logger *slog.Logger, settings settings) (*Store, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Store{
 		client: target.connect(), script: settings.script(), prefix: target.prefix, where: target.String(), cleanupDelay: settings.cleanupDelay,
-		replica: rand.Text(),
+		replica: rand.Text(), sentinels: target.connectSentinels(), primary: target.primary,
 	}
 	s.Transact = func(ctx context.Context, at time.Time, work func(store.Tx, time.Time)) error {
 		return s.submit(ctx, at, func(tx *tx) { work(tx, tx.now) })
@@ -74,10 +86,16 @@ func open(url string, logger *slog.Logger, settings settings) (*Store, error) {
 	s.close = sync.OnceValue(func() (err error) {
 		stop()
 		s.queue.Close(func() { err = s.client.Close() })
+		for _, sentinel := range s.sentinels {
+			err = errors.Join(err, sentinel.Close())
+		}
 		s.watching.Wait()
 		return err
 	})
 	logger = logger.With("state", s.where)
+	s.logger, s.warnOfWait = logger, sync.OnceFunc(func() {
+		logger.Warn("the store's user may not wait for standbys, so a failover could lose counts and rulings; give it +wait")
+	})
 	switch err := s.inspect(ctx, logger, settings.maxWait); {
 	case lasting(err):
 		return nil, errors.Join(fmt.Errorf("open the state at %s: %w", s.where, err), s.Close())
@@ -98,6 +116,9 @@ func (s *Store) Spend(ctx context.Context, spend store.Spend) (store.Outcome, er
 	}
 	return s.Rules.Spend(ctx, spend)
 }
+
+// Erase implements [store.Store]. A request's keys expire with it.
+func (s *Store) Erase(context.Context, time.Time) error { return nil }
 
 // Close ends the connections. The server keeps the state.
 func (s *Store) Close() error { return s.close() }

@@ -50,8 +50,15 @@ type request struct {
 	Reads []read
 	// Each of Writes is a Redis command, or a writer in lua/records.lua, and its arguments.
 	Writes [][]any
+	// EvenIfFull commits them on a server that has reached its maxmemory.
+	EvenIfFull bool
+	// Until, unless nil, is when their callers stop waiting. They are not made after it.
+	Until *int64
 	// Number is higher than that of the replica's earlier requests.
 	Number int
+
+	// server is as it was when the reads were answered.
+	server server
 }
 
 // read is a Redis command, and the Hash of its last answer if it has had one.
@@ -69,6 +76,21 @@ type reply struct {
 	Ahead int
 	// Claimed says that others may be waiting for this replica.
 	Claimed bool
+	// Server comes with Results.
+	Server server
+	// Created is empty for an empty store, and "unknown" for one that does not say.
+	Created string
+
+	// received is by this machine's clock.
+	received time.Time
+}
+
+// serverDeadline converts the deadline of ctx to the server's clock.
+func (r reply) serverDeadline(ctx context.Context) *int64 {
+	if deadline, bounded := ctx.Deadline(); bounded {
+		return new(r.Now + deadline.Sub(r.received).Microseconds())
+	}
+	return nil
 }
 
 type result struct {
@@ -81,16 +103,47 @@ type result struct {
 func (s *Store) run(ctx context.Context, at time.Time, req request) (r reply, err error) {
 	s.requests++
 	req.Replica, req.Number = s.replica, s.requests
-	packed, err := s.script.Run(ctx, s.client, []string{s.prefix + formatKey}, s.prefix, at.UnixMicro(), pack(req)).Text()
+	packed, copies, err := s.send(ctx, req.server.Standbys, s.prefix, at.UnixMicro(), pack(req))
 	if err != nil {
 		return r, err
 	}
 	err = unpack(packed, &r)
+	r.received = time.Now()
 	switch r.Status {
+	case "committed":
+		err = s.confirm(ctx, req.server, copies)
+	case "late":
+		err = context.DeadlineExceeded
 	case "format":
 		err = formatError(r.Format)
 	case "too old":
 		err = errors.New("the server is too old: Regent needs Redis 7 or Valkey")
 	}
+	if err == nil {
+		s.noteCreated(r.Created)
+	}
 	return r, err
+}
+
+// send runs the script, and returns how many of the standbys then had its writes.
+func (s *Store) send(ctx context.Context, standbys int, args ...any) (packed string, copies int, err error) {
+	keys := []string{s.prefix + formatKey}
+	if standbys == 0 {
+		packed, err = s.script.Run(ctx, s.client, keys, args...).Text()
+		return packed, 0, err
+	}
+	for _, eval := range []func(context.Context, goredis.Scripter, []string, ...any) *goredis.Cmd{s.script.EvalSha, s.script.Eval} {
+		// WAIT is about the writes of its own connection.
+		pipeline := s.client.Pipeline()
+		run, wait := eval(ctx, pipeline, keys, args...), pipeline.Do(ctx, "WAIT", standbys, standbyWait(ctx).Milliseconds())
+		_, _ = pipeline.Exec(ctx) // Each command has its own error.
+		copies, _ = wait.Int()
+		if goredis.IsPermissionError(wait.Err()) {
+			s.warnOfWait()
+		}
+		if packed, err = run.Text(); !goredis.HasErrorPrefix(err, "NOSCRIPT") {
+			break
+		}
+	}
+	return packed, copies, err
 }

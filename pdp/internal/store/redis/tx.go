@@ -25,11 +25,16 @@ type tx struct {
 	guessed bool
 	writes  [][]any
 	err     error
+	// frees is set by a ruling, a refund, a reset or the use of an approval. These must
+	// work on a full server, and add little to it.
+	frees bool
 
 	// written has the records that were set or deleted, and added how many live
 	// members each index has gained.
 	written map[string]string
 	added   map[string]int
+	// requests has the keys of the requests that were written.
+	requests []string
 	// A counter's [store.CounterID] is its place in counters, from 1.
 	counters []*counter
 	names    map[store.Counter][2]string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,6 +27,8 @@ type file struct {
 	// until SQLite's data version differs from knownAt.
 	known   *transaction
 	knownAt int64
+	// erasing has each update empty the write-ahead log, if that holds a deleted request.
+	erasing atomic.Bool
 }
 
 func (f *file) open(ctx context.Context) (err error) {
@@ -95,6 +98,9 @@ func (f *file) update(work func(*transaction)) error {
 	}
 	if err != nil || f.known.isLarge() {
 		f.known = nil
+	}
+	if err == nil && f.erasing.Load() {
+		f.emptyLog()
 	}
 	return err
 }

@@ -19,10 +19,13 @@ const (
 	maxCheckedPages = 1024
 
 	// With a write-ahead log, NORMAL loses no commit unless the machine stops.
+	// recursive_triggers makes a row that is replaced count as deleted.
 	sessionSettings = `
 		PRAGMA synchronous = NORMAL;
 		PRAGMA wal_autocheckpoint = 4000;
 		PRAGMA journal_size_limit = 8388608;
+		PRAGMA secure_delete = ON;
+		PRAGMA recursive_triggers = ON;
 		PRAGMA temp_store = MEMORY`
 
 	// A spend writes three pages, however small its rows. auto_vacuum gives freed
@@ -36,9 +39,12 @@ const (
 //go:embed migrations/1.sql
 var version1 string
 
+//go:embed migrations/2.sql
+var version2 string
+
 // migrations[n] takes a file from format version n to n+1. One that has been
 // released never changes: add another, and a fixture in testdata.
-var migrations = []string{version1}
+var migrations = []string{version1, version2}
 
 var (
 	errDamaged = errors.New("the file is damaged or is not a database; restore it, or move it away to start from empty counts")
@@ -171,6 +177,12 @@ func wrongVersion(version int) error {
 func migrate(c *conn) error {
 	if err := c.script(fileSettings); err != nil {
 		return err
+	}
+	// Version 1 left deleted requests in the unused parts of its pages.
+	if version, _ := formatVersion(c); version == 1 {
+		if err := c.script("VACUUM"); err != nil {
+			return fmt.Errorf("upgrading to format version 2: %w", err)
+		}
 	}
 	return c.transaction(func() error {
 		// Another process may have got here first.

@@ -21,7 +21,8 @@ func (f *fixture) held(at time.Duration, name string, charges ...store.Charge) s
 		Arguments: []byte(`{"n": 9007199254740993, "text": "é\u0000"}`), Commands: []string{"git push", "ls 'a\nb'"},
 		Policy: "policy.json", PolicyRevision: "r1", Rule: "/default", Reason: "Ask.",
 		Created: spend.At, Expires: spend.At.Add(hour),
-	}}
+		Holds: []admin.Hold{{Policy: "policy.json", Rule: "/default", Reason: "Ask."}, {Policy: "team.json", Rule: "/r", Reason: "Too."}},
+	}, Details: store.Details{Basis: "b1", Rules: map[string][]string{"p": {"r"}}, Size: 100}}
 	return spend
 }
 
@@ -62,8 +63,7 @@ var approvalTests = []test{
 		if got, err := f.store.Approval(f.Context(), id, origin); err != nil || !reflect.DeepEqual(got, *spend.Approval) {
 			f.Fatalf("got %+v, %v; want %+v", got, err, *spend.Approval)
 		}
-		brief := *spend.Approval
-		brief.Arguments, brief.Commands = nil, nil
+		brief := spend.Approval.Summary()
 		if got, err := f.store.Approvals(f.Context(), origin); err != nil || !reflect.DeepEqual(got, []store.Approval{brief}) {
 			f.Fatalf("listed %+v, %v", got, err)
 		}

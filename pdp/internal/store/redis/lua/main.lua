@@ -13,6 +13,20 @@ local function evaluate(words, t)
   return { Value = value, Hash = redis.sha1hex(cmsgpack.pack(value)) }
 end
 
+-- describe_server finds nothing if the user may not run INFO.
+local function describe_server()
+  local info, standbys = redis.pcall('INFO', 'server', 'replication'), 0
+  if type(info) ~= 'string' then
+    info = ''
+  end
+  for lag in string.gmatch(info, 'state=online,offset=%d+,lag=(%d+)') do
+    if tonumber(lag) <= 1 then
+      standbys = standbys + 1
+    end
+  end
+  return { ID = string.match(info, 'run_id:(%x+)'), Standbys = standbys }
+end
+
 local function run(request)
   if not redis.acl_check_cmd then
     return { Status = 'too old' }
@@ -23,7 +37,12 @@ local function run(request)
   end
   local replica, reads, done = request.Replica, request.Reads or {}, 'done:' .. request.Replica
   if request.Writes and request.Number <= tonumber(read('GET', done) or 0) then
+    -- WAIT covers the earlier commit only if this connection has written after it.
+    redis.pcall(unpack(command('PEXPIREAT', done, deadline(now + REFUND_PERIOD))))
     return { Status = 'committed' }
+  end
+  if request.Until and now > request.Until then
+    return { Status = 'late' }
   end
   local contested = {}
   local ahead = count_ahead(replica, reads, contested)
@@ -46,15 +65,17 @@ local function run(request)
   elseif request.Writes or #reads == 0 then
     if request.Writes then
       table.insert(request.Writes, { 'set', done, request.Number, now + REFUND_PERIOD })
-      commit(request.Writes)
+      commit(request.Writes, request.EvenIfFull)
     end
     if turns[replica] then
       redis.pcall('HDEL', prefix .. 'turns', replica)
     end
     return { Status = request.Writes and 'committed' or 'released' }
   end
-  return { Now = t, Results = results, Claimed = claim(replica, contested) }
+  return { Now = t, Results = results, Server = describe_server(), Claimed = claim(replica, contested) }
 end
 
 -- ARGV[2] is the caller's time, which only the tests' clock reads.
-return cmsgpack.pack(run(cmsgpack.unpack(ARGV[3])))
+local reply = run(cmsgpack.unpack(ARGV[3]))
+reply.Created = read('GET', 'created') or redis.call('GET', KEYS[1]) and 'unknown' or nil
+return cmsgpack.pack(reply)

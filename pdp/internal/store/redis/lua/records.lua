@@ -100,8 +100,8 @@ end
 
 -- commit makes all of the writes or none. A server that is full, read-only or
 -- short of replicas refuses only a script's first write, so that is one which
--- any of them would refuse.
-local function commit(writes)
+-- any of them would refuse. To get past a full one, it is a deletion.
+local function commit(writes, even_if_full)
   clean_up()
   for _, words in ipairs(writes) do
     if writers[words[1]] then
@@ -114,7 +114,11 @@ local function commit(writes)
     writers.expire(index, expires)
   end
   check_permissions()
+  if even_if_full then
+    read('UNLINK', 'nothing')
+  end
   redis.call('SET', KEYS[1], FORMAT, 'NX')
+  read('SET', 'created', now, 'NX')
   for _, words in ipairs(queue) do
     redis.call(unpack(words))
   end
