@@ -38,7 +38,7 @@ test:
 e2e: export PATH := $(CURDIR)/bin:$(CURDIR)/bin/conda/bin:$(PATH):/usr/sbin:$(CURDIR)/bin/venv/bin
 e2e: bin/opa bin/opa-oldest bin/goreleaser
 	go test -tags e2e -count=1 -timeout 30m ./e2e/... ./pdp/internal/store/redis
-	go test -tags e2e -count=1 -timeout 30m -run Stock ./pdp/engine
+	go test -tags e2e -count=1 -timeout 30m -run 'Stock|Redis' ./pdp/engine
 	go test -count=1 -run MemoryIsFlat ./adapters/proxy
 
 # Prints the tables of docs/performance.md. It reads /proc, so it needs Linux.

@@ -44,6 +44,9 @@ type Caller struct {
 	Session string
 	// Claims is a JSON object of verified claims, or empty.
 	Claims json.RawMessage
+	// Instance tells apart servers of one name that act on different things, as
+	// one command does in two environments. An approval serves only its own.
+	Instance string
 }
 
 // Call is one request from an agent.

@@ -91,7 +91,7 @@ func resolveApproval(status admin.Status) func(*cobra.Command, admin.Service, []
 		if err != nil {
 			return about(args[0], err)
 		}
-		ruled.Arguments, ruled.Commands = asked.Arguments, asked.Commands
+		ruled.Arguments, ruled.Commands, ruled.Holds = asked.Arguments, asked.Commands, asked.Holds
 		return show(cmd, approvalDetail{ruled})
 	}
 }

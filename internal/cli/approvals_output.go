@@ -40,6 +40,13 @@ func readableJSON(data json.RawMessage, options ...jsontext.Options) string {
 	return string(printable.JSON(value))
 }
 
+func readableArguments(arguments json.RawMessage, options ...jsontext.Options) string {
+	if len(arguments) == 0 {
+		return "(erased when the approval was used; the call then did not run)"
+	}
+	return readableJSON(arguments, options...)
+}
+
 // sheet is text with a label before each value.
 type sheet struct{ strings.Builder }
 
@@ -74,12 +81,15 @@ func (e approvalEntry) String() string {
 	}
 	var s sheet
 	s.add("call", fmt.Sprintf("tool=%s grant=%s server=%s", word(e.Tool), word(e.Grant), word(e.Server)))
-	s.add("rule", e.Rule)
-	s.addLines("arguments", shorten(readableJSON(e.Arguments)))
+	holds := e.AllHolds()
+	for _, hold := range holds[:min(len(holds), listedCommands)] {
+		s.add("rule", hold.Rule)
+	}
+	s.addLines("arguments", shorten(readableArguments(e.Arguments)))
 	for _, command := range e.Commands[:min(len(e.Commands), listedCommands)] {
 		s.add("runs", shorten(command))
 	}
-	if cut || len(e.Commands) > listedCommands {
+	if cut || len(e.Commands) > listedCommands || len(holds) > listedCommands {
 		s.add("CUT SHORT", "See the rest before you approve: regent approvals show "+e.ID)
 	}
 	return approvalHeading(e.Approval) + s.String()
@@ -96,11 +106,18 @@ func (d approvalDetail) String() string {
 	s.add("server", d.Server)
 	s.add("session", d.Session)
 	s.add("policy", d.Policy+", revision "+d.PolicyRevision)
-	s.add("rule", d.Rule)
-	s.add("reason", d.Reason)
+	policy := d.Policy
+	for _, hold := range d.AllHolds() {
+		if hold.Policy != policy {
+			policy = hold.Policy
+			s.add("policy", policy)
+		}
+		s.add("rule", hold.Rule)
+		s.add("reason", hold.Reason)
+	}
 	s.add("tool", d.Tool)
 	if len(d.Arguments) <= maxIndentedBytes {
-		s.addLines("arguments", readableJSON(d.Arguments, jsontext.WithIndent("  ")))
+		s.addLines("arguments", readableArguments(d.Arguments, jsontext.WithIndent("  ")))
 	} else {
 		s.addLines("arguments", readableJSON(d.Arguments))
 	}

@@ -34,7 +34,7 @@ func (c *Console) ruleOnApproval(r *http.Request, who string) (any, error) {
 		return nil, err
 	}
 	c.options.Logger.Info("ruled on a request", "approval_id", ruled.ID, "status", ruled.Status, "admin", who)
-	ruled.Arguments, ruled.Commands = nil, nil
+	ruled.Arguments, ruled.Commands, ruled.Holds = nil, nil, nil
 	return ruled, nil
 }
 

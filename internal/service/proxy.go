@@ -125,7 +125,7 @@ func (p *Proxy) relayOptions() proxy.Options {
 
 // stdio gives the proxy's one client a session of its own.
 func (p *Proxy) stdio() proxy.Stdio {
-	caller := pdp.Caller{Grant: p.Route.Grant, Server: p.Route.Server, Session: strings.ToLower(rand.Text())}
+	caller := pdp.Caller{Grant: p.Route.Grant, Server: p.Route.Server, Session: strings.ToLower(rand.Text()), Instance: p.instance()}
 	p.Engine.Logger.Info("proxying", "server", caller.Server, "grant", caller.Grant)
 	return proxy.Stdio{Decider: p.decider, Caller: caller, In: p.In, Out: p.Out, Options: p.relayOptions()}
 }
@@ -166,7 +166,7 @@ func (p *Proxy) serveHTTP(ctx context.Context) error {
 		return err
 	}
 
-	relay := proxy.HTTP{Resolver: p.resolver, Route: p.Route, Host: web.Addr(), Upstream: p.Upstream, Options: p.relayOptions()}
+	relay := proxy.HTTP{Resolver: instanceResolver{p.resolver, p.instance()}, Route: p.Route, Host: web.Addr(), Upstream: p.Upstream, Options: p.relayOptions()}
 	if len(p.Port.Hosts) > 0 {
 		relay.Host = p.Port.Hosts[0]
 	}

@@ -123,7 +123,7 @@ func (m *Metrics) Reloaded(err error) {
 func (m *Metrics) Handler(state admin.Service) http.Handler {
 	m.registry.MustRegister(storeCollector{
 		state:   state,
-		up:      prometheus.NewDesc("regent_store_up", "1 if the store answered this scrape.", nil, nil),
+		up:      prometheus.NewDesc("regent_store_up", "1 if the store could be read and written at this scrape.", nil, nil),
 		pending: prometheus.NewDesc("regent_pending_approvals", "Requests that wait for a person.", nil, nil),
 	})
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes})
@@ -154,6 +154,10 @@ func (c storeCollector) Collect(to chan<- prometheus.Metric) {
 			pending++
 		}
 	}
-	to <- prometheus.MustNewConstMetric(c.up, prometheus.GaugeValue, 1)
+	up := 1.0
+	if writer, canCheck := c.state.(interface{ CheckWrites(context.Context) error }); canCheck && writer.CheckWrites(ctx) != nil {
+		up = 0
+	}
+	to <- prometheus.MustNewConstMetric(c.up, prometheus.GaugeValue, up)
 	to <- prometheus.MustNewConstMetric(c.pending, prometheus.GaugeValue, pending)
 }

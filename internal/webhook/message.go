@@ -3,7 +3,6 @@ package webhook
 import (
 	"encoding/json"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 const (
 	maxPrograms = 20
+	maxRules    = 10
 	// maxNameRunes bounds each name in the text for people.
 	maxNameRunes = 80
 )
@@ -28,6 +28,7 @@ type request struct {
 	Tool     string    `json:"tool"`
 	Policy   string    `json:"policy"`
 	Rule     string    `json:"rule"`
+	Rules    []string  `json:"rules"`
 	Programs []string  `json:"programs,omitempty"`
 	Expires  time.Time `json:"expires"`
 }
@@ -36,11 +37,16 @@ var plainProgram = regexp.MustCompile(`^[\w./+-]{1,256}$`)
 
 func summarize(a admin.Approval) request {
 	r := request{ID: a.ID, Grant: a.Grant, Server: a.Server, Tool: a.Tool, Policy: a.Policy, Rule: a.Rule, Expires: a.Expires}
-	for _, command := range a.Commands {
+	for _, hold := range a.AllHolds() {
+		if !slices.Contains(r.Rules, hold.Rule) {
+			r.Rules = append(r.Rules, hold.Rule)
+		}
+	}
+	for _, name := range a.Programs {
 		// Anything but a plain name could hold a value.
 		program := "?"
-		if first, _, _ := strings.Cut(command, " "); plainProgram.MatchString(first) {
-			program = strings.Clone(path.Base(first)) // The queue must not hold the command.
+		if plainProgram.MatchString(name) {
+			program = strings.Clone(name) // The queue must not hold the command.
 		}
 		if slices.Contains(r.Programs, program) {
 			continue
@@ -63,7 +69,13 @@ func (r request) message() []byte {
 		}
 		text += "Programs: " + strings.Join(programs, " ") + "\n"
 	}
-	text += fmt.Sprintf("Rule: %s\nSee it with `regent approvals show %s`.", code(r.Rule), r.ID)
+	for _, rule := range r.Rules[:min(len(r.Rules), maxRules)] {
+		text += "Rule: " + code(rule) + "\n"
+	}
+	if more := len(r.Rules) - maxRules; more > 0 {
+		text += fmt.Sprintf("And %d more rules.\n", more)
+	}
+	text += fmt.Sprintf("See it with `regent approvals show %s`.", r.ID)
 	body, _ := json.Marshal(struct { // Its types cannot fail.
 		Text     string  `json:"text"`
 		Event    string  `json:"event"`

@@ -93,13 +93,14 @@ func TestMessageHasNoValuesOrMarkup(t *testing.T) {
 	body := summarize(admin.Approval{
 		ID: "a1", Grant: "ann@example.com", Server: "bank", Tool: tool, Rule: "/default", Reason: "hunter2", Note: "hunter2",
 		Arguments: []byte(`{"password":"hunter2"}`), Commands: []string{"/hunter2/git push hunter2", "git log", "'hunter2 x' y", "${hunter2}"},
+		Programs: []string{"git", "git", "hunter2 x", "${hunter2}"}, Holds: []admin.Hold{{Rule: "/default", Reason: "hunter2"}, {Rule: "/b"}},
 	}).message()
 	var got struct {
 		Text     string
 		Approval request
 	}
 	const want = "A call needs approval: `\\u{60}\\u{3c}\\u{21}channel\\u{3e}\\u{20}[at]all\\u{20}\\u{2a}x\\u{2a}\\u{20}https[:]//a[.]example\\u{202e}`" +
-		" on `bank`, by `ann[at]example[.]com`.\nPrograms: `git` `?`\nRule: `/default`\nSee it with `regent approvals show a1`."
+		" on `bank`, by `ann[at]example[.]com`.\nPrograms: `git` `?`\nRule: `/default`\nRule: `/b`\nSee it with `regent approvals show a1`."
 	if json.Unmarshal(body, &got) != nil || got.Text != want || got.Approval.Tool != tool || bytes.Contains(body, []byte("hunter2")) || bytes.ContainsRune(body, '\u202e') {
 		t.Errorf("got %s", body)
 	}

@@ -23,6 +23,7 @@ func decideRequest(call pdp.Call) (*regentv1.DecideRequest, error) {
 		DryRun:            call.DryRun,
 		NoApprovalRequest: call.NoApprovalRequest,
 		Method:            call.Method,
+		Instance:          call.Instance,
 		Workspace:         adminwire.FromWorkspace(call.Workspace),
 	}
 	// Protobuf would refuse these too, without saying which is at fault.

@@ -24,14 +24,15 @@ const maxNoteBytes = 2000
 
 // Admin is an [admin.Service] on the state itself, with no server between.
 type Admin struct {
-	store store.Store
-	now   func() time.Time
+	store      store.Store
+	now        func() time.Time
+	stopUpkeep func()
 }
 
 var _ admin.Service = (*Admin)(nil)
 
 // Admin returns the engine's own approvals and counts. They close with it.
-func (e *Engine) Admin() admin.Service { return &Admin{e.store, e.options.Now} }
+func (e *Engine) Admin() admin.Service { return &Admin{e.store, e.options.Now, e.stopUpkeep} }
 
 // OpenAdmin opens the state that engines keep at an [Options.State]. The caller
 // must close it.
@@ -40,11 +41,18 @@ func OpenAdmin(state string) (*Admin, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Admin{opened, time.Now}, nil
+	erase := func(ctx context.Context) { _ = opened.Erase(ctx, time.Now()) } // It is tried again.
+	return &Admin{opened, time.Now, startUpkeep(erase)}, nil
 }
 
 // Close releases the state.
-func (a *Admin) Close() error { return a.store.Close() }
+func (a *Admin) Close() error {
+	a.stopUpkeep()
+	return a.store.Close()
+}
+
+// CheckWrites fails if the state cannot be written, as when it is full or read-only.
+func (a *Admin) CheckWrites(ctx context.Context) error { return a.store.Probe(ctx, a.now()) }
 
 // Approvals implements [admin.Service].
 func (a *Admin) Approvals(ctx context.Context) ([]admin.Approval, error) {

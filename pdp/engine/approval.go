@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -22,16 +23,19 @@ import (
 // their answer then stands.
 const DefaultApprovalTTL = time.Hour
 
-// newApproval returns the request that a held call would open.
-func (e *Engine) newApproval(req *request, known *facts.Facts, policies []*Policy, held pdp.Decision) *store.Approval {
+// addRequest adds to a held call's spend the request that it would open.
+func (e *Engine) addRequest(spend *store.Spend, req *request, known *facts.Facts, policies []*Policy, holds []hold) {
 	// The arguments are compared as JSON, as a retry may order and space them
 	// differently. Numbers must keep their spelling.
-	key := sha256.New()
-	fmt.Fprintf(key, "%q %q %q %s", req.Grant, req.Server, req.Tool, known.Args)
-	key.Write([]byte(known.Method))
+	key, version1Key := sha256.New(), sha256.New()
+	fmt.Fprintf(io.MultiWriter(key, version1Key), "%q %q %q %s", req.Grant, req.Server, req.Tool, known.Args)
+	fmt.Fprintf(key, " %q %q", known.Method, req.Instance)
+	if req.Workspace != nil {
+		fmt.Fprintf(key, " %q", req.Workspace.Dir)
+	}
 	var commands []string
 	for _, p := range policies {
-		fmt.Fprintf(key, " %s", p.revision)
+		fmt.Fprintf(version1Key, " %s", p.revision)
 		if lines := known.CommandLines(needsOf(p.program, known.Call).Entries); len(lines) > len(commands) {
 			commands = lines
 		}
@@ -41,7 +45,7 @@ func (e *Engine) newApproval(req *request, known *facts.Facts, policies []*Polic
 		arguments = json.RawMessage("{}")
 	}
 	const idLength = 12
-	return &store.Approval{Key: [sha256.Size]byte(key.Sum(nil)), Approval: admin.Approval{
+	request := &store.Approval{Key: [sha256.Size]byte(key.Sum(nil)), Details: bind(holds, commands), Approval: admin.Approval{
 		ID:             strings.ToLower(rand.Text()[:idLength]),
 		Status:         admin.Pending,
 		Grant:          req.Grant,
@@ -50,13 +54,23 @@ func (e *Engine) newApproval(req *request, known *facts.Facts, policies []*Polic
 		Tool:           cmp.Or(known.Tool, known.Method),
 		Arguments:      arguments,
 		Commands:       commands,
-		Policy:         held.Policy,
-		PolicyRevision: held.PolicyRevision,
-		Rule:           held.Rule,
-		Reason:         held.Reason,
+		Programs:       known.ProgramNames(),
+		Policy:         holds[0].Policy,
+		PolicyRevision: holds[0].policy.revision,
+		Rule:           holds[0].Rule,
+		Reason:         holds[0].Reason,
 		Created:        req.at.UTC(),
 		Expires:        req.at.UTC().Add(e.options.ApprovalTTL),
 	}}
+	request.Size = len(arguments)
+	for _, command := range commands {
+		request.Size += len(command)
+	}
+	for _, h := range holds {
+		request.Holds = append(request.Holds, h.Hold)
+		request.Size += len(h.Policy) + len(h.Rule) + len(h.Reason)
+	}
+	spend.Approval, spend.Version1Key = request, [sha256.Size]byte(version1Key.Sum(nil))
 }
 
 // withApproval returns what a held call's decision becomes, given its request.
@@ -76,6 +90,9 @@ func (e *Engine) withApproval(held pdp.Decision, wanted *store.Approval, stored 
 		opened := wanted.Approval
 		opened.Arguments = bytes.Clone(opened.Arguments) // The caller owns the call's.
 		e.options.OnApproval(opened)
+	}
+	if stored.Outdated != "" {
+		held.Reason += " Its earlier request is outdated, because the rules that hold it have changed."
 	}
 	return outcome{Decision: held, approver: found.Approver}
 }

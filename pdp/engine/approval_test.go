@@ -46,13 +46,13 @@ func TestApprovalIsBoundToTheCallAndUsedOnce(t *testing.T) {
 		{Tool: "other", Arguments: push.Arguments},
 		{Tool: "run", Arguments: push.Arguments, Caller: pdp.Caller{Grant: "other"}},
 		{Tool: "run", Arguments: push.Arguments, Caller: pdp.Caller{Server: "other"}},
+		{Tool: "run", Arguments: push.Arguments, Caller: pdp.Caller{Instance: "other"}},
 		{Tool: "run", Arguments: push.Arguments, NoApprovalRequest: true},
 	} {
 		if got := expect(t, e, other, pdp.ApprovalRequired); got.ApprovalID == held.ApprovalID {
 			t.Errorf("%+v shares the request", other)
 		}
 	}
-	expect(t, e.With(withTools(t, gated+`, "new": {}`)), push, pdp.ApprovalRequired)
 
 	respelt := callOf("run", `{ "n":5, "command":"cd 'my app' \u0026& git push" }`)
 	respelt.Session = "a new session"

@@ -20,6 +20,8 @@ import (
 // [Bindings].
 type Policies interface {
 	layersFor(c *call.Call) layers
+	// enforced returns those that some caller is held to.
+	enforced() []*Policy
 }
 
 // layers are the policies that apply to one caller.
@@ -177,4 +179,13 @@ func holds(value ast.Value, want string) bool {
 		return value.Until(func(element *ast.Term) bool { return holds(element.Value, want) })
 	}
 	return false
+}
+
+func (p *Policy) enforced() []*Policy { return p.alone.enforced }
+
+func (b Bindings) enforced() (all []*Policy) {
+	for _, binding := range b {
+		all = append(all, binding.Policies...)
+	}
+	return all
 }

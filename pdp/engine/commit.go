@@ -6,25 +6,48 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/store"
 )
 
 // commit holds a verdict against the state. One that needs no state is final.
 func (e *Engine) commit(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, v verdict) outcome {
-	held := v.Verdict == pdp.ApprovalRequired && !req.NoApprovalRequest
-	if !held && (!v.Allowed() || len(v.limits) == 0) {
+	if v.Verdict == pdp.ApprovalRequired {
+		return e.commitHeld(ctx, req, known, policies, v)
+	}
+	if !v.Allowed() || len(v.limits) == 0 {
+		return v.outcome
+	}
+	return e.spend(ctx, req, v.Decision, newBill(req, v.limits))
+}
+
+// commitHeld uses a held call's approval, or asks for one.
+func (e *Engine) commitHeld(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, v verdict) outcome {
+	holds, err := findHolds(ctx, req, known, policies, v.Decision)
+	switch {
+	case errors.Is(err, evaluator.ErrDeadline):
+		return e.tooLate()
+	case err != nil:
+		return denial(decisionlog.RuleError, reasonRuleFailed)
+	case req.NoApprovalRequest:
+		v.Reason = allReasons(holds)
 		return v.outcome
 	}
 	bill := newBill(req, v.limits)
-	if held {
-		bill.Approval = e.newApproval(req, known, policies, v.Decision)
+	e.addRequest(&bill.Spend, req, known, policies, holds)
+	out := e.spend(ctx, req, v.Decision, bill)
+	if out.fault == decisionlog.Full && !req.DryRun {
+		ctx, cancel := context.WithDeadline(ctx, req.deadline)
+		defer cancel()
+		if removed, _ := e.removeOutdated(ctx, policies); removed {
+			return e.spend(ctx, req, v.Decision, bill)
+		}
 	}
-	return e.spend(ctx, req, v.Decision, bill)
+	return out
 }
 
 // spend charges a call's limits and uses up its approval, all or none.
@@ -34,7 +57,11 @@ func (e *Engine) spend(ctx context.Context, req *request, judged pdp.Decision, b
 
 	secret := rand.Text()
 	bill.SecretHash = sha256.Sum256([]byte(secret))
+	e.payDebts(ctx) // They may hold the quota or the approval that this call needs.
 	stored, err := e.store.Spend(ctx, bill.Spend)
+	if errors.Is(err, store.ErrUnsure) && !bill.DryRun {
+		e.oweUnsure(bill.Spend)
+	}
 	out := outcome{Decision: judged}
 	if err != nil {
 		if bill.Approval == nil {
@@ -56,9 +83,11 @@ func (e *Engine) spend(ctx context.Context, req *request, judged pdp.Decision, b
 		refusal := bill.refusal(stored)
 		refusal.ApprovalID = out.ApprovalID
 		out.Decision = refusal
-	} else if !bill.DryRun && len(bill.Charges) > 0 {
-		out.RefundToken = bill.ID + "." + secret
-		out.UndoToken = out.RefundToken
+	} else if !bill.DryRun {
+		token := bill.ID + "." + secret
+		if out.UndoToken = undoPrefix + token; len(bill.Charges) > 0 {
+			out.RefundToken = token
+		}
 	}
 	out.Quotas = bill.quotas(stored)
 	return out
@@ -68,8 +97,8 @@ func (e *Engine) storeFailed(err error) (fault decisionlog.Fault, reason string)
 	switch {
 	case errors.Is(err, store.ErrFull):
 		return decisionlog.Full, "The call cannot be counted: " + store.ErrFull.Error() + ". Try again when some have expired."
-	case errors.Is(err, store.ErrTooManyPending):
-		return decisionlog.Full, "The call needs approval, but " + store.ErrTooManyPending.Error() + ". Wait for those to be answered."
+	case errors.Is(err, store.ErrTooManyPending), errors.Is(err, store.ErrTooMuchPending):
+		return decisionlog.Full, "The call needs approval, but " + err.Error() + ". Wait for those to be answered."
 	}
 	e.storeDown.Store(true)
 	e.options.Logger.Error("the store has failed", "error", err)
@@ -77,19 +106,4 @@ func (e *Engine) storeFailed(err error) (fault decisionlog.Fault, reason string)
 		return decisionlog.Store, fmt.Sprintf("The store of quotas and approvals did not answer within the deadline of %s. Try again shortly.", e.options.Deadline)
 	}
 	return decisionlog.Store, "The store of quotas and approvals has failed. Try again shortly."
-}
-
-// Refund implements [pdp.Decider].
-func (e *Engine) Refund(ctx context.Context, token string) (bool, error) {
-	id, secret, wellFormed := strings.Cut(token, ".")
-	if !wellFormed {
-		return false, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, e.options.Deadline)
-	defer cancel()
-	refunded, err := e.store.Refund(ctx, store.Refund{ID: id, SecretHash: sha256.Sum256([]byte(secret)), At: e.options.Now()})
-	if err != nil {
-		return false, fmt.Errorf("refund quota: %w", err)
-	}
-	return refunded, nil
 }

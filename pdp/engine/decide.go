@@ -29,7 +29,10 @@ func (v *view) answer(ctx context.Context, req *request) result {
 		defer share.Release()
 		out = v.safely(func() result { return v.decide(ctx, req) })
 	}
-	out = v.safely(func() result { return v.record(ctx, req, out) })
+	taken := out.UndoToken
+	if out = v.safely(func() result { return v.record(req, out) }); taken != "" && !out.Allowed() {
+		v.undo(ctx, taken)
+	}
 	out.ID = req.id
 	v.report(ctx, req, out.outcome)
 	return out
@@ -47,7 +50,8 @@ func (v *view) decide(ctx context.Context, req *request) result {
 	}
 	verdict := v.judge(ctx, req, known, layers.enforced)
 	outcome := v.commit(ctx, req, known, layers.enforced, verdict)
-	shadows := v.tryShadows(ctx, req, known, layers.shadow, outcome.Allowed())
+	shadows, undo := v.tryShadows(ctx, req, known, layers.shadow, outcome.Allowed())
+	outcome.UndoToken += undo
 	return result{outcome, known, layers, shadows}
 }
 

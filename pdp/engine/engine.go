@@ -25,7 +25,8 @@ type Options struct {
 	// processes may share, or the URL of a Redis or Valkey server, which then supplies
 	// their clock. If it is empty or [StateMemory], they last as long as the Engine.
 	State string
-	// Now is the clock that windows and time.now_ns() follow.
+	// Now is the clock that windows and time.now_ns() follow. It must be safe for
+	// concurrent use.
 	Now func() time.Time
 	// Deadline bounds one decision.
 	Deadline time.Duration
@@ -58,6 +59,10 @@ type Engine struct {
 	capacity capacity
 	// storeDown is set from a spend that fails until one that does not.
 	storeDown atomic.Bool
+	debts     debts
+	// reviewed is the view whose outdated requests have been removed.
+	reviewed   atomic.Pointer[view]
+	stopUpkeep func()
 }
 
 var _ pdp.Decider = (*Engine)(nil)
@@ -83,20 +88,32 @@ func New(policies Policies, options Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{options: options, store: counts, capacity: newCapacity()}
-	e.SetPolicy(policies)
+	e.current.Store(&view{e, policies})
+	if e.stopUpkeep = func() {}; options.State != "" && options.State != StateMemory {
+		e.stopUpkeep = startUpkeep(e.upkeep)
+	}
 	return e, nil
 }
 
 // SetPolicy swaps the policies, which must not be nil. Counts carry over, and a
 // decision that is under way finishes by the policies that it started with.
-func (e *Engine) SetPolicy(policies Policies) { e.current.Store(&view{e, policies}) }
+// A request for approval is removed if a rule that holds it has changed.
+func (e *Engine) SetPolicy(policies Policies) {
+	e.current.Store(&view{e, policies})
+	ctx, cancel := context.WithTimeout(context.Background(), briefUpkeep)
+	defer cancel()
+	e.review(ctx)
+}
 
 // With returns a decider that shares the engine's state but always decides by
 // the given policies. It lets a program swap them together with other settings.
 func (e *Engine) With(policies Policies) pdp.Decider { return &view{e, policies} }
 
 // Close releases the state.
-func (e *Engine) Close() error { return e.store.Close() }
+func (e *Engine) Close() error {
+	e.stopUpkeep()
+	return e.store.Close()
+}
 
 // Decide implements [pdp.Decider].
 func (e *Engine) Decide(ctx context.Context, call pdp.Call) pdp.Decision {

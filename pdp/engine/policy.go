@@ -42,8 +42,9 @@ type Policy struct {
 	program      compiler.Program
 	evaluator    *evaluator.Evaluator
 	// alone is the policy as the only one that applies.
-	alone     layers
-	explainer func() (explainer, error)
+	alone       layers
+	explainer   func() (explainer, error)
+	ruleDigests func() map[string]string
 }
 
 // LoadPolicy reads, checks and compiles a policy file and the custom Rego that
@@ -82,6 +83,7 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 	}
 	p := &Policy{name: path, absolutePath: absolutePath, source: bytes.Clone(data)}
 	p.alone.enforced, p.explainer = []*Policy{p}, sync.OnceValues(p.newExplainer)
+	p.ruleDigests = sync.OnceValue(p.digestRules)
 	if p.document, p.warnings = policy.Parse(path, data); p.warnings.HasErrors() {
 		return nil, p.warnings
 	}

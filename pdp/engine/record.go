@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 
@@ -19,9 +18,8 @@ const (
 	maxLoggedKeyBytes = 128
 )
 
-// record logs a result, and returns it. If it cannot be logged, the call is denied
-// and its quota given back.
-func (e *Engine) record(ctx context.Context, req *request, out result) result {
+// record logs a result, and returns it. If it cannot be logged, the call is denied.
+func (e *Engine) record(req *request, out result) result {
 	if e.options.Log == nil || req.DryRun {
 		return out
 	}
@@ -34,9 +32,6 @@ func (e *Engine) record(ctx context.Context, req *request, out result) result {
 		return out
 	}
 	e.options.Logger.Error("the decision log has failed", "error", err)
-	if _, err := e.Refund(context.WithoutCancel(ctx), out.RefundToken); err != nil {
-		e.options.Logger.Error("the store has failed", "error", err)
-	}
 	return result{outcome: denial(decisionlog.Unlogged, "The decision log cannot be written, so no call is allowed. Try again shortly.")}
 }
 

@@ -40,7 +40,13 @@ func (s *service) Decide(ctx context.Context, req *regentv1.DecideRequest) (*reg
 		observe.Refused(ctx, cause)
 		return denial("The call cannot be read: " + err.Error() + "."), nil // A gateway may let a call through on an RPC error.
 	}
-	return response(s.decider.Decide(ctx, call)), nil
+	decision := s.decider.Decide(ctx, call)
+	if decision.UndoToken != "" && ctx.Err() != nil {
+		// The client has given up, so it will not run the call. Nobody is left to tell of a failure.
+		_, _ = s.decider.Refund(context.WithoutCancel(ctx), decision.UndoToken)
+		return denial("The call was decided too late."), nil
+	}
+	return response(decision), nil
 }
 
 // Deny implements denier.
@@ -81,6 +87,7 @@ func (s *service) call(req *regentv1.DecideRequest) (pdp.Call, error) {
 	if err != nil {
 		return pdp.Call{}, err
 	}
+	caller.Instance = req.GetInstance()
 	return pdp.Call{
 		Caller: caller, Tool: req.GetTool(), Arguments: arguments, Method: req.GetMethod(),
 		DryRun: req.GetDryRun(), NoApprovalRequest: req.GetNoApprovalRequest(),

@@ -39,7 +39,7 @@ export function request(id, { signal, refresh }) {
     const records = link("decisions", { id }, "See its decisions");
     fill(status, badge(approval?.status ?? "closed"));
     if (!approval) {
-      fill(footer, h("p", { role: "status" }, ruling ? `${ruling} It has since been used or has expired. ` : "This request has been used or has expired. ", records));
+      fill(footer, h("p", { role: "status" }, ruling ? `${ruling} It has since been used, expired or been outdated by a change to its rules. ` : "This request has been used, has expired or was outdated by a change to its rules. ", records));
       return;
     }
     const outcome = outcomes[approval.status];
@@ -59,26 +59,29 @@ export function request(id, { signal, refresh }) {
     summary = latest;
     if (call) drawState(summary);
     else if (summary && !asked) load();
-    else if (!asked) fill(content, empty("dash", "No such request", "It may have been used or have expired. ", link("decisions", { id }, "See its decisions")));
+    else if (!asked) fill(content, empty("dash", "No such request", "It may have been used, have expired or be outdated. ", link("decisions", { id }, "See its decisions")));
   }
   return { element, update };
 }
 
 function callOf({ commands, arguments: json }) {
-  return h("div.stack.call", commands && section("Commands it would run", commandList(commands)), section("Arguments", argumentRows(json ?? "{}")));
+  const erased = h("p.muted", "They were erased when the approval was used. The call then did not run.");
+  return h("div.stack.call", commands && section("Commands it would run", commandList(commands)), section("Arguments", json ? argumentRows(json) : erased));
 }
 
 function describe(approval, status, call) {
   const { id, tool, grant, server, session, reason, policy, rule, created, expires } = approval;
+  const holds = approval.holds ?? [{ policy, rule, reason }];
+  const each = (field) => [...new Set(holds.map((hold) => hold[field]))];
   const title = h("header.title", h("h2", tool), status);
   const disguised = [title, call].some((part) => part.querySelector("mark:not(.blank)"));
   return [
-    h("div", title, h("p.muted", reason)),
+    h("div", title, ...each("reason").map((text) => h("p.muted", text))),
     facts({ Grant: link("decisions", { grant }, grant), Server: server, Session: session, Asked: moment(created), Expires: approval.status === "pending" && moment(expires) }),
     disguised && notice("This call holds invisible characters or long blanks. Each is spelt out and marked."),
     call,
     disclosure("The JSON as it was sent", () => h("pre", approval.arguments)),
-    facts({ Policy: policy, Rule: code(rule), Request: code(id) }),
+    facts({ Policy: each("policy").join(", "), Rule: code(each("rule").join(", ")), Request: code(id) }),
   ];
 }
 

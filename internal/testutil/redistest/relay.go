@@ -14,8 +14,9 @@ type Relay struct {
 	// URL is for --state.
 	URL string
 
-	armed atomic.Bool
-	lost  atomic.Int32
+	armed  atomic.Bool
+	lost   atomic.Int32
+	before atomic.Pointer[func()]
 }
 
 // NewRelay relays to a server until the test ends.
@@ -45,6 +46,9 @@ func NewRelay(tb testing.TB, to *Server) *Relay {
 // in place of passing the reply on. So the change is made, and its caller cannot know.
 func (r *Relay) LoseReply() { r.armed.Store(true) }
 
+// BeforeReply runs a function once Regent's next commit is made, and delays the reply until it returns.
+func (r *Relay) BeforeReply(run func()) { r.before.Store(&run) }
+
 // Lost counts the replies that were lost.
 func (r *Relay) Lost() int { return int(r.lost.Load()) }
 
@@ -64,6 +68,11 @@ func (r *Relay) relay(client net.Conn, addr string) {
 		if bytes.Contains(buffer[:n], []byte(status)) && r.armed.CompareAndSwap(true, false) {
 			r.lost.Add(1)
 			return
+		}
+		if bytes.Contains(buffer[:n], []byte(status)) {
+			if run := r.before.Swap(nil); run != nil {
+				(*run)()
+			}
 		}
 		if _, failed := client.Write(buffer[:n]); err != nil || failed != nil {
 			return

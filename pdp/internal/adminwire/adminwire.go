@@ -85,6 +85,9 @@ func FromApproval(a admin.Approval) *regentv1.Approval {
 	for _, command := range a.Commands {
 		m.Commands = append(m.Commands, text(command))
 	}
+	for _, hold := range a.Holds {
+		m.Holds = append(m.Holds, &regentv1.Hold{Policy: text(hold.Policy), Rule: text(hold.Rule), Reason: text(hold.Reason)})
+	}
 	return m
 }
 
@@ -95,6 +98,9 @@ func ToApproval(m *regentv1.Approval) admin.Approval {
 		Commands: m.GetCommands(),
 		Policy:   m.GetPolicy(), PolicyRevision: m.GetPolicyRevision(), Rule: m.GetRule(), Reason: m.GetReason(),
 		Created: m.GetCreated().AsTime(), Expires: m.GetExpires().AsTime(), Approver: m.GetApprover(), Note: m.GetNote(),
+	}
+	for _, hold := range m.GetHolds() {
+		a.Holds = append(a.Holds, admin.Hold{Policy: hold.GetPolicy(), Rule: hold.GetRule(), Reason: hold.GetReason()})
 	}
 	if m.GetArgumentsJson() != "" {
 		a.Arguments = json.RawMessage(m.GetArgumentsJson())

@@ -86,6 +86,16 @@ func (n Needs) Program(kind, name string) bool {
 	})
 }
 
+// Names reports whether some rule reads the facts of a program by its very name.
+func (n Needs) Names(program string) bool {
+	return program != "" && slices.ContainsFunc(n.parts, func(r *reads) bool {
+		_, denied := r.facts["programs"][program]
+		_, allowed := r.facts["written"][program]
+		_, byPath := r.facts["written"]["/"+program]
+		return denied || allowed || byPath
+	})
+}
+
 // fact returns the reference to some facts, and notes that the current entry
 // reads them. An empty key stands for all of the kind.
 func (g *generator) fact(kind, key string) string {

@@ -23,6 +23,9 @@ type Rule struct {
 	syntax *ast.Rule
 }
 
+// Text returns the rule as it is written.
+func (r Rule) Text() string { return string(r.syntax.Location.Text) }
+
 // examples shows how to add to each set.
 var examples = map[compiler.CustomSet]string{
 	compiler.CustomDeny:     `deny contains "Why not." if { ... }`,

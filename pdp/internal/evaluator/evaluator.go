@@ -21,6 +21,8 @@ import (
 // ErrDeadline says that an evaluation was stopped at its deadline.
 var ErrDeadline = errors.New("evaluation passed its deadline")
 
+var errNoResult = errors.New("the policy gave no result")
+
 // maxCachedPatterns bounds the compiled regular expressions that a policy
 // keeps. OPA's own cache holds 100, which a large policy would thrash.
 const maxCachedPatterns = 10_000
@@ -157,7 +159,7 @@ func (e *Evaluator) run(ctx context.Context, body ast.Body, r Request) (ast.Valu
 	case err != nil:
 		return nil, ruleError(err)
 	case result == nil:
-		return nil, &RuleError{Cause: errors.New("the policy gave no result")}
+		return nil, &RuleError{Cause: errNoResult}
 	}
 	return result, nil
 }

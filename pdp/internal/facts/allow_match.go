@@ -40,7 +40,7 @@ func (c *command) role() *ast.Term {
 
 // addSubjects lists all that an allow list has a say in: commands, variables, and
 // redirects that write or connect.
-func (b *builder) addSubjects(analysis *bash.Analysis, commands []command) {
+func (b *builder) addSubjects(analysis *analysis, commands []command) {
 	if !b.needs.Kind("subjects") {
 		return
 	}
@@ -51,7 +51,7 @@ func (b *builder) addSubjects(analysis *bash.Analysis, commands []command) {
 			setFor = commands[variable.Command].name
 		}
 		fact := fields{
-			{"id", b.nextID()}, {"block", b.block}, {"kind", rego.Word("variable")}, {"shown", text(clip(variable.Name))},
+			{"id", b.nextID()}, {"block", b.block}, {"kind", rego.Word("variable")}, {"shown", text(analysis.variableName(variable))},
 			{"name", text(variable.Name)}, {"value", text(knownText(variable.Value))}, {"program", optional(setFor)},
 			{"harmless", when(programs.HarmlessVariable(variable.Name), yes)},
 		}
@@ -61,7 +61,7 @@ func (b *builder) addSubjects(analysis *bash.Analysis, commands []command) {
 	for i := range commands {
 		b.addWritten(&commands[i], seen[i])
 	}
-	b.addRedirects(analysis, commands)
+	b.addRedirects(analysis.Analysis, commands)
 }
 
 // addWritten files a command as allow patterns see it: with its words as they

@@ -76,7 +76,7 @@ func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
 
 // analyse reads each text once, however many policies locate it.
 func (f *Facts) analyse(text shellText) *analysis {
-	if text.form != toolspec.Terminal && text.form != toolspec.Keys {
+	if !text.isTyped() {
 		text.replies = nil
 	}
 	if i := slices.IndexFunc(f.analyses, func(a *analysis) bool { return a.equal(text) }); i >= 0 {
@@ -99,6 +99,7 @@ func (f *Facts) analyse(text shellText) *analysis {
 	a.commands = make([]sharedCommand, len(a.Commands))
 	for i := range a.Commands {
 		a.commands[i] = sharedCommand{Command: &a.Commands[i], name: programs.Name(a.Commands[i].Program.String())}
+		a.commands[i].unnamed = a.mayBeSecret(&a.commands[i])
 	}
 	f.analyses = append(f.analyses, a)
 	return a
@@ -129,11 +130,4 @@ func (f *Facts) CommandNames() (names []string) {
 		}
 	})
 	return names
-}
-
-// CommandLines writes out each command that the entries locate, for a person to
-// approve.
-func (f *Facts) CommandLines(entries []*policy.Entry) (lines []string) {
-	eachCommand(f.blocks(entries), func(c *sharedCommand) { lines = append(lines, c.line()) })
-	return lines
 }

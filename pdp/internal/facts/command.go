@@ -17,7 +17,9 @@ import (
 type sharedCommand struct {
 	*bash.Command
 	// name is the program's [programs.Name].
-	name     string
+	name string
+	// unnamed is set if name may be a secret.
+	unnamed  bool
 	readings []programs.Reading
 	// reread is set once readings also has those in which a guess at an option was
 	// wrong, and ambiguous if there are too many of them.
@@ -96,6 +98,9 @@ func (c *sharedCommand) show() *ast.Term {
 	if c.shown != nil {
 		return c.shown
 	}
+	if c.unnamed {
+		return text(unnamedProgram)
+	}
 	reading := &c.read()[0]
 	words := append(make([]string, 0, 1+maxShownFlags), c.title())
 	unlistedAt := -1
@@ -114,6 +119,9 @@ func (c *sharedCommand) show() *ast.Term {
 
 // title is the program and, where that cannot be a value, its subcommand.
 func (c *sharedCommand) title() string {
+	if c.unnamed {
+		return unnamedProgram
+	}
 	if name, _, assigns := strings.Cut(c.name, "="); assigns {
 		return clip(name) + "=…" // It was meant as an assignment.
 	}

@@ -69,6 +69,7 @@ func (b *builder) addBlock(block block) {
 	if len(block.sources) > 0 && !b.hasStart {
 		b.start, b.hasStart = place.Written(block.sources[0].dir), true
 	}
+	block.reveal(b.needs)
 	analysis := block.Analysis
 	for _, item := range analysis.Unresolved {
 		b.addUnresolved(item.Cause, item.Reason)
@@ -98,7 +99,7 @@ func (b *builder) addBlock(block block) {
 	}
 	b.addRedirectedFiles(analysis, commands)
 	b.addRuns(analysis, commands)
-	b.addSubjects(analysis, commands)
+	b.addSubjects(block.analysis, commands)
 }
 
 func (b *builder) addUnresolved(cause bash.Cause, reason string) {

@@ -167,7 +167,9 @@ type Approval struct {
 	// Who ruled on it.
 	Approver string `protobuf:"bytes,15,opt,name=approver,proto3" json:"approver,omitempty"`
 	// What they wrote.
-	Note          string `protobuf:"bytes,16,opt,name=note,proto3" json:"note,omitempty"`
+	Note string `protobuf:"bytes,16,opt,name=note,proto3" json:"note,omitempty"`
+	// Every reason why the call needs approval. An approval clears them all.
+	Holds         []*Hold `protobuf:"bytes,17,rep,name=holds,proto3" json:"holds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -314,6 +316,77 @@ func (x *Approval) GetNote() string {
 	return ""
 }
 
+func (x *Approval) GetHolds() []*Hold {
+	if x != nil {
+		return x.Holds
+	}
+	return nil
+}
+
+// Hold is one reason why a call needs approval.
+type Hold struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The policy that asks.
+	Policy string `protobuf:"bytes,1,opt,name=policy,proto3" json:"policy,omitempty"`
+	// Its rule.
+	Rule string `protobuf:"bytes,2,opt,name=rule,proto3" json:"rule,omitempty"`
+	// Why it asks.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Hold) Reset() {
+	*x = Hold{}
+	mi := &file_regent_v1_admin_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Hold) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Hold) ProtoMessage() {}
+
+func (x *Hold) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Hold.ProtoReflect.Descriptor instead.
+func (*Hold) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Hold) GetPolicy() string {
+	if x != nil {
+		return x.Policy
+	}
+	return ""
+}
+
+func (x *Hold) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
+}
+
+func (x *Hold) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // ListApprovalsRequest asks for every open request.
 type ListApprovalsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -323,7 +396,7 @@ type ListApprovalsRequest struct {
 
 func (x *ListApprovalsRequest) Reset() {
 	*x = ListApprovalsRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[1]
+	mi := &file_regent_v1_admin_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -335,7 +408,7 @@ func (x *ListApprovalsRequest) String() string {
 func (*ListApprovalsRequest) ProtoMessage() {}
 
 func (x *ListApprovalsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[1]
+	mi := &file_regent_v1_admin_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -348,13 +421,13 @@ func (x *ListApprovalsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListApprovalsRequest.ProtoReflect.Descriptor instead.
 func (*ListApprovalsRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{1}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{2}
 }
 
 // ListApprovalsResponse is one request.
 type ListApprovalsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// It has no arguments_json or commands.
+	// It has no arguments_json, commands or holds.
 	Approval      *Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -362,7 +435,7 @@ type ListApprovalsResponse struct {
 
 func (x *ListApprovalsResponse) Reset() {
 	*x = ListApprovalsResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[2]
+	mi := &file_regent_v1_admin_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -374,7 +447,7 @@ func (x *ListApprovalsResponse) String() string {
 func (*ListApprovalsResponse) ProtoMessage() {}
 
 func (x *ListApprovalsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[2]
+	mi := &file_regent_v1_admin_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -387,7 +460,7 @@ func (x *ListApprovalsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListApprovalsResponse.ProtoReflect.Descriptor instead.
 func (*ListApprovalsResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{2}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ListApprovalsResponse) GetApproval() *Approval {
@@ -408,7 +481,7 @@ type GetApprovalRequest struct {
 
 func (x *GetApprovalRequest) Reset() {
 	*x = GetApprovalRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[3]
+	mi := &file_regent_v1_admin_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -420,7 +493,7 @@ func (x *GetApprovalRequest) String() string {
 func (*GetApprovalRequest) ProtoMessage() {}
 
 func (x *GetApprovalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[3]
+	mi := &file_regent_v1_admin_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -433,7 +506,7 @@ func (x *GetApprovalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetApprovalRequest.ProtoReflect.Descriptor instead.
 func (*GetApprovalRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{3}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GetApprovalRequest) GetId() string {
@@ -454,7 +527,7 @@ type GetApprovalResponse struct {
 
 func (x *GetApprovalResponse) Reset() {
 	*x = GetApprovalResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[4]
+	mi := &file_regent_v1_admin_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -466,7 +539,7 @@ func (x *GetApprovalResponse) String() string {
 func (*GetApprovalResponse) ProtoMessage() {}
 
 func (x *GetApprovalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[4]
+	mi := &file_regent_v1_admin_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -479,7 +552,7 @@ func (x *GetApprovalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetApprovalResponse.ProtoReflect.Descriptor instead.
 func (*GetApprovalResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{4}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GetApprovalResponse) GetApproval() *Approval {
@@ -504,7 +577,7 @@ type RuleOnApprovalRequest struct {
 
 func (x *RuleOnApprovalRequest) Reset() {
 	*x = RuleOnApprovalRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[5]
+	mi := &file_regent_v1_admin_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -516,7 +589,7 @@ func (x *RuleOnApprovalRequest) String() string {
 func (*RuleOnApprovalRequest) ProtoMessage() {}
 
 func (x *RuleOnApprovalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[5]
+	mi := &file_regent_v1_admin_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -529,7 +602,7 @@ func (x *RuleOnApprovalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RuleOnApprovalRequest.ProtoReflect.Descriptor instead.
 func (*RuleOnApprovalRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{5}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RuleOnApprovalRequest) GetId() string {
@@ -564,7 +637,7 @@ type RuleOnApprovalResponse struct {
 
 func (x *RuleOnApprovalResponse) Reset() {
 	*x = RuleOnApprovalResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[6]
+	mi := &file_regent_v1_admin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -576,7 +649,7 @@ func (x *RuleOnApprovalResponse) String() string {
 func (*RuleOnApprovalResponse) ProtoMessage() {}
 
 func (x *RuleOnApprovalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[6]
+	mi := &file_regent_v1_admin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -589,7 +662,7 @@ func (x *RuleOnApprovalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RuleOnApprovalResponse.ProtoReflect.Descriptor instead.
 func (*RuleOnApprovalResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{6}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RuleOnApprovalResponse) GetApproval() *Approval {
@@ -637,7 +710,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_regent_v1_admin_proto_msgTypes[7]
+	mi := &file_regent_v1_admin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +722,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[7]
+	mi := &file_regent_v1_admin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,7 +735,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{7}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Usage) GetId() string {
@@ -774,7 +847,7 @@ type ListUsageRequest struct {
 
 func (x *ListUsageRequest) Reset() {
 	*x = ListUsageRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[8]
+	mi := &file_regent_v1_admin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -786,7 +859,7 @@ func (x *ListUsageRequest) String() string {
 func (*ListUsageRequest) ProtoMessage() {}
 
 func (x *ListUsageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[8]
+	mi := &file_regent_v1_admin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -799,7 +872,7 @@ func (x *ListUsageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListUsageRequest.ProtoReflect.Descriptor instead.
 func (*ListUsageRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{8}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListUsageRequest) GetGrant() string {
@@ -820,7 +893,7 @@ type ListUsageResponse struct {
 
 func (x *ListUsageResponse) Reset() {
 	*x = ListUsageResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[9]
+	mi := &file_regent_v1_admin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -832,7 +905,7 @@ func (x *ListUsageResponse) String() string {
 func (*ListUsageResponse) ProtoMessage() {}
 
 func (x *ListUsageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[9]
+	mi := &file_regent_v1_admin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -845,7 +918,7 @@ func (x *ListUsageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListUsageResponse.ProtoReflect.Descriptor instead.
 func (*ListUsageResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{9}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListUsageResponse) GetUsage() *Usage {
@@ -866,7 +939,7 @@ type ResetUsageRequest struct {
 
 func (x *ResetUsageRequest) Reset() {
 	*x = ResetUsageRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[10]
+	mi := &file_regent_v1_admin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -878,7 +951,7 @@ func (x *ResetUsageRequest) String() string {
 func (*ResetUsageRequest) ProtoMessage() {}
 
 func (x *ResetUsageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[10]
+	mi := &file_regent_v1_admin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -891,7 +964,7 @@ func (x *ResetUsageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResetUsageRequest.ProtoReflect.Descriptor instead.
 func (*ResetUsageRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{10}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ResetUsageRequest) GetId() string {
@@ -910,7 +983,7 @@ type ResetUsageResponse struct {
 
 func (x *ResetUsageResponse) Reset() {
 	*x = ResetUsageResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[11]
+	mi := &file_regent_v1_admin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -922,7 +995,7 @@ func (x *ResetUsageResponse) String() string {
 func (*ResetUsageResponse) ProtoMessage() {}
 
 func (x *ResetUsageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[11]
+	mi := &file_regent_v1_admin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -935,7 +1008,7 @@ func (x *ResetUsageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResetUsageResponse.ProtoReflect.Descriptor instead.
 func (*ResetUsageResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{11}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{12}
 }
 
 // ReadLogRequest selects records. A field that is not set selects all.
@@ -965,7 +1038,7 @@ type ReadLogRequest struct {
 
 func (x *ReadLogRequest) Reset() {
 	*x = ReadLogRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[12]
+	mi := &file_regent_v1_admin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -977,7 +1050,7 @@ func (x *ReadLogRequest) String() string {
 func (*ReadLogRequest) ProtoMessage() {}
 
 func (x *ReadLogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[12]
+	mi := &file_regent_v1_admin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -990,7 +1063,7 @@ func (x *ReadLogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadLogRequest.ProtoReflect.Descriptor instead.
 func (*ReadLogRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{12}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ReadLogRequest) GetSince() *timestamppb.Timestamp {
@@ -1067,7 +1140,7 @@ type ReadLogResponse struct {
 
 func (x *ReadLogResponse) Reset() {
 	*x = ReadLogResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	mi := &file_regent_v1_admin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1079,7 +1152,7 @@ func (x *ReadLogResponse) String() string {
 func (*ReadLogResponse) ProtoMessage() {}
 
 func (x *ReadLogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	mi := &file_regent_v1_admin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1092,7 +1165,7 @@ func (x *ReadLogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadLogResponse.ProtoReflect.Descriptor instead.
 func (*ReadLogResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{13}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ReadLogResponse) GetRecordJson() string {
@@ -1113,7 +1186,7 @@ type GetRevisionRequest struct {
 
 func (x *GetRevisionRequest) Reset() {
 	*x = GetRevisionRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	mi := &file_regent_v1_admin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1125,7 +1198,7 @@ func (x *GetRevisionRequest) String() string {
 func (*GetRevisionRequest) ProtoMessage() {}
 
 func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	mi := &file_regent_v1_admin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1138,7 +1211,7 @@ func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRevisionRequest.ProtoReflect.Descriptor instead.
 func (*GetRevisionRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{14}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetRevisionRequest) GetRevision() string {
@@ -1161,7 +1234,7 @@ type GetRevisionResponse struct {
 
 func (x *GetRevisionResponse) Reset() {
 	*x = GetRevisionResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	mi := &file_regent_v1_admin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1173,7 +1246,7 @@ func (x *GetRevisionResponse) String() string {
 func (*GetRevisionResponse) ProtoMessage() {}
 
 func (x *GetRevisionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	mi := &file_regent_v1_admin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1186,7 +1259,7 @@ func (x *GetRevisionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRevisionResponse.ProtoReflect.Descriptor instead.
 func (*GetRevisionResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{15}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetRevisionResponse) GetName() string {
@@ -1207,7 +1280,7 @@ var File_regent_v1_admin_proto protoreflect.FileDescriptor
 
 const file_regent_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x15regent/v1/admin.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18regent/v1/decision.proto\"\xff\x03\n" +
+	"\x15regent/v1/admin.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18regent/v1/decision.proto\"\xa6\x04\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x121\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x19.regent.v1.ApprovalStatusR\x06status\x12\x14\n" +
@@ -1225,7 +1298,12 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\acreated\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
 	"\aexpires\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x12\x1a\n" +
 	"\bapprover\x18\x0f \x01(\tR\bapprover\x12\x12\n" +
-	"\x04note\x18\x10 \x01(\tR\x04note\"\x16\n" +
+	"\x04note\x18\x10 \x01(\tR\x04note\x12%\n" +
+	"\x05holds\x18\x11 \x03(\v2\x0f.regent.v1.HoldR\x05holds\"J\n" +
+	"\x04Hold\x12\x16\n" +
+	"\x06policy\x18\x01 \x01(\tR\x06policy\x12\x12\n" +
+	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"\x16\n" +
 	"\x14ListApprovalsRequest\"H\n" +
 	"\x15ListApprovalsResponse\x12/\n" +
 	"\bapproval\x18\x01 \x01(\v2\x13.regent.v1.ApprovalR\bapproval\"$\n" +
@@ -1313,64 +1391,66 @@ func file_regent_v1_admin_proto_rawDescGZIP() []byte {
 }
 
 var file_regent_v1_admin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_regent_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_regent_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_regent_v1_admin_proto_goTypes = []any{
 	(ApprovalStatus)(0),            // 0: regent.v1.ApprovalStatus
 	(LogOrder)(0),                  // 1: regent.v1.LogOrder
 	(*Approval)(nil),               // 2: regent.v1.Approval
-	(*ListApprovalsRequest)(nil),   // 3: regent.v1.ListApprovalsRequest
-	(*ListApprovalsResponse)(nil),  // 4: regent.v1.ListApprovalsResponse
-	(*GetApprovalRequest)(nil),     // 5: regent.v1.GetApprovalRequest
-	(*GetApprovalResponse)(nil),    // 6: regent.v1.GetApprovalResponse
-	(*RuleOnApprovalRequest)(nil),  // 7: regent.v1.RuleOnApprovalRequest
-	(*RuleOnApprovalResponse)(nil), // 8: regent.v1.RuleOnApprovalResponse
-	(*Usage)(nil),                  // 9: regent.v1.Usage
-	(*ListUsageRequest)(nil),       // 10: regent.v1.ListUsageRequest
-	(*ListUsageResponse)(nil),      // 11: regent.v1.ListUsageResponse
-	(*ResetUsageRequest)(nil),      // 12: regent.v1.ResetUsageRequest
-	(*ResetUsageResponse)(nil),     // 13: regent.v1.ResetUsageResponse
-	(*ReadLogRequest)(nil),         // 14: regent.v1.ReadLogRequest
-	(*ReadLogResponse)(nil),        // 15: regent.v1.ReadLogResponse
-	(*GetRevisionRequest)(nil),     // 16: regent.v1.GetRevisionRequest
-	(*GetRevisionResponse)(nil),    // 17: regent.v1.GetRevisionResponse
-	(*timestamppb.Timestamp)(nil),  // 18: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),    // 19: google.protobuf.Duration
-	(Verdict)(0),                   // 20: regent.v1.Verdict
+	(*Hold)(nil),                   // 3: regent.v1.Hold
+	(*ListApprovalsRequest)(nil),   // 4: regent.v1.ListApprovalsRequest
+	(*ListApprovalsResponse)(nil),  // 5: regent.v1.ListApprovalsResponse
+	(*GetApprovalRequest)(nil),     // 6: regent.v1.GetApprovalRequest
+	(*GetApprovalResponse)(nil),    // 7: regent.v1.GetApprovalResponse
+	(*RuleOnApprovalRequest)(nil),  // 8: regent.v1.RuleOnApprovalRequest
+	(*RuleOnApprovalResponse)(nil), // 9: regent.v1.RuleOnApprovalResponse
+	(*Usage)(nil),                  // 10: regent.v1.Usage
+	(*ListUsageRequest)(nil),       // 11: regent.v1.ListUsageRequest
+	(*ListUsageResponse)(nil),      // 12: regent.v1.ListUsageResponse
+	(*ResetUsageRequest)(nil),      // 13: regent.v1.ResetUsageRequest
+	(*ResetUsageResponse)(nil),     // 14: regent.v1.ResetUsageResponse
+	(*ReadLogRequest)(nil),         // 15: regent.v1.ReadLogRequest
+	(*ReadLogResponse)(nil),        // 16: regent.v1.ReadLogResponse
+	(*GetRevisionRequest)(nil),     // 17: regent.v1.GetRevisionRequest
+	(*GetRevisionResponse)(nil),    // 18: regent.v1.GetRevisionResponse
+	(*timestamppb.Timestamp)(nil),  // 19: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),    // 20: google.protobuf.Duration
+	(Verdict)(0),                   // 21: regent.v1.Verdict
 }
 var file_regent_v1_admin_proto_depIdxs = []int32{
 	0,  // 0: regent.v1.Approval.status:type_name -> regent.v1.ApprovalStatus
-	18, // 1: regent.v1.Approval.created:type_name -> google.protobuf.Timestamp
-	18, // 2: regent.v1.Approval.expires:type_name -> google.protobuf.Timestamp
-	2,  // 3: regent.v1.ListApprovalsResponse.approval:type_name -> regent.v1.Approval
-	2,  // 4: regent.v1.GetApprovalResponse.approval:type_name -> regent.v1.Approval
-	0,  // 5: regent.v1.RuleOnApprovalRequest.status:type_name -> regent.v1.ApprovalStatus
-	2,  // 6: regent.v1.RuleOnApprovalResponse.approval:type_name -> regent.v1.Approval
-	19, // 7: regent.v1.Usage.window:type_name -> google.protobuf.Duration
-	19, // 8: regent.v1.Usage.reset_after:type_name -> google.protobuf.Duration
-	9,  // 9: regent.v1.ListUsageResponse.usage:type_name -> regent.v1.Usage
-	18, // 10: regent.v1.ReadLogRequest.since:type_name -> google.protobuf.Timestamp
-	18, // 11: regent.v1.ReadLogRequest.until:type_name -> google.protobuf.Timestamp
-	20, // 12: regent.v1.ReadLogRequest.verdicts:type_name -> regent.v1.Verdict
-	1,  // 13: regent.v1.ReadLogRequest.order:type_name -> regent.v1.LogOrder
-	3,  // 14: regent.v1.AdminService.ListApprovals:input_type -> regent.v1.ListApprovalsRequest
-	5,  // 15: regent.v1.AdminService.GetApproval:input_type -> regent.v1.GetApprovalRequest
-	7,  // 16: regent.v1.AdminService.RuleOnApproval:input_type -> regent.v1.RuleOnApprovalRequest
-	10, // 17: regent.v1.AdminService.ListUsage:input_type -> regent.v1.ListUsageRequest
-	12, // 18: regent.v1.AdminService.ResetUsage:input_type -> regent.v1.ResetUsageRequest
-	14, // 19: regent.v1.AdminService.ReadLog:input_type -> regent.v1.ReadLogRequest
-	16, // 20: regent.v1.AdminService.GetRevision:input_type -> regent.v1.GetRevisionRequest
-	4,  // 21: regent.v1.AdminService.ListApprovals:output_type -> regent.v1.ListApprovalsResponse
-	6,  // 22: regent.v1.AdminService.GetApproval:output_type -> regent.v1.GetApprovalResponse
-	8,  // 23: regent.v1.AdminService.RuleOnApproval:output_type -> regent.v1.RuleOnApprovalResponse
-	11, // 24: regent.v1.AdminService.ListUsage:output_type -> regent.v1.ListUsageResponse
-	13, // 25: regent.v1.AdminService.ResetUsage:output_type -> regent.v1.ResetUsageResponse
-	15, // 26: regent.v1.AdminService.ReadLog:output_type -> regent.v1.ReadLogResponse
-	17, // 27: regent.v1.AdminService.GetRevision:output_type -> regent.v1.GetRevisionResponse
-	21, // [21:28] is the sub-list for method output_type
-	14, // [14:21] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	19, // 1: regent.v1.Approval.created:type_name -> google.protobuf.Timestamp
+	19, // 2: regent.v1.Approval.expires:type_name -> google.protobuf.Timestamp
+	3,  // 3: regent.v1.Approval.holds:type_name -> regent.v1.Hold
+	2,  // 4: regent.v1.ListApprovalsResponse.approval:type_name -> regent.v1.Approval
+	2,  // 5: regent.v1.GetApprovalResponse.approval:type_name -> regent.v1.Approval
+	0,  // 6: regent.v1.RuleOnApprovalRequest.status:type_name -> regent.v1.ApprovalStatus
+	2,  // 7: regent.v1.RuleOnApprovalResponse.approval:type_name -> regent.v1.Approval
+	20, // 8: regent.v1.Usage.window:type_name -> google.protobuf.Duration
+	20, // 9: regent.v1.Usage.reset_after:type_name -> google.protobuf.Duration
+	10, // 10: regent.v1.ListUsageResponse.usage:type_name -> regent.v1.Usage
+	19, // 11: regent.v1.ReadLogRequest.since:type_name -> google.protobuf.Timestamp
+	19, // 12: regent.v1.ReadLogRequest.until:type_name -> google.protobuf.Timestamp
+	21, // 13: regent.v1.ReadLogRequest.verdicts:type_name -> regent.v1.Verdict
+	1,  // 14: regent.v1.ReadLogRequest.order:type_name -> regent.v1.LogOrder
+	4,  // 15: regent.v1.AdminService.ListApprovals:input_type -> regent.v1.ListApprovalsRequest
+	6,  // 16: regent.v1.AdminService.GetApproval:input_type -> regent.v1.GetApprovalRequest
+	8,  // 17: regent.v1.AdminService.RuleOnApproval:input_type -> regent.v1.RuleOnApprovalRequest
+	11, // 18: regent.v1.AdminService.ListUsage:input_type -> regent.v1.ListUsageRequest
+	13, // 19: regent.v1.AdminService.ResetUsage:input_type -> regent.v1.ResetUsageRequest
+	15, // 20: regent.v1.AdminService.ReadLog:input_type -> regent.v1.ReadLogRequest
+	17, // 21: regent.v1.AdminService.GetRevision:input_type -> regent.v1.GetRevisionRequest
+	5,  // 22: regent.v1.AdminService.ListApprovals:output_type -> regent.v1.ListApprovalsResponse
+	7,  // 23: regent.v1.AdminService.GetApproval:output_type -> regent.v1.GetApprovalResponse
+	9,  // 24: regent.v1.AdminService.RuleOnApproval:output_type -> regent.v1.RuleOnApprovalResponse
+	12, // 25: regent.v1.AdminService.ListUsage:output_type -> regent.v1.ListUsageResponse
+	14, // 26: regent.v1.AdminService.ResetUsage:output_type -> regent.v1.ResetUsageResponse
+	16, // 27: regent.v1.AdminService.ReadLog:output_type -> regent.v1.ReadLogResponse
+	18, // 28: regent.v1.AdminService.GetRevision:output_type -> regent.v1.GetRevisionResponse
+	22, // [22:29] is the sub-list for method output_type
+	15, // [15:22] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_regent_v1_admin_proto_init() }
@@ -1385,7 +1465,7 @@ func file_regent_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_regent_v1_admin_proto_rawDesc), len(file_regent_v1_admin_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -118,6 +118,9 @@ type DecideRequest struct {
 	// For an enforcement point that asks a person itself: a call that needs
 	// approval gets that verdict, and no request is opened or used.
 	NoApprovalRequest bool `protobuf:"varint,11,opt,name=no_approval_request,json=noApprovalRequest,proto3" json:"no_approval_request,omitempty"`
+	// Tells apart servers of one name that act on different things, as one
+	// command does in two environments. An approval serves only its own.
+	Instance string `protobuf:"bytes,12,opt,name=instance,proto3" json:"instance,omitempty"`
 	// What an enforcement point on the agent's own machine knows about the call.
 	Workspace     *Workspace `protobuf:"bytes,20,opt,name=workspace,proto3" json:"workspace,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -229,6 +232,13 @@ func (x *DecideRequest) GetNoApprovalRequest() bool {
 		return x.NoApprovalRequest
 	}
 	return false
+}
+
+func (x *DecideRequest) GetInstance() string {
+	if x != nil {
+		return x.Instance
+	}
+	return ""
 }
 
 func (x *DecideRequest) GetWorkspace() *Workspace {
@@ -844,7 +854,7 @@ var File_regent_v1_decision_proto protoreflect.FileDescriptor
 
 const file_regent_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x18regent/v1/decision.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xb0\x03\n" +
+	"\x18regent/v1/decision.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xcc\x03\n" +
 	"\rDecideRequest\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x125\n" +
 	"\targuments\x18\x02 \x01(\v2\x17.google.protobuf.StructR\targuments\x12%\n" +
@@ -858,7 +868,8 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	"\adry_run\x18\t \x01(\bR\x06dryRun\x12\x16\n" +
 	"\x06method\x18\n" +
 	" \x01(\tR\x06method\x12.\n" +
-	"\x13no_approval_request\x18\v \x01(\bR\x11noApprovalRequest\x122\n" +
+	"\x13no_approval_request\x18\v \x01(\bR\x11noApprovalRequest\x12\x1a\n" +
+	"\binstance\x18\f \x01(\tR\binstance\x122\n" +
 	"\tworkspace\x18\x14 \x01(\v2\x14.regent.v1.WorkspaceR\tworkspace\"\x80\x01\n" +
 	"\tWorkspace\x12\x1a\n" +
 	"\bprojects\x18\x01 \x03(\tR\bprojects\x12\x10\n" +

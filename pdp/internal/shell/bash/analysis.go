@@ -56,6 +56,9 @@ type Command struct {
 	Role Role
 	// Guess is set on a copy that holds likely values in place of unknown words.
 	Guess bool
+	// Forwarded is set for text that a program types into a terminal or sends to
+	// another machine. Something there may read it as a password.
+	Forwarded bool
 	// Wrapped has the ranges of Args that hold a command or script which is
 	// reported in its own right, such as all that follows sudo's options.
 	Wrapped []Range
@@ -137,6 +140,8 @@ type Redirect struct {
 	Site   *Site
 	// Writes is set for >, >>, >|, &> and <>.
 	Writes bool
+	// Operator is as it is written, with its descriptor.
+	Operator string
 	// Command is the index of the command that it belongs to, or -1.
 	Command int
 }
@@ -150,6 +155,8 @@ type Variable struct {
 	Source int
 	Name   string
 	Value  word.Word
+	// Forwarded is as for a [Command].
+	Forwarded bool
 	// Command is the index of the only command that sees it, or -1 if it stays
 	// set for those that follow.
 	Command int

@@ -249,3 +249,6 @@ func (w *walker) execute(name string, c call) outcome {
 	}
 	return result
 }
+
+// Knows reports whether a name is that of a shell, or of a builtin that is followed.
+func Knows(name string) bool { return isShell(name) || builtins[name] != nil }

@@ -122,9 +122,16 @@ func (w *walker) open(r *syntax.Redirect, o *opened) (in stream, reads bool) {
 			continue
 		}
 		o.files = append(o.files, len(w.out.Redirects))
-		w.addRedirect(Redirect{Target: target, Dirs: w.dirs(), Site: w.site, Writes: r.Op != syntax.RdrIn, Command: -1})
+		w.addRedirect(Redirect{Target: target, Dirs: w.dirs(), Site: w.site, Writes: r.Op != syntax.RdrIn, Operator: operator(r), Command: -1})
 	}
 	return in, reads
+}
+
+func operator(r *syntax.Redirect) string {
+	if r.N == nil {
+		return r.Op.String()
+	}
+	return r.N.Value + r.Op.String()
 }
 
 // expandAgain follows the target of >&, which bash expands a second time when

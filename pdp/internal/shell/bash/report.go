@@ -35,6 +35,8 @@ type report struct {
 	out    Analysis
 	source int
 	work   int
+	// forwarded is set while text is walked that a program forwards.
+	forwarded bool
 	// stopped is set once a limit is passed.
 	stopped bool
 	// origins says where unknown parts came from, by their text.
@@ -99,14 +101,14 @@ func (r *report) addCommand(c Command) (index int, ok bool) {
 	if r.out.Commands == nil {
 		r.out.Commands = make([]Command, 0, 4)
 	}
-	c.Source = r.source
+	c.Source, c.Forwarded = r.source, r.forwarded
 	r.out.Commands = append(r.out.Commands, c)
 	return len(r.out.Commands) - 1, true
 }
 
 func (r *report) addVariable(v Variable) {
 	if r.hasCapacity(len(r.out.Variables)) {
-		v.Source = r.source
+		v.Source, v.Forwarded = r.source, r.forwarded
 		r.out.Variables = append(r.out.Variables, v)
 	}
 }

@@ -79,6 +79,8 @@ func (w *walker) wrapped(name string, c call, run programs.Run, sets []assignmen
 			return w.run(inner)
 		}
 		w.recordAll(sets, c.index)
+		defer func(outer bool) { w.forwarded = outer }(w.forwarded)
+		w.forwarded = w.forwarded || run.Away || run.Typed || run.Script == nil
 		if run.Script == nil {
 			w.child(inner, nil, func() { w.runStream(name, inner, inner.stdin, posix) })
 		} else {

@@ -145,3 +145,6 @@ func Downloads(name string) bool { return lookup(name).Downloads }
 // Dialect returns the kind of shell that a program is: bash, posix, korn or
 // other. It is empty for any other program.
 func Dialect(name string) string { return lookup(name).Dialect }
+
+// Known reports whether the catalogue has a program.
+func Known(name string) bool { return lookup(name) != unlisted }

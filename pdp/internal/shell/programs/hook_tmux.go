@@ -62,6 +62,7 @@ func sendKeys(u *unwrapper) {
 		typed = append(typed, key)
 	}
 	if len(typed) > 0 && !u.Has("-X") {
+		u.base.Typed = true
 		u.runScript(word.Concat(typed...))
 	}
 }
@@ -79,6 +80,7 @@ func screen(u *unwrapper) {
 		for _, enter := range []string{`\n`, `\r`, `\015`, "^M", "\r"} {
 			typed = word.Replace(typed, enter, word.Of("\n"))
 		}
+		u.base.Typed = true
 		u.runScript(typed)
 	case words[0].Is("screen") || words[0].Is("exec"):
 		u.runArgv(words[1:])

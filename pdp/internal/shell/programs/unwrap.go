@@ -67,6 +67,8 @@ type Run struct {
 	Container *Container
 	// InShell is set when a builtin would act on the calling shell.
 	InShell bool
+	// Typed is set when the script is typed into a terminal.
+	Typed bool
 	// NoInput is set when it does not get the wrapper's standard input, and
 	// Repeats when it may share that with other runs.
 	NoInput, Repeats bool

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/internal/facts"
+	"github.com/regent/regent/pdp/internal/store"
+)
+
+// hold is one reason why a call needs approval, and the policy that it is from.
+type hold struct {
+	admin.Hold
+	policy *Policy
+}
+
+// findHolds returns every reason of every policy, the deciding one first.
+func findHolds(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, held pdp.Decision) ([]hold, error) {
+	deciding := policies[slices.IndexFunc(policies, func(p *Policy) bool { return p.name == held.Policy })]
+	holds := []hold{{admin.Hold{Policy: held.Policy, Rule: held.Rule, Reason: held.Reason}, deciding}}
+	seen := map[hold]bool{holds[0]: true}
+	for _, p := range policies {
+		findings, err := p.evaluator.Holds(ctx, req.query(known, needsOf(p.program, known.Call)))
+		if err != nil {
+			return nil, err
+		}
+		for _, finding := range findings {
+			if h := (hold{admin.Hold{Policy: p.name, Rule: finding.Rule, Reason: finding.Reason}, p}); !seen[h] {
+				holds, seen[h] = append(holds, h), true
+			}
+		}
+	}
+	return holds, nil
+}
+
+// allReasons is for a person who sees nothing but a decision's reason.
+func allReasons(holds []hold) string {
+	var reasons []string
+	for _, h := range holds {
+		if !slices.Contains(reasons, h.Reason) {
+			reasons = append(reasons, h.Reason)
+		}
+	}
+	return strings.Join(reasons, " ")
+}
+
+// bind ties a request to what its approver sees: the commands, and what each rule that
+// holds the call says. Where a rule stands, and the rest of its policy, do not matter.
+func bind(holds []hold, commands []string) store.Details {
+	details := store.Details{Rules: map[string][]string{}}
+	var said []string
+	for _, h := range holds {
+		rule, written := h.policy.ruleDigests()[h.Rule]
+		if path := digestOf(h.policy.absolutePath); !written {
+			rule = h.Rule // It is a preset's, or a default.
+		} else if !slices.Contains(details.Rules[path], rule) {
+			details.Rules[path] = append(details.Rules[path], rule)
+		}
+		said = append(said, digestOf(rule, h.Reason))
+	}
+	slices.Sort(said)
+	details.Basis = digestOf(digestOf(slices.Compact(said)...), digestOf(commands...))
+	return details
+}
+
+func digestOf(texts ...string) string {
+	digest := sha256.New()
+	for _, text := range texts {
+		fmt.Fprintf(digest, "%d:%s", len(text), text)
+	}
+	return hex.EncodeToString(digest.Sum(nil)[:16])
+}
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+// digestRules returns a digest of what each rule says, by its name.
+func (p *Policy) digestRules() map[string]string {
+	digests := map[string]string{}
+	// place is the pointer less its indexes, which shift as other rules come and go.
+	var walk func(value any, pointer, place string) string
+	walk = func(value any, pointer, place string) string {
+		var parts []string
+		switch value := value.(type) {
+		case map[string]any:
+			for key, member := range value {
+				step := "/" + pointerEscapes.Replace(key)
+				parts = append(parts, walk(member, pointer+step, place+step))
+			}
+			slices.Sort(parts)
+		case []any:
+			for i, element := range value {
+				parts = append(parts, walk(element, pointer+"/"+strconv.Itoa(i), place))
+			}
+		default:
+			parts = append(parts, fmt.Sprintf("%T %[1]v", value))
+		}
+		digests[pointer] = digestOf(append(parts, place)...)
+		return digests[pointer]
+	}
+	var document any
+	text, _ := hujson.Standardize([]byte(p.Source())) // It has loaded.
+	decoder := json.NewDecoder(strings.NewReader(string(text)))
+	decoder.UseNumber()
+	_ = decoder.Decode(&document)
+	walk(document, "", "")
+	for _, rule := range p.custom.Rules {
+		digests[rule.Name] = digestOf(rule.Text())
+	}
+	return digests
+}
+
+// removeOutdated removes the requests that are held by a rule which its policy no longer
+// has, and reports whether there were any. Other processes' policies are theirs to judge.
+func (e *Engine) removeOutdated(ctx context.Context, policies []*Policy) (removed bool, err error) {
+	requests, err := e.store.Approvals(ctx, e.options.Now())
+	if err != nil || len(requests) == 0 {
+		return false, err
+	}
+	for _, p := range policies {
+		path, present := digestOf(p.absolutePath), map[string]bool{}
+		for _, request := range requests {
+			if len(request.Rules[path]) > 0 && len(present) == 0 {
+				for _, digest := range p.ruleDigests() {
+					present[digest] = true
+				}
+			}
+			if request.Status == admin.Rejected || !slices.ContainsFunc(request.Rules[path], func(rule string) bool { return !present[rule] }) {
+				continue
+			}
+			if err := e.store.Outdate(ctx, request.ID, e.options.Now()); err != nil {
+				return removed, err
+			}
+			e.options.Logger.Info("removed an outdated request, as a rule that held it has changed", "approval", request.ID, "policy", p.name)
+			removed = true
+		}
+	}
+	return removed, nil
+}
