@@ -60,3 +60,16 @@ func TestAFailingStoreStillScrapes(t *testing.T) {
 		t.Errorf("got %d %s", got.Code, text)
 	}
 }
+
+type fullStore struct{ admin.Service }
+
+func (fullStore) Approvals(context.Context) ([]admin.Approval, error) { return nil, nil }
+func (fullStore) CheckWrites(context.Context) error                   { return errors.New("OOM") }
+
+func TestAStoreThatRefusesWritesIsNotUp(t *testing.T) {
+	got := httptest.NewRecorder()
+	NewMetrics(nil).Handler(fullStore{}).ServeHTTP(got, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+	if text := got.Body.String(); !strings.Contains(text, "\nregent_store_up 0\n") || !strings.Contains(text, "\nregent_pending_approvals 0\n") {
+		t.Errorf("got %d %s", got.Code, text)
+	}
+}

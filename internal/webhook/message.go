@@ -69,9 +69,11 @@ func (r request) message() []byte {
 		}
 		text += "Programs: " + strings.Join(programs, " ") + "\n"
 	}
-	for _, rule := range r.Rules[:min(len(r.Rules), maxRules)] {
-		text += "Rule: " + code(rule) + "\n"
+	rules := make([]string, min(len(r.Rules), maxRules))
+	for i := range rules {
+		rules[i] = "Rule: " + code(r.Rules[i]) + "\n"
 	}
+	text += strings.Join(rules, "")
 	if more := len(r.Rules) - maxRules; more > 0 {
 		text += fmt.Sprintf("And %d more rules.\n", more)
 	}

@@ -183,8 +183,8 @@ func holds(value ast.Value, want string) bool {
 
 func (p *Policy) enforced() []*Policy { return p.alone.enforced }
 
-func (b Bindings) enforced() (all []*Policy) {
-	for _, binding := range b {
+func (bindings Bindings) enforced() (all []*Policy) {
+	for _, binding := range bindings {
 		all = append(all, binding.Policies...)
 	}
 	return all

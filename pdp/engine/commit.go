@@ -57,11 +57,7 @@ func (e *Engine) spend(ctx context.Context, req *request, judged pdp.Decision, b
 
 	secret := rand.Text()
 	bill.SecretHash = sha256.Sum256([]byte(secret))
-	e.payDebts(ctx) // They may hold the quota or the approval that this call needs.
-	stored, err := e.store.Spend(ctx, bill.Spend)
-	if errors.Is(err, store.ErrUnsure) && !bill.DryRun {
-		e.oweUnsure(bill.Spend)
-	}
+	stored, err := e.trySpend(ctx, bill.Spend)
 	out := outcome{Decision: judged}
 	if err != nil {
 		if bill.Approval == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,9 +88,22 @@ func (e *Engine) owe(owed *debt) {
 	}
 }
 
+// trySpend pays the debts first, as they may hold the quota or the approval that a call
+// needs. While the store confirms nothing, it runs up no more of them.
+func (e *Engine) trySpend(ctx context.Context, spend store.Spend) (store.Outcome, error) {
+	if err := e.payDebts(ctx); errors.Is(err, store.ErrUnsure) {
+		return store.Outcome{}, err
+	}
+	stored, err := e.store.Spend(ctx, spend)
+	if errors.Is(err, store.ErrUnsure) && !spend.DryRun {
+		e.oweUnsure(spend)
+	}
+	return stored, err
+}
+
 // oweUnsure is for a spend that may have been made, though its call is denied.
 func (e *Engine) oweUnsure(spend store.Spend) {
-	owed := &debt{Refund: store.Refund{ID: spend.ID, SecretHash: spend.SecretHash, At: spend.At, NotRun: true, Unsure: true}}
+	owed := &debt{Refund: store.Refund{ID: spend.ID, SecretHash: spend.SecretHash, At: spend.At, NotRun: true}}
 	if spend.Approval != nil && e.options.OnApproval != nil {
 		owed.request = &admin.Approval{ID: spend.Approval.ID, Programs: spend.Approval.Programs}
 	}
@@ -97,12 +111,13 @@ func (e *Engine) oweUnsure(spend store.Spend) {
 }
 
 // payDebts stops at the first failure. A refund that is sent twice is made once.
-func (e *Engine) payDebts(ctx context.Context) {
+func (e *Engine) payDebts(ctx context.Context) error {
 	for owed := e.debts.oldest(); owed != nil; owed = e.debts.oldest() {
 		refund := owed.Refund
+		refund.Unsure = true // An earlier attempt may have been.
 		if refund.At = e.options.Now(); refund.At.Sub(owed.At) < store.RefundPeriod {
 			if _, err := e.store.Refund(ctx, refund); err != nil {
-				return
+				return err
 			}
 		}
 		if !e.debts.remove(owed) || owed.request == nil {
@@ -113,4 +128,5 @@ func (e *Engine) payDebts(ctx context.Context) {
 			e.options.OnApproval(opened.Approval)
 		}
 	}
+	return nil
 }

@@ -51,5 +51,10 @@ func openStore(state string, logger *slog.Logger) (store.Store, error) {
 	if scheme, _, isURL := strings.Cut(state, "://"); isURL {
 		return nil, fmt.Errorf("state cannot be kept at a %s:// URL: give a folder, a redis:// URL, or %q", scheme, StateMemory)
 	}
-	return sqlite.Open(state)
+	opened, err := sqlite.Open(state)
+	if err != nil {
+		return nil, err
+	}
+	opened.SetLogger(logger)
+	return opened, nil
 }

@@ -42,7 +42,7 @@ func startUpkeep(chores func(context.Context)) (stop func()) {
 // upkeep does what must not wait for a call. What fails is tried again the next time,
 // and calls and metrics report a failing store.
 func (e *Engine) upkeep(ctx context.Context) {
-	e.payDebts(ctx)
+	_ = e.payDebts(ctx)
 	if e.store.Erase(ctx, e.options.Now()) == nil {
 		e.review(ctx)
 	}

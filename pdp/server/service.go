@@ -44,7 +44,7 @@ func (s *service) Decide(ctx context.Context, req *regentv1.DecideRequest) (*reg
 	if decision.UndoToken != "" && ctx.Err() != nil {
 		// The client has given up, so it will not run the call. Nobody is left to tell of a failure.
 		_, _ = s.decider.Refund(context.WithoutCancel(ctx), decision.UndoToken)
-		return denial("The call was decided too late."), nil
+		return nil, status.FromContextError(ctx.Err()).Err()
 	}
 	return response(decision), nil
 }

@@ -101,8 +101,11 @@ func (r *Rules) Refund(ctx context.Context, refund Refund) (bool, error) {
 	return Update(ctx, r, refund.At, func(tx Tx, now time.Time) (bool, error) {
 		at := InstantOf(now)
 		spent, found := liveSpend(tx, refund.ID, at)
-		if !found && refund.Unsure {
-			tx.PutSpendRecord(SpendRecord{ID: refund.ID, Expires: at.add(RefundPeriod)})
+		if !found {
+			spent = SpendRecord{ID: refund.ID, Expires: at.add(RefundPeriod)}
+		}
+		if refund.Unsure && len(spent.Charges) == 0 {
+			tx.PutSpendRecord(spent)
 		}
 		if !found || subtle.ConstantTimeCompare(spent.SecretHash[:], refund.SecretHash[:]) != 1 {
 			return false, nil

@@ -134,7 +134,7 @@ type Refund struct {
 	At         time.Time
 	// NotRun gives back the spend's approval too.
 	NotRun bool
-	// Unsure is for a spend that failed with [ErrUnsure]. If it has not been made, it
-	// then never will be.
+	// Unsure is for after a spend or a refund that failed with [ErrUnsure]. It always
+	// writes, so a spend that has not been made never will be, and success is confirmed.
 	Unsure bool
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -98,6 +99,8 @@ func TestFileThatIsRemovedOrReplaced(t *testing.T) {
 	}
 	dir := filepath.Join(t.TempDir(), "state")
 	s := open(t, dir)
+	var said strings.Builder
+	s.SetLogger(slog.New(slog.NewTextHandler(&said, nil)))
 	admit(t, s)
 	must(t, s.transact(t.Context(), func(store.Tables) { s.file.seen = time.Time{} }))
 	must(t, os.RemoveAll(dir))
@@ -109,6 +112,9 @@ func TestFileThatIsRemovedOrReplaced(t *testing.T) {
 	admit(t, other)
 	admit(t, s)
 	wantUsed(t, other, 3)
+	if !strings.Contains(said.String(), "has been replaced") {
+		t.Errorf("the store said %q", &said)
+	}
 }
 
 func TestPanicFailsOneTransaction(t *testing.T) {

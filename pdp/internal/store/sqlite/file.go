@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"sync/atomic"
 	"time"
@@ -15,8 +16,9 @@ const lookInterval = time.Second
 // file is the database at a path, through damage, removal and restoring. It is not
 // safe for concurrent use.
 type file struct {
-	path string
-	lock *fileLock
+	path   string
+	lock   *fileLock
+	logger *slog.Logger
 	// conn is nil from when the file is found damaged or gone until it opens again.
 	conn *conn
 	// opened is the file that conn has, which was last seen at the path at seen.
@@ -72,6 +74,7 @@ func (f *file) acquire(ctx context.Context) error {
 		if err := f.open(ctx); err != nil {
 			return err
 		}
+		f.logger.Warn("the store's file has been replaced: counts and rulings that the new one lacks are lost", "state", f.path)
 	}
 	return f.lock.acquire(ctx)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
@@ -44,7 +45,7 @@ func Open(dir string) (*Store, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), openTimeout)
 	defer cancel()
-	f := &file{path: filepath.Join(dir, fileName), lock: &fileLock{path: filepath.Join(dir, lockName)}}
+	f := &file{path: filepath.Join(dir, fileName), lock: &fileLock{path: filepath.Join(dir, lockName)}, logger: slog.Default()}
 	if err := f.open(ctx); err != nil {
 		f.lock.close()
 		return nil, fmt.Errorf("opening %s: %w", f.path, explain(err))
@@ -60,6 +61,9 @@ func Open(dir string) (*Store, error) {
 	})
 	return s, nil
 }
+
+// SetLogger says where warnings go. It must come before the first operation.
+func (s *Store) SetLogger(logger *slog.Logger) { s.file.logger = logger }
 
 // Close finishes the transaction in progress and fails the operations that wait.
 func (s *Store) Close() error {
