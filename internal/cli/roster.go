@@ -109,8 +109,7 @@ func (c *rosterCommand) revoke(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err := c.check(); err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), err)
-		return fmt.Errorf("the %s is marked as revoked, but a running server will accept it until %s loads", c.roster.Noun, c.path)
+		fmt.Fprintf(cmd.ErrOrStderr(), "%v\nA running server applies the revocation, but no other change until %s loads.\n", err, c.path)
 	}
 	return show(cmd, revocationResult{c.holder(args[0]), true})
 }

@@ -25,15 +25,23 @@ func (admins Admins) Holder(secret string) (name string, ok bool) {
 // LoadAdmins reads a file that has admins and nothing else.
 func LoadAdmins(path string) (Admins, error) {
 	l := newLoader(path)
-	root, err := l.readRoot(`"admins"`)
+	top, err := l.readAdminsFile()
 	if err != nil {
 		return nil, err
 	}
-	l.admins(l.fields(root, "a file of admins", []string{"version", "admins"})["admins"])
+	l.admins(top["admins"])
 	if l.problems.Sort(); l.problems.HasErrors() {
 		return nil, l.problems
 	}
 	return l.config.Admins, nil
+}
+
+func (l *loader) readAdminsFile() (fields, error) {
+	root, err := l.readRoot(`"admins"`)
+	if err != nil {
+		return nil, err
+	}
+	return l.fields(root, "a file of admins", []string{"version", "admins"}), nil
 }
 
 func (l *loader) admins(section entry) {

@@ -44,7 +44,7 @@ func Open(source Source, options engine.Options) (*Engine, error) {
 		options.Now = time.Now
 	}
 	e := &Engine{options: options, files: watchedFiles{source: source, paths: source.files()}}
-	set, err := e.files.load()
+	set, err := e.files.loadFirst()
 	if err != nil {
 		return nil, err
 	}

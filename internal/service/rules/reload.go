@@ -1,21 +1,25 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"time"
 
+	"github.com/regent/regent/internal/config"
 	"github.com/regent/regent/internal/source/watch"
 	"github.com/regent/regent/pdp/engine"
 )
 
 const (
-	pollInterval = 200 * time.Millisecond
 	// A policy can be broken by a file that it names and that is not there yet.
 	// No watch covers that file, so a failed load is tried again.
 	retryInterval = 3 * time.Second
+	// maxFirstWait bounds the wait, at the start, for files that keep changing.
+	maxFirstWait = 2 * watch.SettleTime
 )
 
 // watchedFiles are those that the rules were last read from.
@@ -37,13 +41,10 @@ func (w *watchedFiles) load() (*Set, error) {
 	}
 }
 
-// loadStable loads again if a file changed meanwhile, since the result could
-// otherwise mix two versions.
-func (w *watchedFiles) loadStable() (*Set, error) {
-	for {
-		set, err := w.load()
-		// It takes two polls to report a change.
-		if w.watcher.Changed(); !w.watcher.Changed() {
+// loadFirst waits for files that are being written, as there are no older rules to keep.
+func (w *watchedFiles) loadFirst() (*Set, error) {
+	for began := time.Now(); ; time.Sleep(watch.Interval) {
+		if set, err := w.load(); !w.watcher.Unfinished() || time.Since(began) > maxFirstWait {
 			return set, err
 		}
 	}
@@ -66,36 +67,88 @@ func (e *Engine) Follow(ctx context.Context, signals <-chan os.Signal, onReload 
 }
 
 func (e *Engine) follow(ctx context.Context, signals <-chan os.Signal, onReload func(error)) {
-	// failure is the latest load's error, and retry is nil if it had none.
-	var failure string
-	var retry <-chan time.Time
-	for polls := time.Tick(pollInterval); ; {
+	r := reloader{Engine: e, onReload: onReload}
+	for polls := time.Tick(watch.Interval); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-polls:
-			if !e.files.watcher.Changed() {
-				continue
-			}
-			failure = ""
+			r.poll()
 		case <-signals:
-			failure = ""
-		case <-retry: // Only a retry keeps quiet about a failure that it repeats.
-		}
-		set, err := e.files.loadStable()
-		if err == nil {
-			retry = nil
-			e.use(set)
-			onReload(nil)
-			e.logLoaded("reloaded")
-			continue
-		}
-		if retry = time.After(retryInterval); failure != err.Error() {
-			failure = err.Error()
-			onReload(err)
-			e.logFailure(err)
+			r.failure = ""
+			r.reload()
 		}
 	}
+}
+
+// reloader is the state of following the files.
+type reloader struct {
+	*Engine
+	onReload func(error)
+	// failure is the last one that was reported. Only a retry keeps quiet about repeating it.
+	failure string
+	// retryAt is zero while the rules in force are just those that last loaded.
+	retryAt time.Time
+}
+
+func (r *reloader) poll() {
+	changed := r.files.watcher.Changed()
+	switch unfinished, long := r.files.watcher.Waiting(); {
+	case changed:
+		r.failure = ""
+		r.reload()
+	case unfinished == "" && r.isRetryDue():
+		r.reload()
+	case long && (r.retryAt.IsZero() || r.isRetryDue()):
+		r.fail(fmt.Errorf("%s is still being written; close it, or send SIGHUP to load it as it is", unfinished))
+	}
+}
+
+func (r *reloader) isRetryDue() bool { return !r.retryAt.IsZero() && time.Now().After(r.retryAt) }
+
+func (r *reloader) reload() {
+	switch set, err := r.files.load(); {
+	case r.files.watcher.Unfinished(): // A later poll reports it.
+	case err != nil:
+		r.fail(err)
+	default:
+		r.failure, r.retryAt = "", time.Time{}
+		r.use(set)
+		r.onReload(nil)
+		r.logLoaded("reloaded")
+	}
+}
+
+func (r *reloader) fail(err error) {
+	r.applyRevocations()
+	if r.retryAt = time.Now().Add(retryInterval); r.failure != err.Error() {
+		r.failure = err.Error()
+		r.onReload(err)
+		r.logFailure(err)
+	}
+}
+
+// applyRevocations takes from the rules in force the credentials that the files no longer
+// give. They stay away until the files load, whatever is edited meanwhile.
+func (e *Engine) applyRevocations() {
+	roster, path := e.files.source.roster()
+	if path == "" {
+		return
+	}
+	file := watch.New(path)
+	revocations, set := roster.ReadRevocations(path), *e.InForce()
+	if watch.IsOpen(path) {
+		revocations = revocations.Marked()
+	}
+	left := revocations.From(cmp.Or(set.Config, &config.Config{Admins: set.Admins}))
+	if left == nil || file.Unfinished() {
+		return
+	}
+	if set.Admins = left.Admins; set.Config != nil {
+		set.Config = left
+	}
+	e.use(&set)
+	e.options.Logger.Info("applied revocations by themselves", "file", path)
 }
 
 func (e *Engine) logLoaded(verb string) {

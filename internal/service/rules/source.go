@@ -31,6 +31,14 @@ func (s Source) files() []string {
 	return []string{s.Policy}
 }
 
+// roster returns the file that holds credentials, which is "" if there is none.
+func (s Source) roster() (config.Roster, string) {
+	if s.Config != "" {
+		return config.GrantRoster, s.Config
+	}
+	return config.LoneAdminRoster, s.Admins
+}
+
 // noun says what kind of file Path is.
 func (s Source) noun() string {
 	if s.Config != "" {

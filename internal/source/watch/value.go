@@ -2,6 +2,8 @@ package watch
 
 import (
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -68,12 +70,12 @@ func (v *Value[T]) since(t time.Time) T {
 func (v *Value[T]) reload(old T) T {
 	w := v.watcher
 	seen := w.look()
-	if seen == w.known {
+	if listenForWriters(seen); maps.Equal(seen, w.known) || slices.ContainsFunc(w.paths, w.isBeingWritten) {
 		return old
 	}
 	time.Sleep(settleTime)
 	value, err := v.load()
-	if w.look() != seen { // still being written
+	if !maps.Equal(w.look(), seen) { // still being written
 		return old
 	}
 	w.known = seen

@@ -37,6 +37,7 @@ func TestChanged(t *testing.T) {
 		"added deep in a folder":  {noticed: true, change: func(t *testing.T) { must(t, write("rules/team/b.rego", "")) }},
 		"saved with no change":    {change: func(t *testing.T) { must(t, write("policy.json", "one")) }},
 		"an editor's swap file":   {change: func(t *testing.T) { must(t, write("rules/.a.rego.swp", "")) }},
+		"a log among the rules":   {change: func(t *testing.T) { must(t, write("rules/out.log", "")) }},
 		"a neighbour is modified": {change: func(t *testing.T) { must(t, write("other.json", "")) }},
 	}
 	for name, test := range tests {
@@ -45,6 +46,7 @@ func TestChanged(t *testing.T) {
 			must(t, os.Mkdir("..v1", 0o700), write("..v1/policy.json", "one"), os.Symlink("..v1", "..data"),
 				os.Symlink(filepath.Join("..data", "policy.json"), "policy.json"), os.MkdirAll("rules/team", 0o700))
 			w := New("policy.json", "rules")
+			w.writers = func(string) writerState { return closed }
 
 			test.change(t)
 			got := [3]bool{w.Changed(), w.Changed(), w.Changed()}
@@ -55,13 +57,16 @@ func TestChanged(t *testing.T) {
 	}
 }
 
-func TestChangedWaitsForWritingToEnd(t *testing.T) {
+func TestChangedWaitsForAFileToSettle(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "policy.json")
 	w := New(path)
+	w.writers = func(string) writerState { return unknown }
 	for _, content := range []string{"", "{", "{}"} {
 		must(t, write(path, content))
-		if w.Changed() {
-			t.Fatalf("reported %q at once", content)
+		for poll := range settlePolls {
+			if w.Changed() {
+				t.Fatalf("reported %q after a pause of %d polls", content, poll)
+			}
 		}
 	}
 	if !w.Changed() {

@@ -23,8 +23,6 @@ import (
 	"github.com/regent/regent/rego"
 )
 
-var extensions = []string{".rego", ".json", ".yaml", ".yml"}
-
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func (l *loader) loadPath(listed policy.Located[string]) {
@@ -40,8 +38,8 @@ func (l *loader) loadPath(listed policy.Located[string]) {
 		listed.Value = name
 		l.folders = append(l.folders, listed)
 		l.loadFolder(name, nil)
-	case !slices.Contains(extensions, extension(name)):
-		l.problems.Errorf(listed.Position, "%s must be a folder, or end in %s", source.Quote(listed.Value), source.Choices(extensions))
+	case !source.IsRuleFile(name):
+		l.problems.Errorf(listed.Position, "%s must be a folder, or end in %s", source.Quote(listed.Value), source.Choices(source.RuleFileEndings))
 	default:
 		l.loadFile(name, nil)
 	}
@@ -85,7 +83,7 @@ func (l *loader) loadFolder(name string, at []string) {
 			// An editor's swap file, or a Kubernetes ConfigMap's own folders.
 		case err == nil && info.IsDir():
 			l.loadFolder(child, append(slices.Clip(at), entry.Name()))
-		case slices.Contains(extensions, extension(child)):
+		case source.IsRuleFile(child):
 			l.loadFile(child, at)
 		}
 	}

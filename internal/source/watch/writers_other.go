@@ -1,0 +1,7 @@
+//go:build !linux
+
+package watch
+
+func writersOf(string) writerState { return unknown }
+
+func listenForWriters(snapshot) {}
