@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -56,7 +57,7 @@ type Engine struct {
 	options  Options
 	current  atomic.Pointer[view]
 	store    store.Store
-	capacity capacity
+	capacity *capacity
 	// storeDown is set from a spend that fails until one that does not.
 	storeDown atomic.Bool
 	debts     debts
@@ -87,7 +88,7 @@ func New(policies Policies, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{options: options, store: counts, capacity: newCapacity()}
+	e := &Engine{options: options, store: counts, capacity: newCapacity(runtime.GOMAXPROCS(0))}
 	e.current.Store(&view{e, policies})
 	if e.stopUpkeep = func() {}; options.State != "" && options.State != StateMemory {
 		e.stopUpkeep = startUpkeep(e.upkeep)

@@ -24,6 +24,11 @@ type verdict struct {
 // judge returns the strictest verdict of the policies, the first among equals,
 // and the limits of them all.
 func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, policies []*Policy) verdict {
+	turn, err := e.capacity.takeTurn(ctx, req)
+	if err != nil {
+		return verdict{outcome: denial(decisionlog.Overload, reasonOverloaded)}
+	}
+	defer turn.Release()
 	strictest := verdict{outcome: outcome{Decision: pdp.Decision{Verdict: pdp.Allow}}}
 	for i, p := range policies {
 		finding, fault := e.evaluate(ctx, req, known, p)
