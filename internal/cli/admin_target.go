@@ -132,5 +132,8 @@ func (f *targetFlags) withLog(cmd *cobra.Command, work func(*cobra.Command, deci
 	case isAbsent(folder):
 		fmt.Fprintf(cmd.ErrOrStderr(), "There is no log in %s. Name another folder with --state or --log, or a server with --pdp.\n", folder)
 	}
+	for _, path := range decisionlog.Folder(folder).Forbidden() {
+		fmt.Fprintf(cmd.ErrOrStderr(), "The records in %s are left out, as the file is another user's. Give it to this user with chown.\n", path)
+	}
 	return work(cmd, decisionlog.Folder(folder))
 }

@@ -2,7 +2,11 @@ package decisionlog
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"iter"
+	"os"
+	"slices"
 )
 
 // Order is how a log is read.
@@ -36,6 +40,22 @@ func (f Folder) Records(ctx context.Context, query Query, order Order) iter.Seq2
 	default:
 		return Read(ctx, string(f), query)
 	}
+}
+
+// Forbidden returns the files that this user may not read, whose records are left out.
+func (f Folder) Forbidden() (paths []string) {
+	slots, _ := listFiles(string(f)) // Reading the records reports that.
+	for _, files := range slots {
+		for _, file := range files {
+			if in, err := os.Open(file.path); err == nil {
+				in.Close()
+			} else if errors.Is(err, fs.ErrPermission) {
+				paths = append(paths, file.path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // Revision implements [Reader].

@@ -70,8 +70,9 @@ func backward(path string, yield func(line []byte) bool) error {
 	return err
 }
 
+// unlessGone also lets pass a file that is another user's, which [Folder.Forbidden] lists.
 func unlessGone(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return nil
 	}
 	return err

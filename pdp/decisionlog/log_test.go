@@ -3,8 +3,10 @@ package decisionlog
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"math/rand/v2"
 	"os"
@@ -12,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/regent/regent/pdp"
@@ -233,4 +236,59 @@ func TestReadsVersion1(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestRevisionsCountTowardTheCap(t *testing.T) {
+	const most = 100_000
+	dir := t.TempDir()
+	w := open(t, dir, Options{MaxBytes: most})
+	files := func() []File { return []File{{Name: "policy.json", Text: strings.Repeat("x", 5000)}} }
+	for n := range 100 {
+		w.seen = w.seen.Add(-time.Second)
+		must(t, w.Keep("ba5e", files), w.Keep(fmt.Sprint(n), files), w.Write(numbered(n)))
+	}
+	total, _ := Size(dir)
+	_, revisionBytes := w.revisionFiles(time.Now())
+	if total += revisionBytes; total > most+1000 || len(ids(t, Read(t.Context(), dir, Query{}))) != 100 {
+		t.Errorf("the log takes %d bytes, or has lost records", total)
+	}
+
+	// Records that fill the log do not push out the few revisions that they may name.
+	for n := range 3000 {
+		must(t, w.Write(numbered(n)))
+	}
+	for _, name := range []string{"ba5e", "99"} {
+		_, err := ReadRevision(dir, name)
+		must(t, err)
+	}
+}
+
+func TestStreamThatIsNotRead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, out := io.Pipe()
+		w, began := NewStream(out), time.Now()
+		for n := range 3 {
+			allowed := numbered(n)
+			allowed.Verdict = pdp.Allow
+			if err := w.WriteBy(began.Add(time.Second), allowed); err == nil || time.Since(began) != time.Second {
+				t.Errorf("write %d gave %v after %s", n, err, time.Since(began))
+			}
+		}
+
+		var got []string
+		go func() {
+			for records := json.NewDecoder(in); ; {
+				var r Record
+				if records.Decode(&r) != nil {
+					return
+				}
+				got = append(got, fmt.Sprint(r.ID, " ", r.Verdict, " ", r.Fault))
+			}
+		}()
+		synctest.Wait()
+		must(t, w.Write(numbered(3)), out.Close())
+		if synctest.Wait(); !slices.Equal(got, []string{"0 allow ", "0 deny unlogged", "3 deny "}) {
+			t.Errorf("once it was read again, the stream had %q", got)
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package decisionlog
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,8 +11,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/regent/regent/pdp/internal/jsonc"
+	"github.com/regent/regent/pdp/internal/private"
 )
 
 // Revision is a policy's files as they were when it decided.
@@ -28,28 +31,35 @@ type File struct {
 	Text string `json:"text"`
 }
 
+const revisionsFolder = "revisions"
+
 var revisionName = regexp.MustCompile(`^[0-9a-f]{1,64}$`)
 
 func revisionPath(dir, revision string) string {
-	return filepath.Join(dir, "revisions", revision+".json")
+	return filepath.Join(dir, revisionsFolder, revision+".json")
 }
 
 // Keep stores a revision beside the records that will name it, unless it is
 // there already. It calls files only if not.
 func (w *Writer) Keep(revision string, files func() []File) error {
+	if w.stream != nil {
+		return nil
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err := w.prepare(); err != nil {
 		return fmt.Errorf("begin a log file: %w", err)
 	}
-	if w.dir == "" || w.kept[revision] {
+	if w.kept[revision] {
 		return nil
 	}
+	// The file's time is that of its last use, by which the log is pruned.
 	path := revisionPath(w.dir, revision)
-	if _, err := os.Stat(path); err != nil {
+	if err := os.Chtimes(path, time.Time{}, time.Now()); err != nil {
 		if err := writeWhole(path, Revision{Version, revision, files()}); err != nil {
 			return fmt.Errorf("keep the policy's revision: %w", err)
 		}
+		defer w.prune()
 	}
 	w.kept[revision] = true
 	return nil
@@ -57,18 +67,16 @@ func (w *Writer) Keep(revision string, files func() []File) error {
 
 // writeWhole never leaves part of a file at path.
 func writeWhole(path string, revision Revision) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	temp := filepath.Join(filepath.Dir(path), ".new-"+rand.Text())
+	defer os.Remove(temp)
+	text, err := json.Marshal(revision)
+	if err := errors.Join(err, private.MkdirAll(filepath.Dir(path)), private.Create(temp)); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
+	if err := os.WriteFile(temp, append(text, '\n'), 0o600); err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name())
-	if err := errors.Join(json.NewEncoder(temp).Encode(revision), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
+	return os.Rename(temp, path)
 }
 
 // ReadRevision returns a revision that the log in a folder has kept.

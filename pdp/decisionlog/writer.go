@@ -6,13 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/private"
 )
 
 // The defaults of [Options].
@@ -26,7 +29,7 @@ const (
 const maxSlots = 1000
 
 // Options says how much of a log is kept. Old files are removed whenever a new
-// one is begun.
+// one is begun, or a revision is stored.
 type Options struct {
 	// MaxAge and MaxBytes bound the whole log, whichever process wrote it.
 	MaxAge   time.Duration
@@ -37,12 +40,14 @@ type Options struct {
 
 // Writer appends to a log. It is safe for concurrent use.
 type Writer struct {
+	// stream is nil for a writer to a folder, and otherwise the rest is unused.
+	stream *stream
+
 	mu  sync.Mutex
-	out io.Writer
+	out *os.File
 	// torn is set if the last line may be unfinished.
 	torn bool
 
-	// dir is empty, and the rest unused, for a writer to a stream.
 	dir     string
 	options Options
 	closed  bool
@@ -53,12 +58,9 @@ type Writer struct {
 	begun   time.Time
 	// seen is when the file was last known to be there.
 	seen time.Time
-	// kept holds the revisions that are known to be in the folder.
+	// kept holds the revisions that have been marked as in use since then.
 	kept map[string]bool
 }
-
-// NewStream returns a writer of records to out. It keeps no policy revisions.
-func NewStream(out io.Writer) *Writer { return &Writer{out: out} }
 
 // Open returns a writer to the log in a folder, which it creates if need be.
 // The caller must close it.
@@ -79,12 +81,16 @@ func (w *Writer) takeSlot() error {
 	if _, err := listFiles(w.dir); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(w.dir, 0o700); err != nil {
+	if err := private.MkdirAll(w.dir); err != nil {
 		return err
 	}
 	for slot := range maxSlots {
 		lock := flock.New(filepath.Join(w.dir, fmt.Sprintf(".slot-%03d.lock", slot)))
-		if taken, err := lock.TryLock(); err != nil {
+		if err := private.Create(lock.Path()); err != nil {
+			return err
+		}
+		// A slot that may not be opened is another user's.
+		if taken, err := lock.TryLock(); err != nil && !errors.Is(err, fs.ErrPermission) {
 			return err
 		} else if taken {
 			w.lock = lock
@@ -121,13 +127,20 @@ var lines = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 // Write returns once the record is with the operating system, so that it
 // outlives the process. A writer that has failed works again when the fault
 // is gone.
-func (w *Writer) Write(r *Record) error {
+func (w *Writer) Write(r *Record) error { return w.WriteBy(time.Now().Add(pdp.DefaultDeadline), r) }
+
+// WriteBy is [Writer.Write] with the time at which to give up on a stream that is not being
+// read. If the stream takes the record after all, one that denies the call follows it.
+func (w *Writer) WriteBy(deadline time.Time, r *Record) error {
 	line := lines.Get().(*bytes.Buffer)
 	defer lines.Put(line)
 	line.Reset()
-	line.WriteByte('\n') // For ending a torn line, and else skipped.
+	line.WriteByte('\n')
 	if err := encode(line, r); err != nil {
 		return err
+	}
+	if w.stream != nil {
+		return w.stream.write(*r, bytes.Clone(line.Bytes()), deadline)
 	}
 
 	w.mu.Lock()
@@ -135,30 +148,33 @@ func (w *Writer) Write(r *Record) error {
 	if err := w.prepare(); err != nil {
 		return fmt.Errorf("begin a log file: %w", err)
 	}
-	text := line.Bytes()
-	if !w.torn {
-		text = text[1:]
+	n, err := writeLine(w.out, line.Bytes(), &w.torn)
+	w.size += int64(n)
+	return err
+}
+
+// writeLine takes a line with a line feed before it, which it writes only to end a torn one.
+func writeLine(out io.Writer, line []byte, torn *bool) (int, error) {
+	if !*torn {
+		line = line[1:]
 	}
-	n, err := w.out.Write(text)
-	w.size, w.torn = w.size+int64(n), err != nil && (w.torn || n > 0)
-	if err != nil {
-		return fmt.Errorf("write the log: %w", err)
+	n, err := out.Write(line)
+	if *torn = err != nil && (*torn || n > 0); err != nil {
+		return n, fmt.Errorf("write the log: %w", err)
 	}
-	return nil
+	return n, nil
 }
 
 // prepare makes sure of a file to append to.
 func (w *Writer) prepare() error {
-	switch {
-	case w.dir == "":
-		return nil
-	case w.closed:
+	if w.closed {
 		return os.ErrClosed
 	}
 	now := time.Now()
 	if now.Sub(w.seen) >= time.Second {
 		w.seen = now
 		w.noticeRemoval()
+		clear(w.kept)
 	}
 	if w.lock == nil {
 		if err := w.takeSlot(); err != nil {
@@ -180,16 +196,17 @@ func (w *Writer) noticeRemoval() {
 	held, _ := w.lock.Stat()
 	if named, err := os.Stat(w.lock.Path()); err != nil || !os.SameFile(held, named) {
 		_ = w.leaveSlot() // Another process could take it by now.
-		clear(w.kept)
 	} else if _, err := os.Stat(w.current.path); err != nil {
 		_ = w.closeFile()
-		clear(w.kept)
 	}
 }
 
 func (w *Writer) rotate() error {
 	next := fileAt(w.dir, w.current.slot, w.current.number+1)
-	out, err := os.OpenFile(next.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err := private.Create(next.path); err != nil {
+		return err
+	}
+	out, err := os.OpenFile(next.path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
@@ -199,41 +216,9 @@ func (w *Writer) rotate() error {
 	return nil
 }
 
-// prune removes the oldest files. What it cannot remove is left for next time.
-func (w *Writer) prune() {
-	type candidate struct {
-		file
-		os.FileInfo
-	}
-	var candidates []candidate
-	var total int64
-	slots, _ := listFiles(w.dir)
-	for _, files := range slots {
-		for i, f := range files {
-			info, err := os.Stat(f.path)
-			if err != nil {
-				continue
-			}
-			total += info.Size()
-			// Another process may yet write to the last file of its slot today.
-			if i < len(files)-1 || !sameDay(info.ModTime(), w.begun) {
-				candidates = append(candidates, candidate{f, info})
-			}
-		}
-	}
-	slices.SortFunc(candidates, func(a, b candidate) int {
-		return cmp.Or(a.ModTime().Compare(b.ModTime()), a.number-b.number, cmp.Compare(a.path, b.path))
-	})
-	for _, c := range candidates {
-		if (total > w.options.MaxBytes || w.begun.Sub(c.ModTime()) > w.options.MaxAge) && os.Remove(c.path) == nil {
-			total -= c.Size()
-		}
-	}
-}
-
 func (w *Writer) closeFile() error {
-	out, isFile := w.out.(*os.File)
-	if w.out = nil; !isFile {
+	out := w.out
+	if w.out = nil; out == nil {
 		return nil
 	}
 	return out.Close()
@@ -247,7 +232,7 @@ func (w *Writer) Close() error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.closed = w.dir != ""; w.lock == nil {
+	if w.closed = true; w.lock == nil {
 		return nil
 	}
 	return w.leaveSlot()

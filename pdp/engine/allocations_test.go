@@ -3,7 +3,6 @@
 package engine_test
 
 import (
-	"io"
 	"testing"
 
 	"github.com/regent/regent/pdp"
@@ -14,6 +13,11 @@ import (
 // A decision's time follows its allocations, which unlike time can be pinned. The
 // race detector makes pools drop what they are given, so it would blur the counts.
 func TestAllocations(t *testing.T) {
+	log, err := decisionlog.Open(t.TempDir(), decisionlog.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
 	payment := callOf("tool_3", `{"currency": "usd", "amount": 5}`)
 	for _, test := range []struct {
 		name, tools string
@@ -28,7 +32,7 @@ func TestAllocations(t *testing.T) {
 			shellCall("cd web && rm -rf dist && npm run build"), 340,
 		},
 	} {
-		e, _ := start(t, withTools(t, test.tools), engine.Options{Log: decisionlog.NewStream(io.Discard)})
+		e, _ := start(t, withTools(t, test.tools), engine.Options{Log: log})
 		if got := testing.AllocsPerRun(200, func() { expect(t, e, test.call, pdp.Allow) }); got > test.most {
 			t.Errorf("%s: %.0f allocations, want at most %.0f", test.name, got, test.most)
 		}

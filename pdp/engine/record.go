@@ -27,7 +27,7 @@ func (e *Engine) record(req *request, out result) result {
 	if isRoutine(&record) && len(out.Quotas) == 0 {
 		return out
 	}
-	err := e.write(&record, out.layers)
+	err := e.write(req, &record, out.layers)
 	if err == nil {
 		return out
 	}
@@ -42,13 +42,13 @@ func isRoutine(r *decisionlog.Record) bool {
 	return r.Method != "" && len(r.Logged) == 0 && !ruled(r.Outcome) && !slices.ContainsFunc(r.Shadow, ruled)
 }
 
-func (e *Engine) write(record *decisionlog.Record, policies layers) error {
+func (e *Engine) write(req *request, record *decisionlog.Record, policies layers) error {
 	for _, p := range policies.all() {
 		if err := e.options.Log.Keep(p.revision, p.sourceFiles); err != nil {
 			return err
 		}
 	}
-	return e.options.Log.Write(record)
+	return e.options.Log.WriteBy(req.deadline, record)
 }
 
 func (o outcome) logged() decisionlog.Outcome {

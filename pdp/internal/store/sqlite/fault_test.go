@@ -131,3 +131,30 @@ func TestPanicFailsOneTransaction(t *testing.T) {
 	wantError(t, err, "a panic of type string")
 	wantUsed(t, s, 1)
 }
+
+// The other process has been stopped at some step of creating the file.
+func TestOpenDoesNotWaitForAStoppedCreator(t *testing.T) {
+	for name, block := range map[string]func(*testing.T, string) func() error{
+		"before the file": blockers["the lock file"],
+		"inside SQLite": func(t *testing.T, dir string) func() error {
+			must(t, os.WriteFile(filepath.Join(dir, fileName), nil, 0o600))
+			return outsider(t, filepath.Join(dir, fileName), "BEGIN EXCLUSIVE").close
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			release := block(t, dir)
+			s := open(t, dir)
+			interrupted := open(t, dir)
+			result := spendLater(t, interrupted)
+			if must(t, interrupted.Close()); <-result == nil {
+				t.Error("a spend was stored with no file")
+			}
+			patient := spendLater(t, s)
+			must(t, release())
+			must(t, <-patient)
+			wantUsed(t, s, 1)
+		})
+	}
+}

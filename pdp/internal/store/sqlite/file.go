@@ -22,8 +22,9 @@ type file struct {
 	// conn is nil from when the file is found damaged or gone until it opens again.
 	conn *conn
 	// opened is the file that conn has, which was last seen at the path at seen.
-	opened os.FileInfo
-	seen   time.Time
+	opened    os.FileInfo
+	seen      time.Time
+	hasOpened bool
 
 	// known, unless nil, is the last transaction. What it has read holds
 	// until SQLite's data version differs from knownAt.
@@ -38,7 +39,7 @@ func (f *file) open(ctx context.Context) (err error) {
 		return err
 	}
 	f.opened, _ = os.Stat(f.path) // If it has gone, the next look shows that.
-	f.seen = time.Now()
+	f.seen, f.hasOpened = time.Now(), true
 	return nil
 }
 
@@ -64,11 +65,11 @@ func (f *file) isOpen() bool {
 	return f.conn != nil
 }
 
-// acquire readies the file for an update, and takes its lock. It never starts from empty
-// counts: a file that is missing or empty may be in the middle of being restored.
+// acquire readies the file for an update, and takes its lock. Once it has been open, it never
+// starts from empty counts: a file that is missing or empty may be in the middle of being restored.
 func (f *file) acquire(ctx context.Context) error {
 	if !f.isOpen() {
-		if info, err := os.Stat(f.path); err != nil || info.Size() == 0 {
+		if info, err := os.Stat(f.path); f.hasOpened && (err != nil || info.Size() == 0) {
 			return errRemoved
 		}
 		if err := f.open(ctx); err != nil {

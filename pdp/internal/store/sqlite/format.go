@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+
+	"github.com/regent/regent/pdp/internal/private"
 )
 
 const (
@@ -56,7 +58,8 @@ var (
 // that is already current needs no lock.
 func openCurrent(ctx context.Context, path string, lock *fileLock) (*conn, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		if err := lock.hold(ctx, func() error { return create(path) }); err != nil {
+		// SQLite gives the files beside it the same mode and owner.
+		if err := lock.hold(ctx, func() error { return private.Create(path) }); err != nil {
 			return nil, err
 		}
 	}
@@ -74,20 +77,6 @@ func openCurrent(ctx context.Context, path string, lock *fileLock) (*conn, error
 		return nil, errors.Join(err, c.close())
 	}
 	return c, nil
-}
-
-// create makes the file private; SQLite gives the files beside it the same
-// mode. It never opens an existing file, because closing that would release
-// the POSIX locks that this process holds on it.
-func create(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return file.Close()
 }
 
 // openChecked connects for writing to a file that passes [check].

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+
+	"github.com/regent/regent/pdp/internal/private"
 )
 
 // fileLock makes processes take turns. SQLite's own lock keeps the data safe,
@@ -28,7 +30,9 @@ func (l *fileLock) tryAcquire() bool { return l.file != nil && lockFile(l.file, 
 
 func (l *fileLock) acquire(ctx context.Context) (err error) {
 	if l.file == nil {
-		l.file, err = os.OpenFile(l.path, os.O_RDWR|os.O_CREATE, 0o600)
+		if err = private.Create(l.path); err == nil {
+			l.file, err = os.OpenFile(l.path, os.O_RDWR, 0)
+		}
 	}
 	if err == nil && !l.tryAcquire() {
 		err = l.wait(ctx)

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/regent/regent/pdp/internal/private"
 	"github.com/regent/regent/pdp/internal/store"
 )
 
@@ -19,7 +19,7 @@ const (
 	lockName = "regent.lock"
 
 	// openTimeout bounds the wait for a process that is creating the file.
-	openTimeout = 5 * time.Second
+	openTimeout = 500 * time.Millisecond
 )
 
 // Store is a [store.Store] in SQLite. An operation is committed before it
@@ -34,19 +34,20 @@ type Store struct {
 
 // Open opens the state in a folder, creating both if need be. It refuses a
 // file that is damaged, another program's or a newer release's, and leaves it
-// as it is.
+// as it is. If another process is slow to create or upgrade the file, the
+// operations that need it wait instead.
 func Open(dir string) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, fmt.Errorf("finding the state folder: %w", err)
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := private.MkdirAll(dir); err != nil {
 		return nil, fmt.Errorf("creating the state folder: %w", err)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), openTimeout)
 	defer cancel()
 	f := &file{path: filepath.Join(dir, fileName), lock: &fileLock{path: filepath.Join(dir, lockName)}, logger: slog.Default()}
-	if err := f.open(ctx); err != nil {
+	if err := f.open(ctx); err != nil && !errors.Is(err, context.DeadlineExceeded) && !isBusy(err) {
 		f.lock.close()
 		return nil, fmt.Errorf("opening %s: %w", f.path, explain(err))
 	}
