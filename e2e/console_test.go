@@ -5,6 +5,7 @@ package e2e
 import (
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"os/exec"
@@ -111,7 +112,7 @@ func TestConsoleAdmitsOnlyAdmins(t *testing.T) {
 	config := pdptest.File(t, "version: 1\nbindings:\n  - policies: ["+must(filepath.Abs(consolePolicy))+"]\n")
 	agentToken, adminToken := runTokenCommand(t, "grant", "create", "ci", "-c", config), runTokenCommand(t, "admin", "create", "ann", "-c", config)
 	cert := pdptest.NewCertificate(t, "localhost")
-	p := startConsoleProcess(t, serviceCommand("-c", config, "--state", t.TempDir(), "--console-link=false", "--token-file", pdptest.File(t, gatewayToken),
+	p := startConsoleProcess(t, serviceCommand("-c", config, "--state", t.TempDir(), "--token-file", pdptest.File(t, gatewayToken),
 		"--tls-cert", cert.CertFile, "--tls-key", cert.KeyFile, "--tls-client-ca", cert.CertFile))
 	c := &consoleCaller{base: "https://" + p.await(t, &p.stderr, servingLine, 1)[2] + "/console/", client: &http.Client{Transport: &http.Transport{
 		TLSClientConfig: &tls.Config{ServerName: "localhost", RootCAs: cert.Pool, Certificates: []tls.Certificate{cert.Pair}},
@@ -140,7 +141,7 @@ func TestConsoleAdmitsOnlyAdmins(t *testing.T) {
 }
 
 func TestConsoleLinksOfServe(t *testing.T) {
-	p := startConsoleProcess(t, serviceCommand("-p", consolePolicy, "--state", "memory", "--log", "-"))
+	p := startConsoleProcess(t, serviceCommand("-p", consolePolicy, "--state", "memory", "--log", "-", "--console-link"))
 	first := p.await(t, &p.stderr, signInLink, 1)
 	c := &consoleCaller{client: http.DefaultClient, base: first[1]}
 	if !c.signIn(t, "link", first[2]) || c.signIn(t, "link", first[2]) {
@@ -168,5 +169,16 @@ func TestConsoleWithoutAPolicy(t *testing.T) {
 	c.want(t, http.MethodGet, "approvals", "", `[]`)
 	if err := p.Process.Signal(syscall.SIGHUP); err != nil || p.Wait() != nil {
 		t.Errorf("it did not end cleanly with its terminal: %v\n%s", err, &p.stderr)
+	}
+}
+
+func TestNoConsoleLinkGoesToAPipe(t *testing.T) {
+	p := startConsoleProcess(t, serviceCommand("-p", consolePolicy, "--state", "memory"))
+	p.await(t, &p.stderr, servingLine, 1)
+	if err := errors.Join(p.Process.Signal(syscall.SIGTERM), p.Wait()); err != nil {
+		t.Fatal(err)
+	}
+	if logged := p.stderr.String(); signInLink.MatchString(logged) || !strings.Contains(logged, "regent admin create") {
+		t.Errorf("it logged:\n%s", logged)
 	}
 }

@@ -94,7 +94,9 @@ func (c *proxyCommand) run(cmd *cobra.Command, command []string) (err error) {
 	if cmd.Flags().Changed("pdp") {
 		c.Remote = &c.remote
 	}
-	c.Command, c.Engine.Logger = command, c.stderr.logger(cmd.ErrOrStderr())
+	messages := service.NewMessages(cmd.ErrOrStderr())
+	defer messages.Close()
+	c.Command, c.Engine.Logger = command, c.stderr.logger(messages)
 	c.In, c.Out, c.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
 	ctx := cmd.Context()
 	if len(command) == 0 { // A command gets the signals itself.

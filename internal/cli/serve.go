@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/regent/regent/internal/service"
 )
@@ -14,8 +17,8 @@ func newServeCommand() *cobra.Command {
 		Short: "Run the decision service",
 		Long: `Run the decision service: regent.v1.DecisionService and Envoy's ext_authz, with
 health checks and reflection, on one gRPC port; forward auth for Traefik, nginx
-and Envoy, OpenID AuthZEN and the web console, on one HTTP port. A link that signs
-in to the console is logged at the start, and on SIGUSR1.
+and Envoy, OpenID AuthZEN and the web console, on one HTTP port. In a terminal, a
+link that signs in to the console is logged at the start, and on SIGUSR1.
 
 With -c, a regent.yaml says who the callers and servers are, and which policies
 apply to them. All of it is reloaded when a file changes and on SIGHUP. If any
@@ -36,7 +39,9 @@ Each flag can be set by the variable named beside it. The flag wins.`,
 			defer stop()
 			v := currentVersion()
 			s.Versions = map[string]string{"version": v.Version, "opa": v.OPA, "go": v.Go}
-			s.Engine.Logger, s.Stdout, s.Format = stderr.logger(cmd.ErrOrStderr()), cmd.OutOrStdout(), explanationJSON
+			s.Messages = service.NewMessages(cmd.ErrOrStderr())
+			defer s.Messages.Close()
+			s.Engine.Logger, s.Stdout, s.Format = stderr.logger(s.Messages), cmd.OutOrStdout(), explanationJSON
 			return s.Run(ctx)
 		},
 	}
@@ -48,7 +53,8 @@ Each flag can be set by the variable named beside it. The flag wins.`,
 	flags.StringVar(&s.GRPC, "grpc", "127.0.0.1:9191", "listen for gRPC at this `address`, HOST:PORT or unix:PATH")
 	flags.StringVar(&s.HTTP, "http", "127.0.0.1:9192", "listen for HTTP at this `address`, HOST:PORT, unix:PATH or off")
 	flags.StringSliceVar(&s.HTTPHosts, "http-host", nil, "also answer HTTP requests for this `host`; may be repeated")
-	flags.BoolVar(&s.ConsoleLink, "console-link", true, "log a link that signs in to the console; if false, only admins' tokens do")
+	flags.BoolVar(&s.ConsoleLink, "console-link", term.IsTerminal(int(os.Stderr.Fd())),
+		"log a link that signs in to the console; by default, only if standard error is a terminal")
 	flags.StringVar(&s.Protection.TokenFile, "token-file", "", "demand the bearer token in this `file`")
 	flags.BoolVar(&s.Protection.Insecure, "insecure", false, "listen beyond loopback unprotected, for a mesh that brings its own protection")
 	flags.StringVar(&s.Monitor, "monitor", service.Off, "also serve /healthz, /readyz and /metrics, and nothing else, to anyone at this `address`")

@@ -32,6 +32,8 @@ type Server struct {
 	// ConsoleLink logs links that sign in to the console.
 	ConsoleLink bool
 	Format      ExplanationFormat
+	// Messages is what the engine's Logger writes to.
+	Messages *Messages
 	// ShutdownDelay is how long the server goes on deciding once it is told to stop.
 	ShutdownDelay time.Duration
 	// Versions label the metrics. The one named "version" is Regent's own.
@@ -42,6 +44,7 @@ type Server struct {
 func (s Server) Run(ctx context.Context) error {
 	logger := s.Engine.Logger
 	metrics := telemetry.NewMetrics(s.Versions)
+	metrics.CountDroppedMessages(s.Messages.Dropped)
 	traces, err := telemetry.NewTraces(ctx, s.Versions["version"], logger)
 	if err != nil {
 		return err
@@ -132,6 +135,8 @@ func (s Server) listenHTTP(e *localEngine, m monitor) (port, error) {
 		announce = func(link, name string) {
 			logger.Info("sign in to the console, once", "link", link, "as", name, "within", console.LinkLifetime.String(), "pid", os.Getpid())
 		}
+	} else {
+		logger.Info("to sign in to the console, use a token from 'regent admin create'; --console-link would log a link here")
 	}
 	shown := console.Options{Admin: e.Admin(), Rules: consoleRules{e.Engine, s.Format}, AdminName: e.AdminName, LogFolder: e.logFolder, Logger: logger}
 	return mountConsole(web, shown, originOf(web.Addr(), s.Protection.CertFile != "", s.HTTPHosts), announce), nil

@@ -108,6 +108,14 @@ func (m *Metrics) Decided(ctx context.Context, r engine.Report) {
 	}
 }
 
+// CountDroppedMessages takes the count of those that standard error has not taken. It may be
+// called once.
+func (m *Metrics) CountDroppedMessages(count func() uint64) {
+	promauto.With(m.registry).NewCounterFunc(prometheus.CounterOpts{
+		Name: "regent_dropped_messages_total", Help: "Messages that were lost because standard error was not being read.",
+	}, func() float64 { return float64(count()) })
+}
+
 // Reloaded counts a reload, which failed unless err is nil.
 func (m *Metrics) Reloaded(err error) {
 	result, failed := "ok", 0.0

@@ -12,6 +12,7 @@ export function signInPage(error, onSignedIn) {
     problem,
     field("Admin token", "token", { type: "password", required: true, autofocus: true }),
     h("button.primary", "Sign in"),
-    h("p.muted", "No token? Open the link that Regent printed as it started. A link works once. For another, run ",
+    h("p.muted", "No token? Make one with ", code("regent admin create"), ", or open the link that Regent prints as it starts in a terminal. ",
+      "A link works once. For another, run ",
       code("kill -USR1"), " on the process, or start ", code("regent console"), ".")));
 }
