@@ -91,7 +91,9 @@ func compile(doc *policy.Document, custom Custom, explaining bool) Program {
 	var out strings.Builder
 	out.WriteString(header)
 	for _, name := range imports {
-		out.WriteString("import data." + name + "\n")
+		if g.imports[name] {
+			out.WriteString("import data." + name + "\n")
+		}
 	}
 	for _, block := range append(g.blocks, rules...) {
 		program.starts = append(program.starts, out.Len())
@@ -110,7 +112,7 @@ type generator struct {
 	setPrefix string
 	// comment goes above the next rule.
 	comment string
-	// imports holds the library packages that the output uses.
+	// imports holds the library packages that the output uses, and whether it imports them.
 	imports map[string]bool
 	// argumentKeys holds the keys that are read from the rule "args".
 	argumentKeys map[string]bool

@@ -90,6 +90,14 @@ func (g *generator) note(comment, head string, body ...string) {
 // by which to refer to it.
 func (g *generator) use(name string) string {
 	g.imports[name] = true
+	return g.include(name)
+}
+
+// include is use for a package that is reached through data, and not imported.
+func (g *generator) include(name string) string {
+	if !g.imports[name] {
+		g.imports[name] = false
+	}
 	return name[strings.LastIndexByte(name, '.')+1:]
 }
 

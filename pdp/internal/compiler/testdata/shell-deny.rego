@@ -5,7 +5,6 @@
 package regent.policy
 
 import data.regent.method
-import data.regent.presets.privilege
 import data.regent.rank
 import data.regent.shell.deny_match
 import data.regent.shell.judge
@@ -196,9 +195,18 @@ shell_settings contains {
 
 # /all_tools/shell/presets
 findings contains judge.preset(match, place, shell_settings) if {
-	input.shell.internal.programs
-	some place, matches in {11: privilege.matches}
-	some match in matches
+	programs := input.shell.internal.programs
+	some key, _ in programs
+	some place, name in {
+		"doas": {11: "privilege"},
+		"pkexec": {11: "privilege"},
+		"run0": {11: "privilege"},
+		"runuser": {11: "privilege"},
+		"su": {11: "privilege"},
+		"sudo": {11: "privilege"},
+		"sudoedit": {11: "privilege"},
+	}[key]
+	some match in data.regent.presets[name].matches
 }
 
 # /tools/run/shell: the input must have the facts that this policy needs
