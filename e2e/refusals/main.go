@@ -1,6 +1,6 @@
-// Refusals measures how many commands of a corpus the recommended presets refuse.
+// Refusals measures how many commands of a corpus some presets deny or hold.
 //
-//	go run ./e2e/refusals [-list] REGENT CORPUS...
+//	go run ./e2e/refusals [-list] [-careful] REGENT CORPUS...
 //
 // A corpus has one command on each line, or, if its name ends in .jsonl, one
 // object with a "command". Lines that use sudo are left out, as refusing them is
@@ -24,7 +24,13 @@ import (
 )
 
 const policy = `{"version": "1", "default": "deny",
-	"tools": {"run": {"shell": {"path": "args.command", "presets": ["recommended"]}}}}`
+	"tools": {"run": {"shell": {"path": "args.command", %s}}}}`
+
+// The rules to measure. The second are those that init writes for coding agents.
+const (
+	recommended = `"presets": ["recommended"]`
+	careful     = `"presets": ["recommended", "careful"], "unresolved": {"dynamic": "require_approval"}`
+)
 
 var usesSudo = regexp.MustCompile(`\bsudo\b`)
 
@@ -39,27 +45,32 @@ type decision struct {
 func main() {
 	log.SetFlags(0)
 	list := flag.Bool("list", false, "print each refused command with its rule and reason")
+	withCareful := flag.Bool("careful", false, "add the careful presets, and hold what is only known when it runs")
 	if flag.Parse(); flag.NArg() < 2 {
-		log.Fatal("usage: refusals [-list] REGENT CORPUS...")
+		log.Fatal("usage: refusals [-list] [-careful] REGENT CORPUS...")
+	}
+	rules := recommended
+	if *withCareful {
+		rules = careful
 	}
 	for _, corpus := range flag.Args()[1:] {
-		if err := measure(flag.Arg(0), corpus, *list); err != nil {
+		if err := measure(flag.Arg(0), rules, corpus, *list); err != nil {
 			log.Fatalf("measure %s: %v", corpus, err)
 		}
 	}
 }
 
-func measure(regent, corpus string, list bool) error {
+func measure(regent, rules, corpus string, list bool) error {
 	commands, err := readCorpus(corpus)
 	if err != nil {
 		return err
 	}
-	output, err := check(regent, commands)
+	output, err := check(regent, rules, commands)
 	if err != nil {
 		return err
 	}
 	decisions := json.NewDecoder(bytes.NewReader(output))
-	refused, byRule := 0, map[string]int{}
+	byVerdict, byRule := map[string]int{}, map[string]int{}
 	for _, command := range commands {
 		var d decision
 		if err := decisions.Decode(&d); err != nil {
@@ -68,13 +79,16 @@ func measure(regent, corpus string, list bool) error {
 		if d.Verdict == "allow" {
 			continue
 		}
-		refused++
+		byVerdict[d.Verdict]++
 		byRule[d.Rule]++
 		if list {
 			fmt.Printf("%s\t%q\t%s\n", d.Rule, command, d.Reason)
 		}
 	}
-	fmt.Printf("%s: %d of %d refused (%.2f%%)\n", filepath.Base(corpus), refused, len(commands), 100*float64(refused)/float64(len(commands)))
+	share := func(verdict string) string {
+		return fmt.Sprintf("%d (%.2f%%)", byVerdict[verdict], 100*float64(byVerdict[verdict])/float64(len(commands)))
+	}
+	fmt.Printf("%s: of %d, denied %s and held %s\n", filepath.Base(corpus), len(commands), share("deny"), share("approval_required"))
 	for _, rule := range slices.Sorted(maps.Keys(byRule)) {
 		fmt.Printf("%6d %s\n", byRule[rule], rule)
 	}
@@ -101,14 +115,14 @@ func readCorpus(path string) (commands []string, err error) {
 }
 
 // check returns a line of JSON for each command.
-func check(regent string, commands []string) ([]byte, error) {
+func check(regent, rules string, commands []string) ([]byte, error) {
 	folder, err := os.MkdirTemp("", "refusals")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, "policy.json")
-	if err := os.WriteFile(path, []byte(policy), 0o600); err != nil {
+	if err := os.WriteFile(path, fmt.Appendf(nil, policy, rules), 0o600); err != nil {
 		return nil, err
 	}
 	var calls bytes.Buffer

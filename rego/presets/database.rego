@@ -8,40 +8,22 @@ package regent.presets.database
 
 import data.regent.shell.deny_match
 import data.regent.shell.judge
-
-# What only holds data or a remark: strings, quoted names and comments. Dialects
-# disagree on backslashes and on #, and MySQL runs what is in /*! ... */.
-standard_data := `(?s)\b[eE]'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/`
-
-mysql_data := `(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60|(?:--[ \t]|#)[^\n]*|/\*M?!\d*|/\*.*?\*/`
-
-script_data := `(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/`
+import data.regent.shell.queries
 
 sql_drop := `(?i)\bdrop\s+(?:database|schema|table|tables|keyspace|owned)\b`
 
-mongo_drop := `\.\s*(?:dropDatabase|drop)\s*\(|\bdropDatabase\s*:|[cC]ommand\(\s*\{\s*drop\s*:`
-
-redis_drop := `(?im)^\s*flush(?:all|db)\b`
-
-sql := {"data": standard_data, "drop": sql_drop}
-
-mysql := {"data": mysql_data, "drop": sql_drop}
-
-mongo := {"data": script_data, "drop": mongo_drop}
-
-redis := {"data": `"[^"\n]*"`, "drop": redis_drop}
-
-dialects := {
-	"mysql": mysql, "mariadb": mysql, "mycli": mysql,
-	"mongosh": mongo, "mongo": mongo,
-	"redis-cli": redis, "valkey-cli": redis, "keydb-cli": redis,
+drops := {
+	"sql": sql_drop,
+	"mysql": sql_drop,
+	"mongo": `\.\s*(?:dropDatabase|drop)\s*\(|\bdropDatabase\s*:|[cC]ommand\(\s*\{\s*drop\s*:`,
+	"redis": `(?im)^\s*flush(?:all|db)\b`,
 }
 
 matches contains refusal(query) if {
-	queries := input.shell.internal.queries
-	some query in queries
-	dialect := object.get(dialects, query.program, sql)
-	regex.match(dialect.drop, regex.replace(query.text, dialect.data, " "))
+	given := input.shell.internal.queries
+	some query in given
+	not query.scratch
+	regex.match(drops[queries.dialect(query)], queries.code(query))
 }
 
 matches contains refusal(command) if {

@@ -18,6 +18,8 @@ discarding_flags := {
 	"checkout": {"--force", "--", "--patch", "--ours", "--theirs", "--pathspec-from-file"},
 	"switch": {"--force", "--discard-changes"},
 	"restore": {"--worktree"},
+	"checkout-index": {"--force"},
+	"update-ref": {"-d"},
 }
 
 matches contains held(judge.match(command, rule, reason)) if {
@@ -25,6 +27,7 @@ matches contains held(judge.match(command, rule, reason)) if {
 	some command in commands
 	discards(command)
 	not deny_match.stands(command, "--dry-run")
+	not asks_for_help(command)
 	reason := "`%s` throws away local work, so it needs a person's approval. `git stash` sets changes aside without that."
 }
 
@@ -33,6 +36,12 @@ matches contains held(judge.uncertain_match(command, rule)) if {
 	some command in commands
 	some subcommand in ["reset", "clean", "checkout", "switch", "restore", "stash"]
 	deny_match.could_have_subcommand(command, subcommand)
+}
+
+asks_for_help(command) if {
+	some flag in ["-h", "--help"]
+	flag in command.flags
+	not command.operands[1]
 }
 
 held(match) := object.union(match, {"action": "require_approval"})
@@ -64,6 +73,39 @@ discards(command) if {
 	"--force" in command.flags
 }
 
+discards(command) if {
+	command.subcommand == "rm"
+	"--force" in command.flags
+	not deny_match.stands(command, "--cached")
+}
+
+discards(command) if {
+	command.subcommand == "read-tree"
+	"--reset" in command.flags
+	"-u" in command.flags
+}
+
+discards(command) if {
+	command.subcommand == "submodule"
+	command.operands[1].text in {"deinit", "update"}
+	"--force" in command.flags
+}
+
+# The reflog and loose objects are how lost commits are found again.
+discards(command) if {
+	command.subcommand == "reflog"
+	command.operands[1].text in {"expire", "delete", "drop"}
+}
+
+discards(command) if command.subcommand == "prune"
+
+discards(command) if {
+	command.subcommand == "gc"
+	some value in command.values
+	"--prune" in value.flags
+	value.text in {"now", "all"}
+}
+
 # What follows a commit is a path.
 discards(command) if {
 	command.subcommand == "checkout"
@@ -75,5 +117,10 @@ discards(command) if {
 	command.subcommand == "checkout"
 	not "-b" in command.flags
 	not "-B" in command.flags
-	regex.match(`^[.:~/]|[*?]|/$|\.([a-z]{2,5}|[ch])$`, command.operands[1].text)
+	regex.match(path_like, command.operands[1].text)
 }
+
+path_like := concat("|", [
+	`^[.:~/]|[*?]|/$|\.([a-z]{2,5}|[ch])$`,
+	`(^|/)([A-Z][A-Za-z]*file(\.\w+)?|justfile|README|LICEN[CS]E|CHANGELOG|CODEOWNERS|NOTICE|AUTHORS|COPYING|VERSION|BUILD|gradlew)$`,
+])

@@ -70,6 +70,12 @@ match(item, rule, reason) := {
 	"reason": sprintf(reason, [item.shown]),
 }
 
+# The same, for what only needs a person's approval.
+question(item, rule, what) := object.union(
+	match(item, rule, concat("", [what, ", so it needs a person's approval."])),
+	{"action": "require_approval"},
+)
+
 # The same, for a match that depends on an unknown word.
 uncertain_match(item, rule) := object.union(match(item, rule, "%s"), {"uncertain": true})
 

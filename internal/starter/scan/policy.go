@@ -161,7 +161,7 @@ func (a assessment) shellBlocks(tuned draft.Object) (blocks draft.List) {
 		if source.Optional {
 			block = block.With("optional", draft.Bool(true))
 		}
-		block = block.With("presets", draft.Strings("recommended"))
+		block = block.With("presets", draft.Strings("recommended", "careful"))
 		if shell, _ := tuned.Get("shell").(draft.Object); shell.Get("replies") != nil && source.Form == toolspec.Terminal {
 			block = block.With("replies", shell.Get("replies"))
 		}

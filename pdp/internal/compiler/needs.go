@@ -78,6 +78,11 @@ func (n Needs) Key(kind, key string) bool {
 	return slices.ContainsFunc(n.parts, func(r *reads) bool { return r.facts[kind][key] || r.facts[kind][""] })
 }
 
+// Any reports whether the rules read some facts of a kind.
+func (n Needs) Any(kind string) bool {
+	return slices.ContainsFunc(n.parts, func(r *reads) bool { return r.facts[kind] != nil })
+}
+
 // Program is [Needs.Key], for a program alone or with any subcommand.
 func (n Needs) Program(kind, name string) bool {
 	return slices.ContainsFunc(n.parts, func(r *reads) bool {

@@ -65,17 +65,37 @@ func (s *shellGenerator) allowCommand(entry *policy.Entry, p policy.Pattern, par
 		body = append(body, s.call("shell.allow_match.all_at", "command.places", quoteRegex(programRegex(name.Value))))
 	}
 	body = append(body, s.allowWords(key, parsed)...)
-	if len(parsed.Variables) == 0 {
-		s.matched(p, "command.id", body)
-		return
-	}
 	ids := []string{"command.id"}
 	for i, variable := range parsed.Variables {
 		v := fmt.Sprintf("variable_%d", i+1)
 		ids = append(ids, v+".id")
 		body = append(body, "some "+v+" in command.variables", v+".name == "+quote(variable.Name), textIs(v+".value", variable.Value))
 	}
-	s.matched(p, "id", append(body, "some id in "+list("[", ids, "]")))
+	if spelt := spellsCommand(key, parsed); spelt > 0 {
+		s.matched(p, "launched.id", append(slices.Clip(body), "some launched in command.launched",
+			fmt.Sprintf("launched.at < %d", spelt), fmt.Sprintf("launched.plain_from <= %d", spelt)))
+	}
+	if len(ids) == 1 {
+		s.matched(p, ids[0], body)
+	} else {
+		s.matched(p, "id", append(body, "some id in "+list("[", ids, "]")))
+	}
+}
+
+// spellsCommand counts the words before a pattern's first wildcard, if they name a
+// command that its program runs, as those of `npx eslint *` do.
+func spellsCommand(name string, parsed pattern.Allow) int {
+	var texts []pattern.Text
+	for _, w := range parsed.Args {
+		if slices.ContainsFunc(w, func(text pattern.Text) bool { return text.Wild }) {
+			break
+		}
+		texts = append(texts, w[0])
+	}
+	if programs.Unwrap(programs.Name(name), literalWords(texts), programs.Input{}, func(int) bool { return true }).Wrapped == nil {
+		return 0
+	}
+	return len(texts)
 }
 
 func (s *shellGenerator) matched(p policy.Pattern, element string, body []string) {

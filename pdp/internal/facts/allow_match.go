@@ -59,14 +59,14 @@ func (b *builder) addSubjects(analysis *analysis, commands []command) {
 		b.add("subjects", fact)
 	}
 	for i := range commands {
-		b.addWritten(&commands[i], seen[i])
+		b.addWritten(&commands[i], commands[i+1:], seen[i])
 	}
 	b.addRedirects(analysis.Analysis, commands)
 }
 
 // addWritten files a command as allow patterns see it: with its words as they
 // stand, and again without the harmless global options.
-func (b *builder) addWritten(c *command, variables []*ast.Term) {
+func (b *builder) addWritten(c *command, later []command, variables []*ast.Term) {
 	name, standard := programs.Installed(c.Program.String())
 	if _, literal := c.Program.Value(); !literal || !standard {
 		name, standard = "/"+name, false
@@ -109,9 +109,35 @@ func (b *builder) addWritten(c *command, variables []*ast.Term) {
 			{"own_flags", texts(reading.OwnFlags())},
 			{"operand_count", ast.InternedTerm(len(reading.Operands))},
 			{"places", places},
+			{"launched", b.launched(c, later, skip)},
 			{"variables", when(variables != nil, array(variables))},
 		}.term())
 	}
+}
+
+// launched describes the command that a launcher runs, and any that this runs in
+// turn, by the positions of the launcher's own words less the first skip.
+func (b *builder) launched(launcher *command, later []command, skip int) *ast.Term {
+	var all []*ast.Term
+	for outer := launcher; outer.Launches && len(later) > 0 && b.spend(wordCost*len(outer.Args)); outer, later = &later[0], later[1:] {
+		inner, at := &later[0], outer.Wrapped[0].Start+len(launcher.Args)-len(outer.Args)
+		if at < 0 || !inner.isNamedBy(launcher.Args[at]) {
+			break
+		}
+		plainFrom := 0
+		for _, risk := range inner.risks() {
+			plainFrom = max(plainFrom, risk.Index+1+len(launcher.Args)-len(inner.Args)-skip)
+		}
+		all = append(all, fields{{"id", inner.id}, {"at", ast.InternedTerm(at - skip)}, {"plain_from", ast.InternedTerm(plainFrom)}}.term())
+	}
+	return when(all != nil, array(all))
+}
+
+// isNamedBy reports whether a word is the command's program, perhaps with a version,
+// or the script or module that Python is given.
+func (c *command) isNamedBy(w word.Word) bool {
+	name, _, _ := strings.Cut(w.String(), "@")
+	return c.Program.Is(name) || c.name == "python" && slices.ContainsFunc(c.Args[:min(2, len(c.Args))], func(arg word.Word) bool { return arg.Is(name) })
 }
 
 // risks leaves out a flag that only runs a command which is judged by itself.

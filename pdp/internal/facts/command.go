@@ -33,6 +33,8 @@ type command struct {
 	id *ast.Term
 	// touched has the files that it reads and writes, for following downloads.
 	touched []touch
+	// scratch is set for a client whose database is of no value.
+	scratch bool
 }
 
 // read sorts the command's own arguments. Those of a command that it wraps are
@@ -59,7 +61,7 @@ func (c *sharedCommand) read() []programs.Reading {
 
 // readEveryWay makes [sharedCommand.read] return all readings, if a rule looks at them.
 func (b *builder) readEveryWay(c *command) {
-	if !b.needsUses && !b.needs.Kind("subjects") && !b.needs.Program("programs", c.name) {
+	if !b.needsUses && !b.needs.Kind("subjects") && !b.needs.Any("effects") && !b.needs.Program("programs", c.name) {
 		return
 	}
 	if !c.reread {

@@ -38,6 +38,7 @@ func (b *builder) addUses(c *command) {
 	if !readings[0].Listed() {
 		readings = readings[:1]
 	}
+	c.scratch = readings[0].TakesQueries() && b.onScratchDatabase(c)
 	for i := range readings {
 		for _, use := range readings[i].Uses() {
 			if use.Access == programs.Query {
@@ -54,7 +55,8 @@ func (b *builder) addUses(c *command) {
 
 func (b *builder) addQuery(c *command, query word.Word) {
 	if b.needs.Kind("queries") && b.spend(size(query)) {
-		b.add("queries", fields{{"id", c.id}, {"block", b.block}, {"shown", c.show()}, {"program", text(c.name)}, {"text", text(query.String())}})
+		b.add("queries", fields{{"id", c.id}, {"block", b.block}, {"shown", c.show()}, {"program", text(c.name)}, {"text", text(query.String())},
+			{"scratch", when(c.scratch, yes)}})
 	}
 }
 

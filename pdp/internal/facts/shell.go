@@ -98,6 +98,7 @@ func (b *builder) addBlock(block block) {
 		b.addInputReader(c)
 	}
 	b.addRedirectedFiles(analysis, commands)
+	b.addEffects(analysis, commands)
 	b.addRuns(analysis, commands)
 	b.addSubjects(block.analysis, commands)
 }

@@ -35,7 +35,7 @@ type Analysis struct {
 // OutputIn returns the indexes of the commands whose output a part of a word may
 // hold, in order.
 func (a *Analysis) OutputIn(part word.Part) []int {
-	if part.Kind != word.Unknown {
+	if part.Kind != word.Unknown && part.Kind != word.NonEmpty {
 		return nil
 	}
 	return a.origins[part.Text].from
@@ -62,6 +62,8 @@ type Command struct {
 	// Wrapped has the ranges of Args that hold a command or script which is
 	// reported in its own right, such as all that follows sudo's options.
 	Wrapped []Range
+	// Launches is set when all that it wraps is the next command, with the words given.
+	Launches bool
 	// Input is the text on standard input where that is known, in part at least:
 	// a heredoc, a here-string, or an echo, printf or cat of those piped in.
 	Input *word.Word

@@ -48,6 +48,11 @@ func isSafeCode(code word.Word) bool {
 
 // runText walks a script that the command c, called name, is given as a word.
 func (w *walker) runText(name string, c call, code word.Word, d dialect) {
+	if w.isSetup(code) {
+		w.runsOutputOf(c, w.originOf(code).from)
+		w.makeUncertain()
+		return
+	}
 	if !isSafeCode(code) {
 		reason := "The script given to " + name + " holds a variable, substitution or file name that is not known before it runs. " +
 			"Write it out in single quotes, and pass such values as arguments."
@@ -135,6 +140,11 @@ func (w *walker) runStream(name string, c call, in stream, d dialect) {
 		}
 		w.makeUncertain()
 	case piped:
+		if in.setup && !in.shared {
+			w.runsOutputOf(c, in.from)
+			w.makeUncertain()
+			return
+		}
 		if in.text == nil || in.shared || !isSafeCode(*in.text) {
 			w.unknownCode(c, "The script that "+name+" reads from a pipe or substitution is not known before it runs. "+
 				"Save it to a file and look at it first, or write the commands out.", in.from)

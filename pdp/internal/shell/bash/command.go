@@ -162,7 +162,7 @@ func (w *walker) run(c call) outcome {
 	}
 	program := c.words[0]
 	name, named := programName(program)
-	if !named || !isSingle(program) {
+	if !named || !isSingle(program) && !w.inPlainFolder(program) {
 		w.unknownProgram(c, named)
 	}
 	if !named {
@@ -240,12 +240,15 @@ func (w *walker) execute(name string, c call) outcome {
 		w.shell(name, c, trusted)
 	case programs.Wraps(name):
 		w.interpreter(name, c)
-		return w.unwrap(name, c, trusted)
+		result = w.unwrap(name, c, trusted)
 	case w.interpreter(name, c):
 	case c.stdin.kind == ownScript && readsFewBytes(name, c.words[1:]):
 		w.readInput(name)
 	case trusted && w.captured:
 		result.output = w.printed(name, c)
+	}
+	if trusted && w.output == Piped && result.paths == nil {
+		result.paths = likelyPaths(name, c)
 	}
 	return result
 }

@@ -258,7 +258,7 @@ func (w *walker) split(fields value, pieces []piece) value {
 func splitsPlainly(part word.Part, ifs string, known bool) bool {
 	others := strings.Trim(ifs, defaultIFS)
 	switch {
-	case part.Kind == word.Unknown || part.Kind == word.Literal && part.Text == "":
+	case part.Kind == word.Unknown && !part.Plain || part.Kind == word.Literal && part.Text == "":
 		return true
 	case !known:
 		return false

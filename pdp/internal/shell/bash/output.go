@@ -20,7 +20,13 @@ const (
 	// printsNumber and printsNumbers may also print nothing.
 	printsNumber
 	printsNumbers
+	// printsNames is any number of words, none of which begins with a dash.
+	printsNames
 )
+
+// gitNameOptions leave Git printing only hashes, names of refs or absolute paths.
+const gitNameOptions = `--(short(=\d+)?|abbrev-ref|abbrev=\d+|verify|quiet|symbolic-full-name|show-toplevel|git-dir|fork-point|octopus|` +
+	`tags|always|long|dirty|exact-match|first-parent|count|max-count=\d+|max-parents=\d|all)|-q|-n ?\d+|-\d+`
 
 // printers has the programs whose output is harmless when their arguments,
 // joined by spaces, match.
@@ -28,17 +34,29 @@ var printers = map[string]struct {
 	printing
 	args *regexp.Regexp
 }{
-	"pwd":    {printsFolder, regexp.MustCompile(`^(-[LP])?$`)},
-	"mktemp": {printsToken, regexp.MustCompile(`^((-[dqu]+|--directory|--suffix=[\w.]+)( |$))*((-d?t |/tmp/)?\w[\w.-]{0,64}XXX)?$`)},
-	"nproc":  {printsToken, regexp.MustCompile(`^(--all)?$`)},
-	"id":     {printsToken, regexp.MustCompile(`^-[ug]$`)},
-	"wc":     {printsToken, regexp.MustCompile(`^-[lwcm]$`)},
-	"date":   {printsToken, regexp.MustCompile(`^(-u )?\+%[sNYmdHMSjF](%[sNYmdHMSjF]|%3N|[_-])*$`)},
-	"grep":   {printsNumber, regexp.MustCompile(`^-[iEFvw]*c[iEFvw]* [^ -][^ ]*( \w[\w.-]*\.\w+)?$`)},
-	"stat":   {printsNumber, regexp.MustCompile(`^(-c ?|--format=)%[sXYZ] [^ -][^ ]*$`)},
-	"seq":    {printsNumbers, regexp.MustCompile(`^(-w )?\d+( \d+){0,2}$`)},
-	"pidof":  {printsNumbers, regexp.MustCompile(`^\w[\w.-]*$`)},
-	"pgrep":  {printsNumbers, regexp.MustCompile(`^(-[fxno]+ )?\w[\w.-]*$`)},
+	"pwd":      {printsFolder, regexp.MustCompile(`^(-[LP])?$`)},
+	"mktemp":   {printsToken, regexp.MustCompile(`^((-[dqu]+|--directory|--suffix=[\w.]+)( |$))*((-d?t |/tmp/)?\w[\w.-]{0,64}XXX)?$`)},
+	"nproc":    {printsToken, regexp.MustCompile(`^(--all)?$`)},
+	"id":       {printsToken, regexp.MustCompile(`^-[ug]$`)},
+	"wc":       {printsToken, regexp.MustCompile(`^-[lwcm]$`)},
+	"date":     {printsToken, regexp.MustCompile(`^(-u )?\+%[sNYmdHMSjF](%[sNYmdHMSjF]|%3N|[_-])*$`)},
+	"grep":     {printsNumber, regexp.MustCompile(`^-[iEFvw]*c[iEFvw]* [^ -][^ ]*( \w[\w.-]*\.\w+)?$`)},
+	"stat":     {printsNumber, regexp.MustCompile(`^(-c ?|--format=)%[sXYZ] [^ -][^ ]*$`)},
+	"seq":      {printsNumbers, regexp.MustCompile(`^(-w )?\d+( \d+){0,2}$`)},
+	"pidof":    {printsNumbers, regexp.MustCompile(`^\w[\w.-]*$`)},
+	"whoami":   {printsNames, regexp.MustCompile(`^$`)},
+	"hostname": {printsNames, regexp.MustCompile(`^(-[sf])?$`)},
+	"uname":    {printsNames, regexp.MustCompile(`^(-[smrn])?$`)},
+	"lsof":     {printsNumbers, regexp.MustCompile(`^(-t -i ?|-ti ?)(?i:tcp|udp)?:[\d,-]+( -sTCP:LISTEN)?$|^-i ?(?i:tcp)?:\d+ -t$`)},
+	"go":       {printsNames, regexp.MustCompile(`^list( -m)?( \w[\w./-]*| \.[\w./-]*)*$`)},
+	"docker":   {printsNames, regexp.MustCompile(`^(compose )?(ps|images)( -a| --all)? (-a?qa?|--quiet)( -a| (-f|--filter)[ =]\w\S*| \w\S*)*$`)},
+	"git": {printsNames, regexp.MustCompile(`^(-C [^\s-]\S* )?(` + strings.Join([]string{
+		`branch --show-current`,
+		`(merge-base|rev-parse|symbolic-ref|describe|rev-list)( (` + gitNameOptions + `|[\w@]\S*))*`,
+		`(log|show -s)( -n ?\d+| -\d+| --reverse)* --(format=|pretty=(format:)?)%[Hh]( -n ?\d+| -\d+| --| [^\s-]\S*)*`,
+		`remote`, `write-tree`, `stash create`,
+	}, "|") + `)$`)},
+	"pgrep": {printsNumbers, regexp.MustCompile(`^(-[fxno]+ )?\w[\w.-]*$`)},
 }
 
 func classifyOutput(program string, args []word.Word) printing {
@@ -52,7 +70,10 @@ func classifyOutput(program string, args []word.Word) printing {
 		switch {
 		case !known && program == "seq" && isNumeric(value{arg}):
 			text = "1"
-		case !known || len(text) > 256 || strings.Contains(text, " ") && program == "mktemp":
+		case arg.IsPlain() && !arg.MayHoldFlags() && !isOption(arg):
+			text = "name"
+		case !known || len(text) > 256 || strings.Contains(text, " ") && (program == "mktemp" || printer.printing == printsNames),
+			printer.printing == printsNames && strings.ContainsAny(text, "*?["):
 			return printsAnything
 		}
 		texts[i] = text

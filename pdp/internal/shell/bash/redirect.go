@@ -29,6 +29,8 @@ type stream struct {
 	kind streamKind
 	// shared is set when another command may have read some of it already.
 	shared bool
+	// setup is set when it is the code by which a well-known tool sets up a shell.
+	setup bool
 	// text is its content and paths the files that it lists, if known.
 	text  *word.Word
 	paths *programs.Listing

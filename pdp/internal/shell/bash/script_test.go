@@ -124,7 +124,7 @@ var examples = map[string][]example{
 		{"$x a", "!dynamic"},
 		{"/bin/r? a", "!dynamic"},
 		{`"$VENV/bin/python" a.py`, "?/bin/python a.py"},
-		{"$VENV/bin/python a.py", "?/bin/python... a.py ; !dynamic"},
+		{"$VENV/bin/python a.py", "?/bin/python... a.py"},
 		{"~/bin/a", "~/bin/a"},
 		{"${PYTHON:-python3} a.py", "python3 a.py ; !dynamic"},
 		{"[ -f a ]", "[ -f a ]"},

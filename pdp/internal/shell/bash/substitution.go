@@ -24,8 +24,13 @@ func (w *walker) substitution(sub *syntax.CmdSubst, c context) piece {
 	if w.stopped {
 		return piece{mode: nothing}
 	}
+	if quoted, known := w.quotedText(sub.Stmts, start, result.output); known {
+		return textPiece(strings.TrimRight(quoted, "\n"), c.result())
+	}
+	w.noteSetup(text, sub.Stmts, start)
 	from := w.union(w.input().from, w.outputOf(start))
-	switch w.printedBy(sub.Stmts, start) {
+	printed := w.printedBy(sub.Stmts, start)
+	switch printed {
 	case printsFolder:
 		return piece{Part: word.Part{Kind: word.Here}, mode: c.result()}
 	case printsToken:
@@ -33,12 +38,14 @@ func (w *walker) substitution(sub *syntax.CmdSubst, c context) piece {
 	case printsNumber:
 		return numberOrNothing(text, c.result())
 	case printsNumbers:
+		w.remember(text, origin{from: from})
 		p := numberOrNothing(text, c.result())
 		p.many = p.mode == expanded
 		return p
-	case printsAnything:
+	case printsAnything, printsNames:
 	}
 	p := piece{Part: w.unknown(text, origin{from: from, chosen: true}), mode: c.result()}
+	p.Plain = printed == printsNames
 	if result.output != nil {
 		if lines := word.Split(*result.output, "\n"); len(lines) == 1 && !sameWord(lines[0], word.Word{Parts: []word.Part{p.Part}}) {
 			p.guesses = [][]piece{appendElement(nil, word.Word{Parts: lines[0].Parts}, c.result())}
@@ -114,6 +121,7 @@ func (w *walker) processSubstitution(sub *syntax.ProcSubst) piece {
 	}
 	start := len(w.out.Commands)
 	result := w.capture(sub.Rparen, func() outcome { return w.list(sub.Stmts) })
+	w.noteSetup(text, sub.Stmts, start)
 	w.remember(text, origin{from: w.union(w.input().from, w.outputOf(start)), content: result.output})
 	return file
 }
@@ -125,7 +133,7 @@ func (w *walker) substitutedFile(path word.Word) (stream, bool) {
 	}) {
 		return stream{}, false
 	}
-	in := stream{kind: piped, from: w.originOf(path).from}
+	in := stream{kind: piped, from: w.originOf(path).from, setup: w.isSetup(path)}
 	if len(path.Parts) == 1 {
 		in.text = w.origins[path.Parts[0].Text].content
 	}

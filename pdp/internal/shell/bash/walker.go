@@ -33,6 +33,8 @@ type walker struct {
 	arrays     map[string]bool
 	aliases    map[string][]word.Word
 	functions  map[*syntax.FuncDecl]*function
+	// setups says, by a substitution's text, whether it prints set-up code.
+	setups map[string]bool
 	// later has the code that may still run when the script ends.
 	later []func()
 	// jumps counts each break and continue.

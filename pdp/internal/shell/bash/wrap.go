@@ -1,6 +1,8 @@
 package bash
 
 import (
+	"strings"
+
 	"github.com/regent/regent/pdp/internal/shell/programs"
 )
 
@@ -22,6 +24,10 @@ func (w *walker) unwrap(name string, c call, trusted bool) outcome {
 		command.Role = Transparent
 	}
 	command.Wrapped = append(command.Wrapped, found.Wrapped...)
+	if len(found.Runs) == 1 && len(found.Runs[0].Argv) > 0 && len(found.Wrapped) == 1 && !found.UsesInput && len(w.out.Commands) == c.index+1 {
+		program, known := found.Runs[0].Argv[0].Value()
+		command.Launches = known && !strings.Contains(program, "/")
+	}
 	result := w.done()
 	var sets []assignment
 	for _, v := range found.Sets {

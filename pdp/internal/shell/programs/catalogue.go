@@ -38,7 +38,7 @@ type source struct {
 var builtIn = sync.OnceValue(func() catalogue { return must(index(files)) })
 
 // unlisted describes a program that is not in the catalogue.
-var unlisted = &entry{subcommands: map[string]func() *entry{"": sync.OnceValue(func() *entry { return &entry{} })}}
+var unlisted = &entry{unlisted: true, subcommands: map[string]func() *entry{"": sync.OnceValue(func() *entry { return &entry{} })}}
 
 // must is for faults in the embedded files, which the tests rule out.
 func must[T any](value T, err error) T {

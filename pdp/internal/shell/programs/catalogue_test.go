@@ -102,6 +102,9 @@ func (c *checker) entry(what string, e, parent *entry) {
 			}
 		}
 	}
+	if e.Effects != nil {
+		c.effects(what, e, parent)
+	}
 	if e.Hook != "" && e.hook == nil {
 		c.report("%s: there is no hook %q", what, e.Hook)
 	}
@@ -123,6 +126,21 @@ func (c *checker) entry(what string, e, parent *entry) {
 	}
 	for name, sub := range e.subcommands {
 		c.entry(what+" "+name, sub(), e)
+	}
+}
+
+func (c *checker) effects(what string, e, parent *entry) {
+	const known = "destroy publish reset shutdown kill foreign-shell setup lists-containers names-runtime names-other input starts never"
+	if parent != nil {
+		c.report("%s: effects belong to the program, and not to a subcommand", what)
+	}
+	for _, p := range e.patterns() {
+		if !listed(known, string(p.effect)) || slices.ContainsFunc(p.conditions, func(c condition) bool { return c.source != "" && !listed(known, string(c.source)) }) {
+			c.report("%s: a pattern of %s names no effect", what, p.effect)
+		}
+		if p.operands == nil && p.conditions == nil && !p.ends {
+			c.report("%s: a pattern of %s is empty", what, p.effect)
+		}
 	}
 }
 
@@ -195,6 +213,8 @@ func TestMistakesAreFound(t *testing.T) {
 		"x: {subcommands: {y: {like: x}}}":          "x y y y y y: subcommands nest without end",
 		"x: {}\ny: {options: -a":                    "new.yaml: yaml: line",
 		"x: {style: exakt}":                         "exakt is not one of",
+		"x: {effects: {burn: a}}":                   "names no effect",
+		"x: {effects: {kill: 'a,'}}":                "is empty",
 		"X: {}":                                     "not in lower case",
 	} {
 		err := check(fstest.MapFS{"catalogue/new.yaml": {Data: []byte(text)}})

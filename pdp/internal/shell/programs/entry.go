@@ -20,6 +20,8 @@ type entry struct {
 	Uses                      []use
 	Subcommands               map[string]yaml.Node
 	Downloads                 bool
+	Effects                   map[Effect]string
+	Words, Database           string
 	Passes, Echoes, Quiet     string
 	Masks, Mounts             string
 	Dialect                   string
@@ -32,9 +34,12 @@ type entry struct {
 	Inert, Chdir, Sets, Scripts, Hook string
 
 	// name is a subcommand's usual name.
-	name  string
-	specs map[string]optionSpec
-	hook  func(*unwrapper)
+	name     string
+	specs    map[string]optionSpec
+	hook     func(*unwrapper)
+	patterns func() []effectPattern
+	// unlisted is set if nothing is known of how the program reads its arguments.
+	unlisted bool
 	// positional is the result of countsOperands.
 	positional bool
 	// subcommands is nil unless the first operand is one. Under "" it has the
@@ -110,6 +115,12 @@ func (c catalogue) build(parent *entry, name string, node *yaml.Node) *entry {
 		}
 	}
 	e.specs, e.hook, e.positional = bySpelling(e.Options), hooks()[e.Hook], e.countsOperands()
+	if e.Effects != nil {
+		e.patterns = c.lazyPatterns(e.Effects)
+		if e.unlisted = len(node.Content) == 2 && child(node, "effects") != nil; e.unlisted {
+			e.subcommands = unlisted.subcommands
+		}
+	}
 	if e.Subcommands != nil {
 		e.subcommands = map[string]func() *entry{"": sync.OnceValue(func() *entry { return c.build(e, "", nil) })}
 	}

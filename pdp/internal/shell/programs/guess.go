@@ -64,20 +64,15 @@ func eachGuess(read func(wrong []string) (doubts []string)) bool {
 func (p *Parsed) doubts(countsOperands bool) (spellings []string) {
 	valued := -1 // The nearest later word that has a listed option with a value.
 	for _, option := range slices.Backward(p.Options) {
-		if option.guessed == "" {
-			if option.Known && option.HasValue {
-				valued = option.Index
-			}
+		hides := option.HasValue || option.End == p.Dashes || valued == option.Index || valued == option.End
+		if option.Known && option.HasValue {
+			valued = option.Index
+		}
+		if option.guessed == "" || len(spellings) > maxGuesses || slices.Contains(spellings, option.guessed) {
 			continue
 		}
-		hides := option.HasValue || option.End == p.Dashes
-		if _, beforeOperand := slices.BinarySearch(p.Operands, option.End); beforeOperand {
-			hides = hides || countsOperands
-		}
-		if hides = hides || valued == option.Index || valued == option.End; hides && !slices.Contains(spellings, option.guessed) {
-			if spellings = append(spellings, option.guessed); len(spellings) > maxGuesses {
-				break
-			}
+		if _, beforeOperand := slices.BinarySearch(p.Operands, option.End); hides || beforeOperand && countsOperands {
+			spellings = append(spellings, option.guessed)
 		}
 	}
 	return spellings

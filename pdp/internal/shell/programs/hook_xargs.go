@@ -75,9 +75,9 @@ func (u *unwrapper) items(byLine bool) (items []word.Word, exact bool) {
 		// Unless they are kept whole, a path with a space in it makes further words.
 		whole := listing.Null == u.Has("-0") && (listing.Null || byLine || u.Has("-d"))
 		for _, path := range listing.Paths {
-			items = append(items, word.Word{Parts: path.Parts, Splits: !whole})
+			items = append(items, word.Word{Parts: path.Parts, Splits: !whole && !listing.Likely})
 		}
-		return items, true
+		return items, !listing.Likely
 	case text == nil || !u.spend(4*size([]word.Word{*text})):
 		return nil, false
 	}
@@ -138,6 +138,9 @@ func parallel(u *unwrapper) {
 		} else {
 			items = append(items, arg)
 		}
+	}
+	if end == len(words) && !u.Has("--pipe") {
+		items, _ = u.items(true)
 	}
 	if !known {
 		items = append(items, inputItems)

@@ -21,7 +21,8 @@ type Option struct {
 	HasValue bool
 	// isSwitch is set when the catalogue gives it no value.
 	isSwitch bool
-	// guessed is its spelling, if the catalogue does not say whether it takes the next word.
+	// guessed names what decides whether it takes the next word, if that is not known:
+	// its own spelling, or a value that may expand to nothing.
 	guessed string
 	// The option and its value are in the words from Index up to, but not
 	// including, End. Bundled options share an Index.
@@ -151,7 +152,7 @@ func (p *parser) step() bool {
 		return false
 	case !p.beginsOption(head) || whole && len(head) == 1:
 		p.operand(p.at)
-		if w.Splits || len(w.Parts) > 0 && w.Parts[0].Kind == word.Unknown {
+		if w.MayHoldFlags() {
 			p.unsure(p.at)
 		}
 		return !p.leading
@@ -162,11 +163,15 @@ func (p *parser) step() bool {
 	default:
 		p.bundle(head, whole)
 	}
-	if w.Splits {
+	if p.mayAddOptions(w) {
 		p.unsure(p.at)
 	}
 	return true
 }
+
+// mayAddOptions reports whether an option's value may expand to more options, or,
+// where they only lead, to the command or subcommand that ends them.
+func (p *parser) mayAddOptions(w word.Word) bool { return w.Splits && (p.leading || !w.IsPlain()) }
 
 func (p *parser) beginsOption(head string) bool {
 	return strings.HasPrefix(head, "-") || strings.HasPrefix(head, "+") && listed(p.Style, "plus")
@@ -281,10 +286,18 @@ func (p *parser) detach(spec optionSpec, known bool) {
 		spec.arity = oneValue
 	}
 	for wanted := spec.arity; wanted >= oneValue && p.next < len(p.args); wanted-- {
+		// A value that expands to nothing leaves the next word in its place.
+		if value := p.args[p.next]; value.Splits && !p.mayAddOptions(value) && !value.Has(word.Literal) && p.next+1 < len(p.args) {
+			if slices.Contains(p.out.wrong, value.String()) {
+				p.next, wanted = p.next+1, wanted+1
+				continue
+			}
+			option.guessed = value.String()
+		}
 		if !option.HasValue {
 			option.Value, option.HasValue = p.args[p.next], true
 		}
-		if p.args[p.next].Splits {
+		if p.mayAddOptions(p.args[p.next]) {
 			p.unsure(p.next)
 		}
 		p.next++

@@ -114,7 +114,7 @@ func (r *Reading) OptionBefore(index int) (Option, bool) {
 
 // Listed reports whether the catalogue has the program. If not, its first operand
 // is only guessed to be a subcommand.
-func (r *Reading) Listed() bool { return r.global != unlisted }
+func (r *Reading) Listed() bool { return !r.global.unlisted }
 
 // Dispatches reports whether the first operand is, or may be, a subcommand.
 func (r *Reading) Dispatches() bool { return r.global.subcommands != nil }

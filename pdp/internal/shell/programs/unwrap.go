@@ -22,6 +22,8 @@ type Listing struct {
 	Paths []word.Word
 	// Null is set when a NUL ends each path, rather than a line feed.
 	Null bool
+	// Likely is set when the output may be something else.
+	Likely bool
 }
 
 // Result is what a wrapper does.
@@ -338,7 +340,9 @@ func (u *unwrapper) commandAfter(list string) bool {
 // command runs what the operands say.
 func (u *unwrapper) command() {
 	e := u.entry
-	if u.commandAfter(e.After) || u.form == "" {
+	// Where the options only lead and are all known, a later -- is the command's own.
+	marked := u.form == "" || u.unlisted != "" || listed(e.Style, "anywhere")
+	if marked && u.commandAfter(e.After) || u.form == "" {
 		return
 	}
 	operands := u.commandOperands()
@@ -354,13 +358,21 @@ func (u *unwrapper) command() {
 	}
 	u.Transparent = e.Transparent && !u.Has(e.Risky)
 	switch {
-	case u.form == asCommand || u.Has(e.Direct) || u.form == asScriptOrCommand && len(words) > 1:
+	case u.form == asCommand || u.Has(e.Direct) || u.form == asScriptOrCommand && (len(words) > 1 || isPlainWord(words[0])):
 		u.runArgv(words)
 	case u.form == asScriptAndArguments && len(words) > 1:
 		u.runScript(word.Concat(words[0], word.Of(` "$@"`)), words...)
 	case u.spend(size(words)):
 		u.runScript(word.Join(words, " "))
 	}
+}
+
+var plainWord = lazyRegexp(`^[\w./-]+$`)
+
+// isPlainWord reports whether a word means the same to a shell as it does alone.
+func isPlainWord(w word.Word) bool {
+	text, known := w.Value()
+	return known && plainWord().MatchString(text)
 }
 
 // size is the work of copying words.

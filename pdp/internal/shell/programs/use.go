@@ -96,6 +96,15 @@ func (r *Reading) TakesQueries() bool {
 	return slices.ContainsFunc(r.own.Uses, func(u use) bool { return u.Queries != "" })
 }
 
+// Database returns the file that a database client works on, if it is a client of
+// that kind. The word is empty if it is given none.
+func (r *Reading) Database() (file word.Word, isFile bool) {
+	if files := r.pick(r.own.Database); len(files) > 0 {
+		file = files[0]
+	}
+	return file, r.own.Database != ""
+}
+
 // presumedReads takes every operand and option's value for a file that is read.
 func (r *Reading) presumedReads() []Use {
 	found := make([]Use, 0, len(r.Operands))
@@ -144,6 +153,9 @@ func (r *Reading) flagCouldAppear() bool {
 
 // words returns the words that a use speaks of.
 func (r *Reading) words(u *use, selectors string) []word.Word {
+	if selectors == "last" && u.Holding != "" && len(r.operands()) == 1 {
+		return nil // It is a source with nowhere to go.
+	}
 	words := r.under(u.Under, r.pick(selectors))
 	if len(words) == 0 && u.Here {
 		words = []word.Word{word.Of(".")}
@@ -273,8 +285,15 @@ func (r *Reading) startingPoints() []int {
 // a slash lands on that folder itself.
 func (r *Reading) destinations() []word.Word {
 	sources := r.pick("init")
+	if len(sources) == 0 {
+		return nil
+	}
+	target := r.args[r.Operands[len(r.Operands)-1]]
+	if strings.HasSuffix(target.String(), ":") {
+		target = word.Concat(target, word.Of("."))
+	}
 	for i, source := range sources {
-		sources[i] = placedIn(r.args[r.Operands[len(r.Operands)-1]], source)
+		sources[i] = wholeRemote(placedIn(target, source))
 	}
 	return sources
 }

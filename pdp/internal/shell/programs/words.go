@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/pdp/internal/shell/place"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -47,6 +48,30 @@ func afterAt(w word.Word) (word.Word, bool) {
 		}
 	}
 	return file, true
+}
+
+// wholeRemote returns the path in HOST:PATH if that is the root, a home or a main
+// system folder, and otherwise the word itself. Deploying to some folder of another
+// machine is ordinary work, wherever that folder is.
+func wholeRemote(target word.Word) word.Word {
+	for i, part := range target.Parts {
+		end := strings.IndexAny(part.Text, ":/")
+		if part.Kind != word.Literal || end < 0 {
+			continue
+		}
+		if part.Text[end] == '/' {
+			break
+		}
+		path := word.Concat(word.Of(part.Text[end+1:]), word.Word{Parts: target.Parts[i+1:]})
+		if strings.HasPrefix(path.Head(), "~") {
+			path = withHead(path, path.Head())
+		}
+		if whole := place.Written("~").Resolve(path).String(); listed("/ ~ /home /Users /etc /usr /var", whole) {
+			return word.Path(whole)
+		}
+		break
+	}
+	return target
 }
 
 // hasExtension reports whether w is named as a file is, and not as a folder.

@@ -16,6 +16,23 @@ func (w Word) Has(kind Kind) bool {
 	return slices.ContainsFunc(w.Parts, func(part Part) bool { return part.Kind == kind })
 }
 
+// IsPlain reports whether the word is made of literal and [Part.Plain] parts, and
+// has one of the latter.
+func (w Word) IsPlain() bool {
+	return w.Has(Unknown) && !slices.ContainsFunc(w.Parts, func(part Part) bool { return part.Kind != Literal && !part.Plain })
+}
+
+// MayHoldFlags reports whether a word that does not begin with a literal dash
+// could expand to one that does.
+func (w Word) MayHoldFlags() bool {
+	if !w.Splits && (len(w.Parts) == 0 || w.Parts[0].Kind != Unknown) {
+		return false
+	}
+	// A plain part may be empty, and leave a dash in front.
+	first := slices.IndexFunc(w.Parts, func(part Part) bool { return !part.Plain })
+	return !w.IsPlain() || first > 0 && strings.HasPrefix(w.Parts[first].Text, "-")
+}
+
 // Head returns the literal text that the word begins with.
 func (w Word) Head() string {
 	if len(w.Parts) > 0 && w.Parts[0].Kind == Literal {
@@ -73,7 +90,7 @@ func (b *Builder) AddText(text string) {
 
 func (b *Builder) flush() {
 	if b.first != "" {
-		b.parts = append(b.parts, Part{Literal, b.first + string(b.more)})
+		b.parts = append(b.parts, Part{Text: b.first + string(b.more)})
 		b.first, b.more = "", b.more[:0]
 	}
 }

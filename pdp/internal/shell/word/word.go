@@ -33,6 +33,9 @@ const (
 type Part struct {
 	Kind Kind
 	Text string
+	// Plain is set on an Unknown part of which no word begins with a dash, such as
+	// a branch's name.
+	Plain bool
 }
 
 // Word is one word of a command. Neighbouring literal parts are merged.
@@ -44,7 +47,7 @@ type Word struct {
 }
 
 // Of returns the word that is exactly text.
-func Of(text string) Word { return Word{Parts: []Part{{Literal, text}}} }
+func Of(text string) Word { return Word{Parts: []Part{{Text: text}}} }
 
 // Path is [Of] for a path that a program or server reads, in which a leading ~ is a home.
 func Path(text string) Word {
@@ -96,7 +99,7 @@ func Pattern(text string) Word {
 				break
 			}
 			b.AddText(part.Text[:at])
-			b.Add(Part{Glob, part.Text[at : at+1]})
+			b.Add(Part{Kind: Glob, Text: part.Text[at : at+1]})
 			part.Text = part.Text[at+1:]
 		}
 		b.Add(part)

@@ -1,6 +1,9 @@
 # Compilers and build tools.
 
 go:
+  effects:
+    starts: run|tool *
+    setup: env $
   style: single-dash
   options: -C=
   harmless: -C
@@ -28,6 +31,9 @@ go:
     clean: {options: -cache -modcache -testcache -i -r}
 gofmt goimports gofumpt: {style: single-dash, options: -w -l -d -s -r= -cpuprofile=, risky: -w -cpuprofile, uses: []}
 cargo:
+  effects:
+    publish: publish !-n, workspaces|ws publish, yank !--undo, release -x|--execute
+    starts: sqlx
   style: exact plus
   options: --config= -Z= -C= --color= -q|--quiet -v|--verbose --locked --offline --frozen -p|--package= -F|--features=
     --manifest-path= --target= --target-dir= -j|--jobs= --bin= --example= -r|--release -f|--force --fix
@@ -41,7 +47,14 @@ make gmake:
     -B|--always-make -k|--keep-going -s|--silent|--quiet
   risky: -f -E
   uses: [reads: -f]
-mvn mvnw gradle gradlew rake just ninja sbt ant tox nox: {uses: []}
+just ninja ant tox nox: {uses: []}
+mvn mvnw gradle gradlew sbt:
+  options: --projects|-pl=
+  uses: []
+  effects:
+    publish: ... deploy|release:perform|publish|*:publish|+publish|*publishSigned !-m,
+      ... publishToSonatype|publishToMavenCentral|publishPlugins|publish*Repository !-m
+    reset: ... flyway:clean|flywayClean|*:flywayClean|liquibase:dropAll|dropAll
 gcc g++ cc c++ clang clang++ rustc:
   style: single-dash
   options: -o= -I= -L= -D= -x= -wrapper= -fplugin=

@@ -1,6 +1,9 @@
 # Programs that manage clusters and accounts.
 
-kubectl oc:
+kubectl oc microk8s.kubectl kubecolor:
+  effects:
+    destroy: delete @lasting-resources, delete --all|-A|-k|-R, delete -f=*/|.|*namespace*|*pvc*|*volume*|*crd*, delete all|?input?, delete-project,
+      drain, replace --force
   style: exact
   options: -n|--namespace= --context= --cluster= --user= --kubeconfig= -s|--server= --token= --as= --as-group= --request-timeout=
     -v|--v= --cache-dir= --profile= --profile-output= -A|--all-namespaces --all -o|--output= -l|--selector= --field-selector=
@@ -22,7 +25,10 @@ kubectl oc:
     debug: {after: --, place: elsewhere}
     run: {after: --, place: container}
     rsh: {like: kubectl exec}
-helm:
+helm helm3:
+  effects:
+    destroy: uninstall
+    publish: push
   style: exact
   options: -n|--namespace= --kube-context= --kubeconfig= --debug -f|--values= --set= --set-file= --version= --post-renderer=
     --output-dir= -A|--all-namespaces --force --dry-run=?
@@ -32,15 +38,25 @@ helm:
   subcommands:
     uninstall|un|delete|del: {}
     list|ls: {}
-terraform tofu terragrunt:
+terraform tofu opentofu terragrunt tflocal:
+  effects:
+    destroy: destroy|destroy-all|apply-all, apply -destroy|-auto-approve, apply *, apply <input, state rm|push, workspace delete, force-unlock,
+      run-all|run|stack ... destroy, run-all apply, run|stack ... apply
+    never: plan, run-all|run plan
   style: single-dash
   options: -chdir= -var= -var-file= -target= -replace= -out= -state= -state-out= -backup= -generate-config-out= -backend-config=
-    -auto-approve -destroy -force -no-color -json
+    -auto-approve -destroy -force -no-color -json -dry-run|--dry-run -input= -lock= -lock-timeout= -parallelism= -refresh=
   harmless: -chdir
   risky: -out -state-out -backup -generate-config-out
   uses: [writes: -out -state-out -backup]
   subcommands: {}
-aws:
+aws awslocal awscli aws-cli:
+  effects:
+    destroy: s3 rb, s3 rm --recursive, s3 sync * s3://* --delete,
+      * delete-*|terminate-*|batch-delete-*|purge-*|deregister-image|schedule-key-deletion|close-account|remove-account-*|release-address
+    never: ... help $, --generate-cli-skeleton,
+      * delete-message|delete-message-batch|delete-item|delete-object|delete-tags|delete-*-tagging|delete-change-set
+    setup: configure export-credentials
   options: --profile= --region= --output= --query= --endpoint-url= --color= --ca-bundle= --cli-read-timeout=
     --cli-connect-timeout= --no-cli-pager --no-paginate --no-sign-request --no-verify-ssl --debug
   harmless: --region --output --query --color --no-cli-pager --no-paginate
@@ -54,7 +70,11 @@ aws:
         --only-show-errors --size-only --exact-timestamps
       uses: [{reads: second, verbs: cp mv sync, tree: always}, {writes: last, verbs: cp mv sync}]
     s3api: {options: --body= --bucket= --key=, uses: [reads: --body file:// fileb://]}
-az:
+az azure-cli:
+  effects:
+    destroy: ... delete|purge|delete-batch, storage rm -r|--recursive, storage rm *\*, storage rsync --delete-unmatched-destination-objects,
+      storage ... remove --recursive, ... destroy, deployment ... create --mode=complete
+    never: help|config|extension|components|topic|cache|find, ... logs|logging read
   style: exact
   options: --project= --account= --configuration= --format= --zone= --region= --subscription= -q|--quiet -y|--yes
   harmless: --format -q
@@ -66,6 +86,9 @@ gcloud:
       subcommands:
         ssh: {options: --command=, place: home, scripts: --command}
 gh glab:
+  effects:
+    destroy: repo|project|release|issue|codespace|cs|gist|secret delete, api -X=DELETE, api graphql -f|-F=*deleteRef*|*deleteRepository*
+    setup: copilot alias
   style: exact
   options: -R|--repo= -t|--title= -b|--body= -F|--body-file= --json= -q|--jq= -L|--limit= -y|--yes -w|--web
   risky: -w
@@ -85,3 +108,7 @@ regent:
   uses: [writes: -o]
   subcommands:
     proxy scan: {runs: command}
+shared/lasting-resources:
+  words: ns ns/* namespace* project project/* projects pv pv/* pvc* *?pvc persistentvolume* volumesnapshot* storageclass* sc
+    crd* customresourcedefinition* no node nodes node/* deploy deploy/* deployment* sts* statefulset* ds daemonset* secret*
+    cluster clusters cluster/* helmrelease* application applications

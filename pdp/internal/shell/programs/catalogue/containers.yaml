@@ -23,7 +23,12 @@ shared/container-run:
     -v|--volume= --volume-driver= --volumes-from= --no-deps --build --remove-orphans --service-ports --use-aliases --quiet-pull
   risky: --cidfile
   scripts: --health-cmd
-docker podman nerdctl:
+docker podman nerdctl finch:
+  effects:
+    destroy: volume rm|remove|prune, system prune -a|--volumes, system reset, compose down|rm -v, stack rm|down|remove, service rm|remove,
+      machine rm|reset, swarm leave -f|--force, rm|kill -a|--all, pod rm -a|--all, rm|kill <lists-containers
+    lists-containers: ps -q|--format !-f !-n !-l|--latest
+    starts: run *
   style: exact separate
   options: -H|--host= -c|--context= --config= -l|--log-level= -D|--debug --tls --tlsverify --tlscacert= --tlscert= --tlskey=
     -v|--version --connection= --url= -r|--remote --root= --runroot= -n|--namespace=
@@ -52,7 +57,7 @@ docker podman nerdctl:
       uses: [writes: --iidfile --metadata-file]
     compose:
       options: -f|--file= -p|--project-name= --profile= --env-file= --project-directory= -d|--detach -v|--volumes --rmi=
-        --remove-orphans --build --progress= --ansi= --parallel= --compatibility --dry-run --verbose
+        --remove-orphans --build --progress= --ansi= --parallel= -t|--timeout= --compatibility --dry-run --verbose
       subcommands:
         exec: {like: shared/container-exec}
         run: {like: shared/container-run}
@@ -62,7 +67,12 @@ docker podman nerdctl:
       subcommands:
         exec: {like: shared/container-exec}
         run create: {like: shared/container-run}
-docker-compose podman-compose: {like: docker compose, style: exact, uses: []}
+docker-compose podman-compose:
+  like: docker compose
+  style: exact
+  uses: []
+  effects:
+    destroy: down|rm -v
 apptainer singularity:
   subcommands:
     exec:
@@ -70,6 +80,8 @@ apptainer singularity:
       runs: command
       skip: 1
 lxc incus:
+  effects:
+    destroy: delete|rm, storage ... delete
   subcommands:
     exec:
       style: resumes

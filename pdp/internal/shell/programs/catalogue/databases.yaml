@@ -17,7 +17,8 @@ mysqladmin mariadb-admin:
 dropdb createdb: {options: "-h|--host= -p|--port= -U|--username= --if-exists -f|--force -V|--version -?|--help", uses: []}
 sqlite3 sqlite duckdb litecli:
   style: single-dash
-  options: -cmd|-c|-s= -init= -separator= -newline= -nullvalue= -readonly
+  options: -cmd|-c|-s= -init= -separator= -newline= -nullvalue= -readonly -header -csv -json -line -column -box -table -markdown -batch -bail
+  database: first
   uses: [queries: rest -cmd, reads: first -init]
 mongosh mongo:
   options: --eval= -f|--file= --host= --port= -u|--username= -p|--password= --authenticationDatabase= --quiet
@@ -30,3 +31,4 @@ redis-cli valkey-cli keydb-cli:
 sqlcmd: {options: -Q= -q= -S= -U= -P= -d= -i= -o=, risky: -o, uses: [queries: -Q -q, reads: -i, writes: -o]}
 cqlsh cockroach: {options: -e|--execute= -f|--file= -u= -p= -k= --url= --host=, uses: [queries: -e, reads: -f]}
 clickhouse-client clickhouse snowsql: {options: -q|--query= -h|--host= -u|--user= -d|--database=, uses: [queries: -q]}
+usql mysqlsh trino presto beeline spark-sql: {options: -c|-e|--command|--execute= -f|--file=, uses: [queries: -c, reads: -f]}

@@ -9,6 +9,8 @@ shared/git-diff:
   risky: --output --ext-diff
   uses: [writes: --output, {reads: operands, when: --no-index, tree: always}]
 git:
+  effects:
+    destroy: push -d|--prune, push ... :?*
   style: separate
   options: -C= -c= --config-env= --git-dir= --work-tree= --namespace= --attr-source= --exec-path=? -p|--paginate -P|--no-pager
     --bare --no-optional-locks --no-replace-objects --literal-pathspecs --no-advice -v|--version -h|--help --super-prefix=
@@ -39,6 +41,7 @@ git:
       options: -b= -B= --orphan= -f|--force -p|--patch -t|--track=? -d|--detach -m|--merge -2|--ours -3|--theirs -q|--quiet
         --pathspec-from-file= --conflict= --no-track --recurse-submodules=?
       uses: [writes: operands]
+    checkout-index: {options: -f|--force -a|--all -u|--index -q|--quiet -n|--no-create --prefix= --stage= --stdin}
     cherry-pick: {options: -m|--mainline= -n|--no-commit -X|--strategy-option= --abort --continue --skip}
     clean: {options: -f|--force -d -x -X -n|--dry-run -i|--interactive -e|--exclude= -q|--quiet}
     clone:
@@ -95,12 +98,14 @@ git:
         --receive-pack|--exec= -q|--quiet -v|--verbose --porcelain --progress --signed=? --recurse-submodules=
       risky: --receive-pack
       scripts: --receive-pack
+    prune: {options: -n|--dry-run -v|--verbose --expire=}
+    read-tree: {options: --reset -u -m -i -n|--dry-run --prefix= --empty}
     rebase:
       options: -x|--exec= -i|--interactive --onto= -s|--strategy= -X|--strategy-option= --abort --continue --skip --root
         --autosquash --autostash -f|--force-rebase --no-verify -C= -S=? -r=?
       risky: -x
       scripts: -x
-    reflog: {like: git log, options: --expire= --expire-unreachable=}
+    reflog: {like: git log, options: --expire= --expire-unreachable= --dry-run}
     remote: {options: -v|--verbose}
     reset: {options: --hard --soft --mixed --merge --keep -p|--patch -q|--quiet --pathspec-from-file=}
     restore:

@@ -1,6 +1,12 @@
 # Programs that talk to other machines.
 
+shared/cloud-apis:
+  words: "*api.github.com/repos/* *gitlab.com/api/*/projects/* *api.cloudflare.com/* *api.digitalocean.com/* *api.heroku.com/*
+    *api.vercel.com/* *api.netlify.com/* *api.supabase.com/* *api.hetzner.cloud/* *api.machines.dev/* *api.render.com/*
+    *management.azure.com/* *compute.googleapis.com/* *sqladmin.googleapis.com/* *storage.googleapis.com/*"
 curl:
+  effects:
+    destroy: ... @cloud-apis -X=DELETE, ... *railway* -d|--data-raw|--data-binary|--json=*mutation*Delete*
   passes: network
   echoes: -d --data-ascii --data-binary --data-raw --data-urlencode --json -F --form-string
   options: -o|--output= -O|--remote-name --remote-name-all --output-dir= -J|--remote-header-name -T|--upload-file= -d|--data=
@@ -58,7 +64,8 @@ rsync:
     - {writes: last, unless: -n --list-only, holding: init}
     - {deletes: emptied, when: --delete, unless: -n, tree: always}
     - {deletes: init, when: --remove-source-files, unless: -n, tree: always}
-ssh-add ssh-keygen ssh-copy-id ssh-keyscan keychain: {options: -f= -i= -t= -C= -N= -b=, uses: []}
+keychain: {like: ssh-add, effects: {setup: --eval}}
+ssh-add ssh-keygen ssh-copy-id ssh-keyscan: {options: -f= -i= -t= -C= -N= -b=, uses: []}
 nc ncat netcat: {passes: network, options: -e|--exec= -c|--sh-exec= -o|--output= -p= -w= -l|--listen, risky: -e -c -o, downloads: true, uses: []}
 ping dig nslookup host traceroute: {uses: []}
 openssl:

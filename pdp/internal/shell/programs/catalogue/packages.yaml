@@ -11,9 +11,17 @@ shared/yarn:
   like: shared/npm
   options: -C|--dir|--cwd= -F|--filter= -r|--recursive -w|--workspace-root --frozen-lockfile
   harmless: -s --loglevel -C -F -r -w
+  effects:
+    publish: publish|unpublish|deprecate, npm publish, workspace * publish, workspace|workspaces ... npm publish
+    reset: "@reset-scripts, run @reset-scripts, workspace * @reset-scripts"
+    starts: "*, run *, workspace * *, workspace * run|exec *"
   subcommands:
     install|i remove|rm|uninstall|un update|up|upgrade run|run-script test|t publish|npm+publish: {}
 npm:
+  effects:
+    publish: publish|unpublish|deprecate
+    reset: run @reset-scripts
+    starts: run *
   like: shared/npm
   options: --prefix|-C= -w|--workspace= --workspaces|--ws --omit= --cache= --no-progress --no-color --package= -c|--call= --no
     --no-install -q|--quiet --include-workspace-root --offline --prefer-offline --prefer-online --ignore-existing
@@ -43,6 +51,7 @@ yarn:
     exec: {runs: script-or-command}
 bun:
   like: shared/yarn, tsx
+  effects: {starts: "*, run *"}
   options: -b|--bun
   harmless: -s --loglevel --cwd -F -w
   interprets: {verbs: run repl eval}
@@ -75,6 +84,8 @@ pipx:
   subcommands:
     run: {options: --spec= --pip-args= -i|--index-url= --no-cache --path -e|--editable, runs: command, hook: versioned}
 gem:
+  effects:
+    publish: push|yank
   options: -q|--quiet -v|--verbose -y|--yes --directory= --project= --no-color
   harmless: -q -v --directory --project --no-color
   uses: []
@@ -86,6 +97,9 @@ shared/uv:
     --preview --no-color
   chdir: --directory
 uv:
+  effects:
+    publish: publish
+    setup: generate-shell-completion
   like: shared/uv
   harmless: -q -v --directory --project --no-color
   uses: []
@@ -106,22 +120,32 @@ uv:
         run: {like: uv run, hook: versioned}
 uvx: {like: "shared/uv, uv tool run", subcommands: {}}
 poetry:
+  effects:
+    publish: publish
+    setup: env activate
   like: gem
   options: --directory|-C= --project|-P= -n|--no-interaction --ansi --no-ansi --no-plugins --no-cache
   chdir: --directory
   subcommands:
     run: {runs: command, chdir: --directory}
 pipenv:
+  effects:
+    setup: --completion $
   like: gem
   options: --python= --bare
   subcommands:
     run: {runs: command}
 pdm:
+  effects:
+    publish: publish
+    setup: venv activate, --pep582
   like: gem
   options: -c|--config=
   subcommands:
     run: {options: -p|--project= --venv= -g|--global -s|--site-packages -l|--list, runs: command}
 conda mamba micromamba:
+  effects:
+    setup: shell.bash|shell.zsh|shell.posix hook|activate, shell hook|activate
   like: gem
   options: -r|--root-prefix=
   subcommands:
@@ -140,3 +164,5 @@ composer:
   options: -d|--working-dir= -n
   subcommands:
     exec: {options: -l|--list, runs: command}
+shared/reset-scripts:
+  words: db:reset db:drop db:wipe db:nuke db:fresh db-reset reset-db reset:db prisma:reset migrate:reset migrate:fresh schema:drop

@@ -7,6 +7,8 @@ shared/ssh:
   uses: [writes: -E]
 sshpass: {options: "-f= -d= -p= -P= -e=? -v", runs: command}
 vagrant:
+  effects:
+    destroy: destroy
   subcommands:
     ssh: {options: -c|--command=, place: home, scripts: -c}
 adb:
@@ -14,10 +16,15 @@ adb:
   subcommands:
     exec-out shell: {options: -e= -n -T -t -x, runs: script, place: elsewhere, shell: always}
 multipass:
+  effects:
+    destroy: purge, delete -p|--purge|--all
   subcommands:
     exec: {style: resumes, options: -d|--working-directory= -n, runs: command, skip: 1, place: elsewhere, chdir: -d}
 wsl wsl.exe:
-  options: -d|--distribution= -u|--user= --cd= -e|--exec -l|--list -v|--verbose --shutdown --status
+  effects:
+    destroy: --unregister
+    shutdown: --shutdown
+  options: -d|--distribution= -u|--user= --cd= -e|--exec -l|--list -v|--verbose --shutdown --status --unregister=
   runs: script
   direct: -e
   inert: -l --shutdown --status

@@ -26,8 +26,40 @@ diskutil:
     zeroDisk|zerodisk|randomDisk|secureErase: {uses: [writes: last]}
     partitionDisk: {uses: [writes: first]}
 mount umount lsblk blkid lsof fuser: {options: -t|--types= -o|--options=, uses: []}
-kill: {style: single-dash, options: -9|-KILL|-SIGKILL -15|-TERM|-SIGTERM -1|-HUP|-SIGHUP -2|-INT|-SIGINT -s= -n= -l, uses: []}
-pkill killall pgrep: {options: -f|--full -x|--exact -u= -9, uses: []}
+kill:
+  style: single-dash
+  options: -9|-KILL|-SIGKILL -15|-TERM|-SIGTERM -1|-HUP|-SIGHUP -2|-INT|-SIGINT -s= -n= -l
+  uses: []
+  effects:
+    kill: -1 $, ... *-1 $, <names-runtime !<names-other
+shared/runtimes:
+  words: node nodejs deno bun npm npx yarn pnpm python python? python?.? python?.?? ruby java php perl dotnet beam.smp erl bash sh zsh
+    node.exe python.exe java.exe dotnet.exe ^node ^python . .?
+pgrep pidof:
+  options: -f|--full -x|--exact -u|--euid|--user= -U|--uid= --signal= -9
+  uses: []
+  effects:
+    names-runtime: ... @runtimes, -u|-U $
+pkill killall:
+  like: pgrep
+  effects:
+    kill: ... @runtimes !-0, -u|-U $
+killall5: {uses: [], effects: {kill: $}}
+taskkill:
+  effects:
+    kill: ... @runtimes
+pwsh powershell powershell_ise pwsh-preview cmd:
+  effects:
+    foreign-shell: "*, $ !--version !--help !-v"
+init telinit:
+  effects:
+    shutdown: 0|1|6|s
+loginctl launchctl pmset:
+  effects:
+    shutdown: reboot|poweroff|sleepnow|terminate-user|kill-user|terminate-session|kill-session
+osascript:
+  effects:
+    shutdown: -e=*to?shut?down|*to?restart|*to?log?out|*to?sleep
 ps top htop free uptime uname id whoami groups who w nproc printenv which whereis type whatis: {uses: []}
 date: {options: "-s|--set= -d|--date= -f|--file= -r|--reference= -u|--utc -I|--iso-8601=?", risky: -s, uses: [reads: -f]}
 hostname: {options: -F|--file= -b|--boot, risky: -F -b, uses: []}
@@ -36,10 +68,18 @@ man:
   risky: -P -H -C
   scripts: -P -H
   uses: [{reads: operands, when: -l}]
-shutdown reboot halt poweroff: {options: -r|--reboot -h -H|--halt -P|--poweroff -c -f|--force, uses: []}
+shutdown reboot halt poweroff:
+  options: -r|--reboot -h -H|--halt -P|--poweroff -c -k --show -w|--wtmp-only -f|--force
+  uses: []
+  effects:
+    shutdown: "*, $"
+    never: -c|-k|--show|-w, /a
 crontab: {options: -r -l -e -i -u=}
 service: {uses: []}
 systemctl:
+  effects:
+    shutdown: poweroff|reboot|soft-reboot|halt|kexec|suspend|hibernate|hybrid-sleep|rescue|emergency,
+      start|isolate poweroff.target|reboot.target|rescue.target
   options: --user --system --no-pager --now -q|--quiet -f|--force -a|--all -l|--full --failed --no-legend -t|--type=
     -p|--property= -n|--lines= -o|--output= -s|--signal= --state= -H|--host= -M|--machine= --root=
   harmless: --user --system --no-pager -q -l --no-legend
@@ -58,6 +98,8 @@ apt apt-get aptitude:
   uses: []
   subcommands: {}
 dnf yum apk zypper brew snap:
+  effects:
+    setup: shellenv
   options: -y|--assumeyes -q|--quiet -f|--force
   harmless: -y -q
   uses: []

@@ -50,6 +50,9 @@ split:
   scripts: --filter
   uses: [reads: first, writes: second]
 grep egrep fgrep ggrep zgrep zegrep:
+  effects:
+    names-runtime: "@runtimes !-v"
+    names-other: "* !@runtimes !-v"
   like: shared/search
   options: -r|-R|--recursive|--dereference-recursive -E|--extended-regexp -P|--perl-regexp -h|--no-filename
     -L|--files-without-match -s|--no-messages -d|--directories= -D|--devices= --include= --exclude= --exclude-dir= --exclude-from=

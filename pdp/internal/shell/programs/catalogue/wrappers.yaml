@@ -93,7 +93,12 @@ faketime: {options: -m -f -p= --exclude-monotonic, runs: command, skip: 1}
 cpulimit: {options: -l|--limit= -p|--pid= -e|--exe= -P|--path= -c|--cpu= -v -z -i -b -f -m -q, runs: command}
 rlwrap: {options: "-a=? -A -c -i -n -r -f= -H= -s= -S= -C= -b= -p=?", runs: command}
 dbus-run-session: {options: --config-file= --dbus-daemon=, runs: command}
-ssh-agent: {options: -t= -c -s -D -d -k -a= -E= -P= -O=, runs: command, uses: []}
+ssh-agent:
+  options: -t= -c -s -D -d -k -a= -E= -P= -O=
+  runs: command
+  uses: []
+  effects:
+    setup: $
 setarch: {style: resumes, options: -R|--addr-no-randomize -v -3 -B -F -I -L -S -T -X -Z, runs: command, skip: 1, shell: always}
 arch: {style: single-dash, options: -arm64 -arm64e -x86_64 -i386 -32 -64 -c -arch= -d= -e=, runs: command, sets: -e}
 xvfb-run:
