@@ -25,6 +25,8 @@ type Options struct {
 type Engine struct {
 	// Decider trusts a call to name its grant and server.
 	pdp.Decider
+	// ResultChecker takes the results of those calls.
+	pdp.ResultChecker
 	// Resolver finds those from the agent's own request. With a lone policy it
 	// asks for no credential.
 	identity.Resolver
@@ -50,7 +52,7 @@ func open(source rules.Source, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{Decider: opened, Resolver: opened, rules: opened, stopFollowing: func() {}}
+	e := &Engine{Decider: opened, ResultChecker: opened, Resolver: opened, rules: opened, stopFollowing: func() {}}
 	if options.Follow {
 		ctx, cancel := context.WithCancel(context.Background())
 		done := opened.Follow(ctx, nil, func(error) {})

@@ -67,6 +67,16 @@ type Call struct {
 	NoApprovalRequest bool
 	// Workspace is nil unless the enforcement point is on the agent's machine.
 	Workspace *Workspace
+	// Results is what the enforcement point can do with the call's result. A call
+	// whose rules need more is denied.
+	Results ResultSupport
+	// HostDecides says that a host, such as a coding agent, has the last word: an
+	// allowed call may not run, and with NoApprovalRequest a held one may. Until
+	// a result shows that it ran, later calls are judged both ways.
+	HostDecides bool
+	// ID is the host's own name for the call, unique for its grant. With it, a
+	// process that never saw the [Decision] can report the result.
+	ID string
 }
 
 // Decision is the answer to a [Call]. Its zero value denies.
@@ -97,6 +107,9 @@ type Decision struct {
 	// UndoToken is set when the call spent quota or used an approval. Refund it in
 	// place of RefundToken if the call provably did not run. It is a secret too.
 	UndoToken string
+	// ResultToken is set when the call's result is needed. Give it with the result
+	// to [ResultChecker.CheckResult], at any replica. Other results need no check.
+	ResultToken string
 }
 
 // Allowed reports whether the call may run.

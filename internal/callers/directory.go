@@ -218,6 +218,21 @@ func (d *Directory) Refund(ctx context.Context, token string) (bool, error) {
 	return d.policy.Refund(ctx, token)
 }
 
+// CheckResult implements [pdp.ResultChecker].
+func (d *Directory) CheckResult(ctx context.Context, result pdp.Result) pdp.ResultDecision {
+	scope, err := d.named(result.Call.Caller)
+	if err != nil {
+		return pdp.Withheld(denial(ctx, err).Reason)
+	}
+	return scope.CheckResult(ctx, result)
+}
+
+// ReportPrompt implements [pdp.ResultChecker]. A prompt belongs to no server, and
+// an unknown caller's calls are refused whatever it has said.
+func (d *Directory) ReportPrompt(ctx context.Context, caller pdp.Caller, text string) error {
+	return pdp.Checker(d.policy).ReportPrompt(ctx, caller, text)
+}
+
 // denial words an error, which starts with "the", as a decision.
 func denial(ctx context.Context, err error) pdp.Decision {
 	observe.Refused(ctx, observe.UnknownCaller)

@@ -55,15 +55,16 @@ func (s scope) Decide(ctx context.Context, call pdp.Call) pdp.Decision {
 // decideMethod asks about each server, as any of them may get the request. If one
 // refuses it, the others get back what it spent.
 func (s scope) decideMethod(ctx context.Context, call pdp.Call) (decision pdp.Decision) {
-	var refund, undo string
+	var refund, undo, result string
 	for _, call.Server = range s.bound {
 		if decision = s.Decider.Decide(ctx, call); !decision.Allowed() {
 			_, _ = s.Refund(context.WithoutCancel(ctx), undo) // The refusal stands either way.
 			return decision
 		}
 		refund, undo = strings.TrimSpace(refund+" "+decision.RefundToken), strings.TrimSpace(undo+" "+decision.UndoToken)
+		result = strings.TrimSpace(result + " " + decision.ResultToken)
 	}
-	decision.RefundToken, decision.UndoToken = refund, undo
+	decision.RefundToken, decision.UndoToken, decision.ResultToken = refund, undo, result
 	return decision
 }
 
@@ -98,4 +99,32 @@ func (s scope) FilterTools(ctx context.Context, caller pdp.Caller, tools []strin
 		server, name, err := s.split(tool)
 		return err != nil || !visible[serverTool{server, name}]
 	}), nil
+}
+
+// CheckResult names the result's tool as Decide did. A method's result may be from
+// any of the servers, so each has its say.
+func (s scope) CheckResult(ctx context.Context, result pdp.Result) pdp.ResultDecision {
+	checker, servers := pdp.Checker(s.Decider), s.bound
+	if call := &result.Call; call.Method == "" || call.Method == pdp.MethodCallTool {
+		server, tool, err := s.split(call.Tool)
+		if err != nil {
+			return pdp.Withheld(denial(ctx, err).Reason)
+		}
+		servers, call.Tool = []string{server}, tool
+	}
+	last := pdp.ResultDecision{Action: pdp.Pass}
+	for _, result.Call.Server = range servers {
+		switch decision := checker.CheckResult(ctx, result); decision.Action {
+		case pdp.Pass:
+		case pdp.Replace:
+			last, result.Body, result.Error = decision, decision.Body, decision.Error
+		default:
+			return decision
+		}
+	}
+	return last
+}
+
+func (s scope) ReportPrompt(ctx context.Context, caller pdp.Caller, text string) error {
+	return pdp.Checker(s.Decider).ReportPrompt(ctx, caller, text)
 }

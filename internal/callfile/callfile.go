@@ -26,6 +26,10 @@ type Line struct {
 	Server    string          `json:"server"`
 	Claims    json.RawMessage `json:"claims"`
 	At        string          `json:"at"`
+	// Result is the MCP result that the tool gives if the call is allowed.
+	Result json.RawMessage `json:"result"`
+	// Prompt, unless nil, is a user's message, which stands in place of a call.
+	Prompt *string `json:"prompt"`
 }
 
 // Call returns the call that the line describes.
@@ -35,6 +39,7 @@ func (l Line) Call() pdp.Call {
 		Tool:      l.Tool,
 		Method:    l.Method,
 		Arguments: l.Arguments,
+		Results:   pdp.ReplacesResults,
 	}
 }
 
@@ -56,6 +61,9 @@ func parse(number int, text []byte, line Line) (Line, error) {
 	if err := jsonv2.Unmarshal(text, &line, jsonv2.RejectUnknownMembers(true)); err != nil {
 		return Line{}, fmt.Errorf("line %d %s", number, describeLineError(err))
 	}
+	if line.Prompt != nil && (line.Tool != "" || line.Arguments != nil || line.Result != nil) {
+		return Line{}, fmt.Errorf("line %d has a prompt and a call; give each a line of its own", number)
+	}
 	return line, nil
 }
 
@@ -75,7 +83,7 @@ func describeLineError(err error) string {
 	case !ok || semantic.JSONPointer == "":
 		return "is not a JSON object"
 	case errors.Is(err, jsonv2.ErrUnknownName):
-		return fmt.Sprintf("has the unknown field %.64q; a call has tool, method, arguments, grant, session, server, claims and at", semantic.JSONPointer.LastToken())
+		return fmt.Sprintf("has the unknown field %.64q; a call has tool, method, arguments, grant, session, server, claims, at and result, or a prompt", semantic.JSONPointer.LastToken())
 	}
 	return fmt.Sprintf("needs a string for %q", semantic.JSONPointer.LastToken())
 }

@@ -52,8 +52,9 @@ One call exits with 0 if it is allowed and 1 if not; with - for ARGUMENTS_JSON,
 they are read from standard input. --calls exits with 0 and prints a decision
 for each line. A line is an object with "tool" or "method", and any of
 "arguments", "grant", "session", "server", "claims" and "at"; the flags give
-their defaults. The file may also be one array of such objects, and may have
-comments and trailing commas.`,
+their defaults. "result" is the MCP result that the tool gives if the call is
+allowed, and a line with "prompt" reports a user's message. The file may also
+be one array of such objects, and may have comments and trailing commas.`,
 		Example: `  regent check run '{"command": "ls; sudo rm -fr x"}'
   regent check --pdp 127.0.0.1:9191 --grant ci deploy '{"env": "prod"}'
   regent check -c regent.yaml --grant ci --server git push
@@ -183,6 +184,8 @@ func (c *checkCommand) report(cmd *cobra.Command, line callfile.Line, fault erro
 		return false, fault
 	case fault != nil:
 		return false, show(cmd, newDecisionResult(pdp.Decision{Reason: fmt.Sprintf("The call cannot be read: %v.", fault)}))
+	case line.Prompt != nil:
+		return c.reportPrompt(cmd, call.Caller, *line.Prompt)
 	case c.input:
 		input, err := c.local.Input(ctx, call)
 		if err != nil {
@@ -199,11 +202,28 @@ func (c *checkCommand) report(cmd *cobra.Command, line callfile.Line, fault erro
 	// Nobody could approve a request in state that ends with this run.
 	call.DryRun, call.NoApprovalRequest = c.dryRun, c.remote.Addr == ""
 	explanation.Decision = c.decider.Decide(ctx, call)
-	var result fmt.Stringer = newDecisionResult(explanation.Decision)
-	if c.explain {
-		result = newExplainedResult(explanation)
+	explained := newExplainedResult(explanation)
+	if token := explanation.Decision.ResultToken; token != "" {
+		// A line with no result stands for one that is lost.
+		checked := pdp.Checker(c.decider).CheckResult(ctx, pdp.Result{Call: call, Token: token, Body: line.Result})
+		if line.Result != nil {
+			explained.Result = checked.Body
+		}
 	}
-	return explanation.Decision.Allowed(), show(cmd, result)
+	if c.explain {
+		return explanation.Decision.Allowed(), show(cmd, explained)
+	}
+	return explanation.Decision.Allowed(), show(cmd, explained.decisionResult)
+}
+
+func (c *checkCommand) reportPrompt(cmd *cobra.Command, caller pdp.Caller, text string) (allowed bool, err error) {
+	decision := pdp.Decision{Verdict: pdp.Allow}
+	if !c.dryRun {
+		if err := pdp.Checker(c.decider).ReportPrompt(cmd.Context(), caller, text); err != nil {
+			decision = pdp.Decision{Reason: fmt.Sprintf("The prompt cannot be remembered: %v.", err)}
+		}
+	}
+	return decision.Allowed(), show(cmd, newDecisionResult(decision))
 }
 
 func (c *checkCommand) setClock(line callfile.Line) (err error) {

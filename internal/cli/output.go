@@ -67,6 +67,8 @@ type decisionResult struct {
 	DecisionID        string        `json:"decision_id,omitempty"`
 	Policy            string        `json:"policy,omitempty"`
 	PolicyRevision    string        `json:"policy_revision,omitempty"`
+	// Result is what the agent would get in place of the tool's own result.
+	Result json.RawMessage `json:"result,omitempty"`
 }
 
 type quotaResult struct {
@@ -111,6 +113,9 @@ func (r decisionResult) String() string {
 	}
 	if r.Verdict == pdp.ApprovalRequired && r.ApprovalID != "" {
 		fmt.Fprintf(&b, " It is held as request %s.", r.ApprovalID)
+	}
+	if r.Result != nil {
+		fmt.Fprintf(&b, "; the agent gets %s", r.Result)
 	}
 	return printable.Line(b.String())
 }

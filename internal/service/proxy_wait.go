@@ -85,6 +85,16 @@ type waitingDecider struct {
 	again  func(context.Context, pdp.Call) pdp.Decision
 }
 
+// CheckResult implements [pdp.ResultChecker].
+func (wd waitingDecider) CheckResult(ctx context.Context, result pdp.Result) pdp.ResultDecision {
+	return pdp.Checker(wd.Decider).CheckResult(ctx, result)
+}
+
+// ReportPrompt implements [pdp.ResultChecker].
+func (wd waitingDecider) ReportPrompt(ctx context.Context, caller pdp.Caller, text string) error {
+	return pdp.Checker(wd.Decider).ReportPrompt(ctx, caller, text)
+}
+
 func (w *approvalWaiter) decider(inner pdp.Decider) pdp.Decider {
 	return waitingDecider{inner, w, inner.Decide}
 }

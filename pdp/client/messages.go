@@ -25,11 +25,14 @@ func decideRequest(call pdp.Call) (*regentv1.DecideRequest, error) {
 		Method:            call.Method,
 		Instance:          call.Instance,
 		Workspace:         adminwire.FromWorkspace(call.Workspace),
+		Results:           regentv1.ResultSupport(call.Results),
+		HostDecides:       call.HostDecides,
+		CallId:            call.ID,
 	}
 	// Protobuf would refuse these too, without saying which is at fault.
 	for _, field := range []struct{ name, text string }{
 		{"tool name", req.Tool}, {"arguments", req.ArgumentsJson}, {"server", req.Server}, {"grant", req.Grant},
-		{"session", req.Session}, {"claims", req.ClaimsJson}, {"method", req.Method},
+		{"session", req.Session}, {"claims", req.ClaimsJson}, {"method", req.Method}, {"call's id", req.CallId},
 	} {
 		if !utf8.ValidString(field.text) {
 			return nil, fmt.Errorf("invalid UTF-8 in the %s", field.name)
@@ -57,6 +60,7 @@ func decision(resp *regentv1.DecideResponse) pdp.Decision {
 		PolicyRevision: resp.GetPolicyRevision(),
 		RefundToken:    resp.GetRefundToken(),
 		UndoToken:      resp.GetUndoToken(),
+		ResultToken:    resp.GetResultToken(),
 	}
 	for _, q := range resp.GetQuotas() {
 		d.Quotas = append(d.Quotas, pdp.Quota{

@@ -52,6 +52,9 @@ func (v *view) decide(ctx context.Context, req *request) result {
 	outcome := v.commit(ctx, req, known, layers.enforced, verdict)
 	shadows, undo := v.tryShadows(ctx, req, known, layers.shadow, outcome.Allowed())
 	outcome.UndoToken += undo
+	if req.Results > pdp.IgnoresResults && !req.DryRun && req.mayRun(outcome.Verdict) && resultNeed(known, layers.all()) > pdp.IgnoresResults {
+		outcome.ResultToken = req.resultToken()
+	}
 	return result{outcome, known, layers, shadows}
 }
 
@@ -62,6 +65,8 @@ type request struct {
 	at time.Time
 	// These are by the real clock.
 	began, deadline time.Time
+	// extraBytes is the size of the result or the prompt that comes with the call.
+	extraBytes int
 }
 
 // outcome is a decision, with what only the log is told.

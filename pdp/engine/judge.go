@@ -51,7 +51,11 @@ func (p *Policy) decision(verdict pdp.Verdict, rule, reason string) pdp.Decision
 
 // evaluate turns a failure into a finding that denies.
 func (e *Engine) evaluate(ctx context.Context, req *request, known *facts.Facts, p *Policy) (evaluator.Finding, decisionlog.Fault) {
-	finding, err := p.evaluator.Decide(ctx, req.query(known, needsOf(p.program, known.Call)))
+	needs := needsOf(p.program, known.Call)
+	finding, err := p.evaluator.Decide(ctx, req.query(known, needs))
+	if need, rule := needs.Results(); err == nil && need > req.Results && finding.Verdict != pdp.Deny {
+		finding = evaluator.Finding{Rule: rule, Reason: reasonsForResults[need]}
+	}
 	switch failure, isRuleError := errors.AsType[*evaluator.RuleError](err); {
 	case err == nil:
 		return finding, ""

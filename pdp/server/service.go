@@ -92,6 +92,7 @@ func (s *service) call(req *regentv1.DecideRequest) (pdp.Call, error) {
 		Caller: caller, Tool: req.GetTool(), Arguments: arguments, Method: req.GetMethod(),
 		DryRun: req.GetDryRun(), NoApprovalRequest: req.GetNoApprovalRequest(),
 		Workspace: adminwire.ToWorkspace(req.GetWorkspace()),
+		Results:   adminwire.ToResultSupport(req.GetResults()), HostDecides: req.GetHostDecides(), ID: req.GetCallId(),
 	}, nil
 }
 
@@ -162,6 +163,7 @@ func response(d pdp.Decision) *regentv1.DecideResponse {
 		ApprovalId:     d.ApprovalID,
 		RefundToken:    d.RefundToken,
 		UndoToken:      d.UndoToken,
+		ResultToken:    d.ResultToken,
 	}
 	if d.RetryAfter > 0 {
 		resp.RetryAfter = durationpb.New(d.RetryAfter)

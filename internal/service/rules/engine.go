@@ -128,5 +128,15 @@ func (e *Engine) Refund(ctx context.Context, token string) (bool, error) {
 	return e.core.Refund(ctx, token)
 }
 
+// CheckResult implements [pdp.ResultChecker].
+func (e *Engine) CheckResult(ctx context.Context, result pdp.Result) pdp.ResultDecision {
+	return pdp.Checker(e.current.Load().Decider).CheckResult(ctx, result)
+}
+
+// ReportPrompt implements [pdp.ResultChecker].
+func (e *Engine) ReportPrompt(ctx context.Context, caller pdp.Caller, text string) error {
+	return pdp.Checker(e.current.Load().Decider).ReportPrompt(ctx, caller, text)
+}
+
 // Close releases the state.
 func (e *Engine) Close() error { return e.core.Close() }

@@ -40,6 +40,21 @@ func readObject(text []byte, deadline time.Time) (*ast.Term, error) {
 	if len(text) == 0 {
 		return ast.InternedEmptyObject, nil
 	}
+	term, err := readValue(text, deadline)
+	if err != nil {
+		return nil, err
+	}
+	switch term.Value.(type) {
+	case ast.Object:
+		return term, nil
+	case ast.Null:
+		return ast.InternedEmptyObject, nil
+	}
+	return nil, fmt.Errorf("a JSON object is needed, not a JSON %s", ast.ValueName(term.Value))
+}
+
+// readValue is [readObject] for any JSON value.
+func readValue(text []byte, deadline time.Time) (*ast.Term, error) {
 	r := readers.Get().(*reader)
 	defer readers.Put(r)
 	r.buffer = *bytes.NewBuffer(text) // The decoder reads a bytes.Buffer in place.
@@ -53,13 +68,7 @@ func readObject(text []byte, deadline time.Time) (*ast.Term, error) {
 	if _, err := r.decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("more text follows the JSON value")
 	}
-	switch term.Value.(type) {
-	case ast.Object:
-		return term, nil
-	case ast.Null:
-		return ast.InternedEmptyObject, nil
-	}
-	return nil, fmt.Errorf("a JSON object is needed, not a JSON %s", ast.ValueName(term.Value))
+	return term, nil
 }
 
 func (r *reader) value() (*ast.Term, error) {

@@ -31,6 +31,8 @@ func (g *generator) access(path policy.Path, s *scope, mayBeUndefined bool) stri
 	expr := "input." + path.Root
 	for i, step := range path.Steps {
 		switch {
+		case i == 0 && path.Root == policy.ResultRoot:
+			expr = g.use("regent.check") + ".result_" + step.Key
 		case step.Kind == policy.EveryStep:
 			expr = g.bind(policy.Path{Root: path.Root, Steps: path.Steps[:i+1]}.String(), expr, s)
 		case step.Kind == policy.IndexStep:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
 )
@@ -27,6 +28,9 @@ type reads struct {
 	// facts has the keys of each kind, where "" stands for all. A key is false if
 	// it is only the program in another, as "git" is in "git push".
 	facts map[string]map[string]bool
+	// results is what the rules need done with a result, as resultsRule does.
+	results     pdp.ResultSupport
+	resultsRule string
 }
 
 func (r *reads) add(facts ...rego.Fact) {

@@ -24,6 +24,11 @@ var Schema []byte
 // and the log. It is not safe for concurrent use.
 type Facts struct {
 	*call.Call
+	// Result is nil unless the call's result is being checked, and could be read.
+	Result                 *call.Result
+	resultText, resultData *ast.Term
+	hasResultData          bool
+
 	maxShellBytes int
 	analyses      []*analysis
 	// logged is the first reading of the call's shell text that found commands.
@@ -42,6 +47,7 @@ var providers = []struct {
 	gather func(*Facts, compiler.Needs) *ast.Term
 }{
 	{"shell", shellFacts},
+	{"result", resultFacts},
 }
 
 // Input returns the call and the facts that a policy's rules need.
@@ -51,7 +57,7 @@ func (f *Facts) Input(needs compiler.Needs) *ast.Term {
 		{"session", ast.InternedTerm(f.Session)}, {"claims", f.Claims},
 	}...)
 	if f.Method != "" {
-		return append(input, field{"method", ast.InternedTerm(f.Method)}, field{"args", f.Args}).term()
+		return append(input, field{"method", ast.InternedTerm(f.Method)}, field{"args", f.Args}, field{"result", resultFacts(f, needs)}).term()
 	}
 	input = append(input, field{"tool", ast.InternedTerm(f.Tool)}, field{"args", f.Args})
 	for _, p := range providers {

@@ -47,6 +47,8 @@ func Parse(file string, data []byte) (*Document, source.List) {
 type loader struct {
 	jsonc.Checker
 	checkDeny, checkAllow func(pattern string) error
+	// hasResult is set inside the rules that may read a result.
+	hasResult bool
 }
 
 var documentShape = jsonc.Shape{

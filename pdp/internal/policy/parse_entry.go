@@ -117,6 +117,13 @@ func (l *loader) entry(n *jsonc.Node, shape *jsonc.Shape) *Entry {
 	return entry
 }
 
+// withResult runs read, in which paths may lead into the result.
+func (l *loader) withResult(read func()) {
+	l.hasResult = true
+	read()
+	l.hasResult = false
+}
+
 // path reads a path. Its Root is empty after an error.
 func (l *loader) path(n *jsonc.Node) Path {
 	if !l.Is(n, jsonc.String) {
@@ -125,6 +132,10 @@ func (l *loader) path(n *jsonc.Node) Path {
 	path, err := ParsePath(n.Text)
 	if err != nil {
 		l.Errorf(n, "%v", err)
+	}
+	if path.Root == ResultRoot && !l.hasResult {
+		l.Errorf(n, `path %s reads the result, which has not come yet; only "remember" and "results" can read it`, source.Quote(n.Text))
+		return Path{}
 	}
 	for _, step := range path.Steps {
 		if step.Key != "" && strings.Trim(step.Key, "0123456789") == "" && strings.Contains(n.Text, "."+step.Key) {

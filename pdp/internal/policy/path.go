@@ -46,6 +46,8 @@ const (
 const (
 	argsRoot   = "args"
 	claimsRoot = "claims"
+	// ResultRoot has the members "text" and "data".
+	ResultRoot = "result"
 )
 
 var (
@@ -73,7 +75,10 @@ func parsePath(text string) (Path, error) {
 		return Path{}, errors.New("is not valid UTF-8")
 	}
 	root, rest := cutName(text)
-	switch {
+	switch member, below := cutName(strings.TrimPrefix(rest, ".")); {
+	case root == ResultRoot && (member == "data" || member == "text" && below == ""):
+	case root == ResultRoot:
+		return Path{}, errors.New(`must be "result.text", or start with "result.data"`)
 	case !slices.Contains(roots, root):
 		return Path{}, unknownRoot(text)
 	case rest != "" && !slices.Contains(objectRoots, root):

@@ -26,6 +26,59 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// ResultSupport is what an enforcement point can do with a call's result.
+type ResultSupport int32
+
+const (
+	// It never calls CheckResult.
+	ResultSupport_RESULT_SUPPORT_UNSPECIFIED ResultSupport = 0
+	// It has a result checked before the agent's next call, but cannot change it.
+	ResultSupport_RESULT_SUPPORT_REPORTS ResultSupport = 1
+	// It gives the agent only what the check returns.
+	ResultSupport_RESULT_SUPPORT_REPLACES ResultSupport = 2
+)
+
+// Enum value maps for ResultSupport.
+var (
+	ResultSupport_name = map[int32]string{
+		0: "RESULT_SUPPORT_UNSPECIFIED",
+		1: "RESULT_SUPPORT_REPORTS",
+		2: "RESULT_SUPPORT_REPLACES",
+	}
+	ResultSupport_value = map[string]int32{
+		"RESULT_SUPPORT_UNSPECIFIED": 0,
+		"RESULT_SUPPORT_REPORTS":     1,
+		"RESULT_SUPPORT_REPLACES":    2,
+	}
+)
+
+func (x ResultSupport) Enum() *ResultSupport {
+	p := new(ResultSupport)
+	*p = x
+	return p
+}
+
+func (x ResultSupport) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ResultSupport) Descriptor() protoreflect.EnumDescriptor {
+	return file_regent_v1_decision_proto_enumTypes[0].Descriptor()
+}
+
+func (ResultSupport) Type() protoreflect.EnumType {
+	return &file_regent_v1_decision_proto_enumTypes[0]
+}
+
+func (x ResultSupport) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ResultSupport.Descriptor instead.
+func (ResultSupport) EnumDescriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{0}
+}
+
 // Verdict is the outcome of a decision.
 type Verdict int32
 
@@ -71,11 +124,11 @@ func (x Verdict) String() string {
 }
 
 func (Verdict) Descriptor() protoreflect.EnumDescriptor {
-	return file_regent_v1_decision_proto_enumTypes[0].Descriptor()
+	return file_regent_v1_decision_proto_enumTypes[1].Descriptor()
 }
 
 func (Verdict) Type() protoreflect.EnumType {
-	return &file_regent_v1_decision_proto_enumTypes[0]
+	return &file_regent_v1_decision_proto_enumTypes[1]
 }
 
 func (x Verdict) Number() protoreflect.EnumNumber {
@@ -84,7 +137,64 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_regent_v1_decision_proto_rawDescGZIP(), []int{0}
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{1}
+}
+
+// ResultAction is what to do with a result.
+type ResultAction int32
+
+const (
+	// Never sent. It does not pass the result.
+	ResultAction_RESULT_ACTION_UNSPECIFIED ResultAction = 0
+	// Give the agent the original.
+	ResultAction_RESULT_ACTION_PASS ResultAction = 1
+	// Give the agent the redacted copy.
+	ResultAction_RESULT_ACTION_REPLACE ResultAction = 2
+	// Give the agent the failed result, which has the reason.
+	ResultAction_RESULT_ACTION_WITHHOLD ResultAction = 3
+)
+
+// Enum value maps for ResultAction.
+var (
+	ResultAction_name = map[int32]string{
+		0: "RESULT_ACTION_UNSPECIFIED",
+		1: "RESULT_ACTION_PASS",
+		2: "RESULT_ACTION_REPLACE",
+		3: "RESULT_ACTION_WITHHOLD",
+	}
+	ResultAction_value = map[string]int32{
+		"RESULT_ACTION_UNSPECIFIED": 0,
+		"RESULT_ACTION_PASS":        1,
+		"RESULT_ACTION_REPLACE":     2,
+		"RESULT_ACTION_WITHHOLD":    3,
+	}
+)
+
+func (x ResultAction) Enum() *ResultAction {
+	p := new(ResultAction)
+	*p = x
+	return p
+}
+
+func (x ResultAction) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ResultAction) Descriptor() protoreflect.EnumDescriptor {
+	return file_regent_v1_decision_proto_enumTypes[2].Descriptor()
+}
+
+func (ResultAction) Type() protoreflect.EnumType {
+	return &file_regent_v1_decision_proto_enumTypes[2]
+}
+
+func (x ResultAction) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ResultAction.Descriptor instead.
+func (ResultAction) EnumDescriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{2}
 }
 
 // DecideRequest is one call from an agent.
@@ -122,7 +232,17 @@ type DecideRequest struct {
 	// command does in two environments. An approval serves only its own.
 	Instance string `protobuf:"bytes,12,opt,name=instance,proto3" json:"instance,omitempty"`
 	// What an enforcement point on the agent's own machine knows about the call.
-	Workspace     *Workspace `protobuf:"bytes,20,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	Workspace *Workspace `protobuf:"bytes,20,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	// What the enforcement point can do with the call's result. A call whose rules
+	// need more is denied.
+	Results ResultSupport `protobuf:"varint,21,opt,name=results,proto3,enum=regent.v1.ResultSupport" json:"results,omitempty"`
+	// A host, such as a coding agent, has the last word: an allowed call may not
+	// run, and with no_approval_request a held one may. Until a result shows that
+	// it ran, later calls are judged both ways.
+	HostDecides bool `protobuf:"varint,22,opt,name=host_decides,json=hostDecides,proto3" json:"host_decides,omitempty"`
+	// The host's own name for the call, unique for its grant. With it, a process
+	// that never saw the decision can report the result.
+	CallId        string `protobuf:"bytes,23,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -246,6 +366,27 @@ func (x *DecideRequest) GetWorkspace() *Workspace {
 		return x.Workspace
 	}
 	return nil
+}
+
+func (x *DecideRequest) GetResults() ResultSupport {
+	if x != nil {
+		return x.Results
+	}
+	return ResultSupport_RESULT_SUPPORT_UNSPECIFIED
+}
+
+func (x *DecideRequest) GetHostDecides() bool {
+	if x != nil {
+		return x.HostDecides
+	}
+	return false
+}
+
+func (x *DecideRequest) GetCallId() string {
+	if x != nil {
+		return x.CallId
+	}
+	return ""
 }
 
 // Workspace says where a coding agent works, and which files its tool uses. It
@@ -426,7 +567,10 @@ type DecideResponse struct {
 	RefundToken string `protobuf:"bytes,10,opt,name=refund_token,json=refundToken,proto3" json:"refund_token,omitempty"`
 	// Set when the call spent quota or used an approval. Refund it in place of
 	// refund_token if the call provably did not run. It is a secret too.
-	UndoToken     string `protobuf:"bytes,11,opt,name=undo_token,json=undoToken,proto3" json:"undo_token,omitempty"`
+	UndoToken string `protobuf:"bytes,11,opt,name=undo_token,json=undoToken,proto3" json:"undo_token,omitempty"`
+	// Set when the call's result is needed. Give it with the result to CheckResult,
+	// at any replica. Other results need no check.
+	ResultToken   string `protobuf:"bytes,12,opt,name=result_token,json=resultToken,proto3" json:"result_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -534,6 +678,13 @@ func (x *DecideResponse) GetRefundToken() string {
 func (x *DecideResponse) GetUndoToken() string {
 	if x != nil {
 		return x.UndoToken
+	}
+	return ""
+}
+
+func (x *DecideResponse) GetResultToken() string {
+	if x != nil {
+		return x.ResultToken
 	}
 	return ""
 }
@@ -850,11 +1001,333 @@ func (x *RefundResponse) GetRefunded() bool {
 	return false
 }
 
+// CheckResultRequest is what came of a call. One with no result_json, error_json
+// or unreadable was lost.
+type CheckResultRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The call as it was decided. Regent stores no arguments, so it needs them again.
+	Call *DecideRequest `protobuf:"bytes,1,opt,name=call,proto3" json:"call,omitempty"`
+	// The decision's result_token. It may be empty if the call has a call_id.
+	ResultToken string `protobuf:"bytes,2,opt,name=result_token,json=resultToken,proto3" json:"result_token,omitempty"`
+	// The MCP result, as the text of a JSON object.
+	ResultJson string `protobuf:"bytes,3,opt,name=result_json,json=resultJson,proto3" json:"result_json,omitempty"`
+	// The JSON-RPC error object that came in place of a result.
+	ErrorJson string `protobuf:"bytes,4,opt,name=error_json,json=errorJson,proto3" json:"error_json,omitempty"`
+	// Why a result that came cannot be given. It must not quote the result.
+	Unreadable string `protobuf:"bytes,5,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// The call is not over, as when its result names a task. Its later results are
+	// checked with the same token.
+	More          bool `protobuf:"varint,6,opt,name=more,proto3" json:"more,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckResultRequest) Reset() {
+	*x = CheckResultRequest{}
+	mi := &file_regent_v1_decision_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckResultRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckResultRequest) ProtoMessage() {}
+
+func (x *CheckResultRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_decision_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckResultRequest.ProtoReflect.Descriptor instead.
+func (*CheckResultRequest) Descriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *CheckResultRequest) GetCall() *DecideRequest {
+	if x != nil {
+		return x.Call
+	}
+	return nil
+}
+
+func (x *CheckResultRequest) GetResultToken() string {
+	if x != nil {
+		return x.ResultToken
+	}
+	return ""
+}
+
+func (x *CheckResultRequest) GetResultJson() string {
+	if x != nil {
+		return x.ResultJson
+	}
+	return ""
+}
+
+func (x *CheckResultRequest) GetErrorJson() string {
+	if x != nil {
+		return x.ErrorJson
+	}
+	return ""
+}
+
+func (x *CheckResultRequest) GetUnreadable() string {
+	if x != nil {
+		return x.Unreadable
+	}
+	return ""
+}
+
+func (x *CheckResultRequest) GetMore() bool {
+	if x != nil {
+		return x.More
+	}
+	return false
+}
+
+// CheckResultResponse says what the agent is to get.
+type CheckResultResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whether the original may pass.
+	Action ResultAction `protobuf:"varint,1,opt,name=action,proto3,enum=regent.v1.ResultAction" json:"action,omitempty"`
+	// The MCP result to give in place of the original.
+	ResultJson string `protobuf:"bytes,2,opt,name=result_json,json=resultJson,proto3" json:"result_json,omitempty"`
+	// The JSON-RPC error object to give in place of the original.
+	ErrorJson string `protobuf:"bytes,3,opt,name=error_json,json=errorJson,proto3" json:"error_json,omitempty"`
+	// Why the result is withheld, written for the agent.
+	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	// What changed the result, as DecideResponse.rule would name it.
+	Rule string `protobuf:"bytes,5,opt,name=rule,proto3" json:"rule,omitempty"`
+	// The policy that the rule belongs to.
+	Policy string `protobuf:"bytes,6,opt,name=policy,proto3" json:"policy,omitempty"`
+	// The revision of that policy.
+	PolicyRevision string `protobuf:"bytes,7,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *CheckResultResponse) Reset() {
+	*x = CheckResultResponse{}
+	mi := &file_regent_v1_decision_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckResultResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckResultResponse) ProtoMessage() {}
+
+func (x *CheckResultResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_decision_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckResultResponse.ProtoReflect.Descriptor instead.
+func (*CheckResultResponse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *CheckResultResponse) GetAction() ResultAction {
+	if x != nil {
+		return x.Action
+	}
+	return ResultAction_RESULT_ACTION_UNSPECIFIED
+}
+
+func (x *CheckResultResponse) GetResultJson() string {
+	if x != nil {
+		return x.ResultJson
+	}
+	return ""
+}
+
+func (x *CheckResultResponse) GetErrorJson() string {
+	if x != nil {
+		return x.ErrorJson
+	}
+	return ""
+}
+
+func (x *CheckResultResponse) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *CheckResultResponse) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
+}
+
+func (x *CheckResultResponse) GetPolicy() string {
+	if x != nil {
+		return x.Policy
+	}
+	return ""
+}
+
+func (x *CheckResultResponse) GetPolicyRevision() string {
+	if x != nil {
+		return x.PolicyRevision
+	}
+	return ""
+}
+
+// ReportPromptRequest names a caller, as DecideRequest does, and its user's message.
+type ReportPromptRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What the user wrote.
+	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// Any of the caller's servers. Empty means "default".
+	Server string `protobuf:"bytes,2,opt,name=server,proto3" json:"server,omitempty"`
+	// The caller's identity. Empty means "default".
+	Grant string `protobuf:"bytes,3,opt,name=grant,proto3" json:"grant,omitempty"`
+	// The session, if there is one.
+	Session string `protobuf:"bytes,4,opt,name=session,proto3" json:"session,omitempty"`
+	// The caller's verified claims.
+	Claims *structpb.Struct `protobuf:"bytes,5,opt,name=claims,proto3" json:"claims,omitempty"`
+	// The claims as the text of a JSON object. Giving both this and claims is an
+	// INVALID_ARGUMENT error.
+	ClaimsJson    string `protobuf:"bytes,6,opt,name=claims_json,json=claimsJson,proto3" json:"claims_json,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportPromptRequest) Reset() {
+	*x = ReportPromptRequest{}
+	mi := &file_regent_v1_decision_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportPromptRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportPromptRequest) ProtoMessage() {}
+
+func (x *ReportPromptRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_decision_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportPromptRequest.ProtoReflect.Descriptor instead.
+func (*ReportPromptRequest) Descriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ReportPromptRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *ReportPromptRequest) GetServer() string {
+	if x != nil {
+		return x.Server
+	}
+	return ""
+}
+
+func (x *ReportPromptRequest) GetGrant() string {
+	if x != nil {
+		return x.Grant
+	}
+	return ""
+}
+
+func (x *ReportPromptRequest) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+func (x *ReportPromptRequest) GetClaims() *structpb.Struct {
+	if x != nil {
+		return x.Claims
+	}
+	return nil
+}
+
+func (x *ReportPromptRequest) GetClaimsJson() string {
+	if x != nil {
+		return x.ClaimsJson
+	}
+	return ""
+}
+
+// ReportPromptResponse says that the message is remembered wherever a rule reads it.
+type ReportPromptResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportPromptResponse) Reset() {
+	*x = ReportPromptResponse{}
+	mi := &file_regent_v1_decision_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportPromptResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportPromptResponse) ProtoMessage() {}
+
+func (x *ReportPromptResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_decision_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportPromptResponse.ProtoReflect.Descriptor instead.
+func (*ReportPromptResponse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{12}
+}
+
 var File_regent_v1_decision_proto protoreflect.FileDescriptor
 
 const file_regent_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x18regent/v1/decision.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xcc\x03\n" +
+	"\x18regent/v1/decision.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xbc\x04\n" +
 	"\rDecideRequest\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x125\n" +
 	"\targuments\x18\x02 \x01(\v2\x17.google.protobuf.StructR\targuments\x12%\n" +
@@ -870,7 +1343,10 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	" \x01(\tR\x06method\x12.\n" +
 	"\x13no_approval_request\x18\v \x01(\bR\x11noApprovalRequest\x12\x1a\n" +
 	"\binstance\x18\f \x01(\tR\binstance\x122\n" +
-	"\tworkspace\x18\x14 \x01(\v2\x14.regent.v1.WorkspaceR\tworkspace\"\x80\x01\n" +
+	"\tworkspace\x18\x14 \x01(\v2\x14.regent.v1.WorkspaceR\tworkspace\x122\n" +
+	"\aresults\x18\x15 \x01(\x0e2\x18.regent.v1.ResultSupportR\aresults\x12!\n" +
+	"\fhost_decides\x18\x16 \x01(\bR\vhostDecides\x12\x17\n" +
+	"\acall_id\x18\x17 \x01(\tR\x06callId\"\x80\x01\n" +
 	"\tWorkspace\x12\x1a\n" +
 	"\bprojects\x18\x01 \x03(\tR\bprojects\x12\x10\n" +
 	"\x03dir\x18\x02 \x01(\tR\x03dir\x12(\n" +
@@ -880,7 +1356,7 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	"\x06access\x18\x01 \x01(\tR\x06access\x12\x12\n" +
 	"\x04path\x18\x02 \x01(\tR\x04path\x12\x12\n" +
 	"\x04tree\x18\x03 \x01(\bR\x04tree\x12\x12\n" +
-	"\x04glob\x18\x04 \x01(\bR\x04glob\"\x9f\x03\n" +
+	"\x04glob\x18\x04 \x01(\bR\x04glob\"\xc2\x03\n" +
 	"\x0eDecideResponse\x12,\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x12.regent.v1.VerdictR\averdict\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x16\n" +
@@ -897,7 +1373,8 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	"\frefund_token\x18\n" +
 	" \x01(\tB\x03\x80\x01\x01R\vrefundToken\x12\"\n" +
 	"\n" +
-	"undo_token\x18\v \x01(\tB\x03\x80\x01\x01R\tundoToken\"\xa1\x01\n" +
+	"undo_token\x18\v \x01(\tB\x03\x80\x01\x01R\tundoToken\x12!\n" +
+	"\fresult_token\x18\f \x01(\tR\vresultToken\"\xa1\x01\n" +
 	"\x05Quota\x12\x12\n" +
 	"\x04rule\x18\x01 \x01(\tR\x04rule\x12\x18\n" +
 	"\acounter\x18\x02 \x01(\tR\acounter\x12\x10\n" +
@@ -918,17 +1395,58 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	"\rRefundRequest\x12&\n" +
 	"\frefund_token\x18\x01 \x01(\tB\x03\x80\x01\x01R\vrefundToken\",\n" +
 	"\x0eRefundResponse\x12\x1a\n" +
-	"\brefunded\x18\x01 \x01(\bR\brefunded*\x80\x01\n" +
+	"\brefunded\x18\x01 \x01(\bR\brefunded\"\xe3\x01\n" +
+	"\x12CheckResultRequest\x12,\n" +
+	"\x04call\x18\x01 \x01(\v2\x18.regent.v1.DecideRequestR\x04call\x12!\n" +
+	"\fresult_token\x18\x02 \x01(\tR\vresultToken\x12$\n" +
+	"\vresult_json\x18\x03 \x01(\tB\x03\x80\x01\x01R\n" +
+	"resultJson\x12\"\n" +
+	"\n" +
+	"error_json\x18\x04 \x01(\tB\x03\x80\x01\x01R\terrorJson\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x05 \x01(\tR\n" +
+	"unreadable\x12\x12\n" +
+	"\x04more\x18\x06 \x01(\bR\x04more\"\xf3\x01\n" +
+	"\x13CheckResultResponse\x12/\n" +
+	"\x06action\x18\x01 \x01(\x0e2\x17.regent.v1.ResultActionR\x06action\x12\x1f\n" +
+	"\vresult_json\x18\x02 \x01(\tR\n" +
+	"resultJson\x12\x1d\n" +
+	"\n" +
+	"error_json\x18\x03 \x01(\tR\terrorJson\x12\x16\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\x12\x12\n" +
+	"\x04rule\x18\x05 \x01(\tR\x04rule\x12\x16\n" +
+	"\x06policy\x18\x06 \x01(\tR\x06policy\x12'\n" +
+	"\x0fpolicy_revision\x18\a \x01(\tR\x0epolicyRevision\"\xc8\x01\n" +
+	"\x13ReportPromptRequest\x12\x17\n" +
+	"\x04text\x18\x01 \x01(\tB\x03\x80\x01\x01R\x04text\x12\x16\n" +
+	"\x06server\x18\x02 \x01(\tR\x06server\x12\x14\n" +
+	"\x05grant\x18\x03 \x01(\tR\x05grant\x12\x18\n" +
+	"\asession\x18\x04 \x01(\tR\asession\x12/\n" +
+	"\x06claims\x18\x05 \x01(\v2\x17.google.protobuf.StructR\x06claims\x12\x1f\n" +
+	"\vclaims_json\x18\x06 \x01(\tR\n" +
+	"claimsJson\"\x16\n" +
+	"\x14ReportPromptResponse*h\n" +
+	"\rResultSupport\x12\x1e\n" +
+	"\x1aRESULT_SUPPORT_UNSPECIFIED\x10\x00\x12\x1a\n" +
+	"\x16RESULT_SUPPORT_REPORTS\x10\x01\x12\x1b\n" +
+	"\x17RESULT_SUPPORT_REPLACES\x10\x02*\x80\x01\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rVERDICT_ALLOW\x10\x01\x12\x10\n" +
 	"\fVERDICT_DENY\x10\x02\x12\x18\n" +
 	"\x14VERDICT_RATE_LIMITED\x10\x03\x12\x1d\n" +
-	"\x19VERDICT_APPROVAL_REQUIRED\x10\x042\xe2\x01\n" +
+	"\x19VERDICT_APPROVAL_REQUIRED\x10\x04*|\n" +
+	"\fResultAction\x12\x1d\n" +
+	"\x19RESULT_ACTION_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12RESULT_ACTION_PASS\x10\x01\x12\x19\n" +
+	"\x15RESULT_ACTION_REPLACE\x10\x02\x12\x1a\n" +
+	"\x16RESULT_ACTION_WITHHOLD\x10\x032\x81\x03\n" +
 	"\x0fDecisionService\x12=\n" +
 	"\x06Decide\x12\x18.regent.v1.DecideRequest\x1a\x19.regent.v1.DecideResponse\x12Q\n" +
 	"\vFilterTools\x12\x1d.regent.v1.FilterToolsRequest\x1a\x1e.regent.v1.FilterToolsResponse\"\x03\x90\x02\x01\x12=\n" +
-	"\x06Refund\x12\x18.regent.v1.RefundRequest\x1a\x19.regent.v1.RefundResponseB:Z8github.com/regent/regent/proto/regent/v1;regentv1b\x06proto3"
+	"\x06Refund\x12\x18.regent.v1.RefundRequest\x1a\x19.regent.v1.RefundResponse\x12L\n" +
+	"\vCheckResult\x12\x1d.regent.v1.CheckResultRequest\x1a\x1e.regent.v1.CheckResultResponse\x12O\n" +
+	"\fReportPrompt\x12\x1e.regent.v1.ReportPromptRequest\x1a\x1f.regent.v1.ReportPromptResponseB:Z8github.com/regent/regent/proto/regent/v1;regentv1b\x06proto3"
 
 var (
 	file_regent_v1_decision_proto_rawDescOnce sync.Once
@@ -942,43 +1460,57 @@ func file_regent_v1_decision_proto_rawDescGZIP() []byte {
 	return file_regent_v1_decision_proto_rawDescData
 }
 
-var file_regent_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_regent_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_regent_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_regent_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_regent_v1_decision_proto_goTypes = []any{
-	(Verdict)(0),                // 0: regent.v1.Verdict
-	(*DecideRequest)(nil),       // 1: regent.v1.DecideRequest
-	(*Workspace)(nil),           // 2: regent.v1.Workspace
-	(*FileUse)(nil),             // 3: regent.v1.FileUse
-	(*DecideResponse)(nil),      // 4: regent.v1.DecideResponse
-	(*Quota)(nil),               // 5: regent.v1.Quota
-	(*FilterToolsRequest)(nil),  // 6: regent.v1.FilterToolsRequest
-	(*FilterToolsResponse)(nil), // 7: regent.v1.FilterToolsResponse
-	(*RefundRequest)(nil),       // 8: regent.v1.RefundRequest
-	(*RefundResponse)(nil),      // 9: regent.v1.RefundResponse
-	(*structpb.Struct)(nil),     // 10: google.protobuf.Struct
-	(*durationpb.Duration)(nil), // 11: google.protobuf.Duration
+	(ResultSupport)(0),           // 0: regent.v1.ResultSupport
+	(Verdict)(0),                 // 1: regent.v1.Verdict
+	(ResultAction)(0),            // 2: regent.v1.ResultAction
+	(*DecideRequest)(nil),        // 3: regent.v1.DecideRequest
+	(*Workspace)(nil),            // 4: regent.v1.Workspace
+	(*FileUse)(nil),              // 5: regent.v1.FileUse
+	(*DecideResponse)(nil),       // 6: regent.v1.DecideResponse
+	(*Quota)(nil),                // 7: regent.v1.Quota
+	(*FilterToolsRequest)(nil),   // 8: regent.v1.FilterToolsRequest
+	(*FilterToolsResponse)(nil),  // 9: regent.v1.FilterToolsResponse
+	(*RefundRequest)(nil),        // 10: regent.v1.RefundRequest
+	(*RefundResponse)(nil),       // 11: regent.v1.RefundResponse
+	(*CheckResultRequest)(nil),   // 12: regent.v1.CheckResultRequest
+	(*CheckResultResponse)(nil),  // 13: regent.v1.CheckResultResponse
+	(*ReportPromptRequest)(nil),  // 14: regent.v1.ReportPromptRequest
+	(*ReportPromptResponse)(nil), // 15: regent.v1.ReportPromptResponse
+	(*structpb.Struct)(nil),      // 16: google.protobuf.Struct
+	(*durationpb.Duration)(nil),  // 17: google.protobuf.Duration
 }
 var file_regent_v1_decision_proto_depIdxs = []int32{
-	10, // 0: regent.v1.DecideRequest.arguments:type_name -> google.protobuf.Struct
-	10, // 1: regent.v1.DecideRequest.claims:type_name -> google.protobuf.Struct
-	2,  // 2: regent.v1.DecideRequest.workspace:type_name -> regent.v1.Workspace
-	3,  // 3: regent.v1.Workspace.files:type_name -> regent.v1.FileUse
-	0,  // 4: regent.v1.DecideResponse.verdict:type_name -> regent.v1.Verdict
-	11, // 5: regent.v1.DecideResponse.retry_after:type_name -> google.protobuf.Duration
-	5,  // 6: regent.v1.DecideResponse.quotas:type_name -> regent.v1.Quota
-	11, // 7: regent.v1.Quota.reset_after:type_name -> google.protobuf.Duration
-	10, // 8: regent.v1.FilterToolsRequest.claims:type_name -> google.protobuf.Struct
-	1,  // 9: regent.v1.DecisionService.Decide:input_type -> regent.v1.DecideRequest
-	6,  // 10: regent.v1.DecisionService.FilterTools:input_type -> regent.v1.FilterToolsRequest
-	8,  // 11: regent.v1.DecisionService.Refund:input_type -> regent.v1.RefundRequest
-	4,  // 12: regent.v1.DecisionService.Decide:output_type -> regent.v1.DecideResponse
-	7,  // 13: regent.v1.DecisionService.FilterTools:output_type -> regent.v1.FilterToolsResponse
-	9,  // 14: regent.v1.DecisionService.Refund:output_type -> regent.v1.RefundResponse
-	12, // [12:15] is the sub-list for method output_type
-	9,  // [9:12] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	16, // 0: regent.v1.DecideRequest.arguments:type_name -> google.protobuf.Struct
+	16, // 1: regent.v1.DecideRequest.claims:type_name -> google.protobuf.Struct
+	4,  // 2: regent.v1.DecideRequest.workspace:type_name -> regent.v1.Workspace
+	0,  // 3: regent.v1.DecideRequest.results:type_name -> regent.v1.ResultSupport
+	5,  // 4: regent.v1.Workspace.files:type_name -> regent.v1.FileUse
+	1,  // 5: regent.v1.DecideResponse.verdict:type_name -> regent.v1.Verdict
+	17, // 6: regent.v1.DecideResponse.retry_after:type_name -> google.protobuf.Duration
+	7,  // 7: regent.v1.DecideResponse.quotas:type_name -> regent.v1.Quota
+	17, // 8: regent.v1.Quota.reset_after:type_name -> google.protobuf.Duration
+	16, // 9: regent.v1.FilterToolsRequest.claims:type_name -> google.protobuf.Struct
+	3,  // 10: regent.v1.CheckResultRequest.call:type_name -> regent.v1.DecideRequest
+	2,  // 11: regent.v1.CheckResultResponse.action:type_name -> regent.v1.ResultAction
+	16, // 12: regent.v1.ReportPromptRequest.claims:type_name -> google.protobuf.Struct
+	3,  // 13: regent.v1.DecisionService.Decide:input_type -> regent.v1.DecideRequest
+	8,  // 14: regent.v1.DecisionService.FilterTools:input_type -> regent.v1.FilterToolsRequest
+	10, // 15: regent.v1.DecisionService.Refund:input_type -> regent.v1.RefundRequest
+	12, // 16: regent.v1.DecisionService.CheckResult:input_type -> regent.v1.CheckResultRequest
+	14, // 17: regent.v1.DecisionService.ReportPrompt:input_type -> regent.v1.ReportPromptRequest
+	6,  // 18: regent.v1.DecisionService.Decide:output_type -> regent.v1.DecideResponse
+	9,  // 19: regent.v1.DecisionService.FilterTools:output_type -> regent.v1.FilterToolsResponse
+	11, // 20: regent.v1.DecisionService.Refund:output_type -> regent.v1.RefundResponse
+	13, // 21: regent.v1.DecisionService.CheckResult:output_type -> regent.v1.CheckResultResponse
+	15, // 22: regent.v1.DecisionService.ReportPrompt:output_type -> regent.v1.ReportPromptResponse
+	18, // [18:23] is the sub-list for method output_type
+	13, // [13:18] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_regent_v1_decision_proto_init() }
@@ -991,8 +1523,8 @@ func file_regent_v1_decision_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_regent_v1_decision_proto_rawDesc), len(file_regent_v1_decision_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   9,
+			NumEnums:      3,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,9 +22,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	DecisionService_Decide_FullMethodName      = "/regent.v1.DecisionService/Decide"
-	DecisionService_FilterTools_FullMethodName = "/regent.v1.DecisionService/FilterTools"
-	DecisionService_Refund_FullMethodName      = "/regent.v1.DecisionService/Refund"
+	DecisionService_Decide_FullMethodName       = "/regent.v1.DecisionService/Decide"
+	DecisionService_FilterTools_FullMethodName  = "/regent.v1.DecisionService/FilterTools"
+	DecisionService_Refund_FullMethodName       = "/regent.v1.DecisionService/Refund"
+	DecisionService_CheckResult_FullMethodName  = "/regent.v1.DecisionService/CheckResult"
+	DecisionService_ReportPrompt_FullMethodName = "/regent.v1.DecisionService/ReportPrompt"
 )
 
 // DecisionServiceClient is the client API for DecisionService service.
@@ -44,6 +46,13 @@ type DecisionServiceClient interface {
 	// Refund gives back what an allowed call took: its quota for its
 	// refund_token, and its approval too for its undo_token.
 	Refund(ctx context.Context, in *RefundRequest, opts ...grpc.CallOption) (*RefundResponse, error)
+	// CheckResult stores what a tool's result teaches, and says what the agent is
+	// to get. Call it when a decision has a result_token. Give the agent the
+	// original on RESULT_ACTION_PASS alone, and never on an RPC error.
+	CheckResult(ctx context.Context, in *CheckResultRequest, opts ...grpc.CallOption) (*CheckResultResponse, error)
+	// ReportPrompt remembers the words and hosts of a message that the user wrote,
+	// for the caller's policies on every server. Never give it an agent's text.
+	ReportPrompt(ctx context.Context, in *ReportPromptRequest, opts ...grpc.CallOption) (*ReportPromptResponse, error)
 }
 
 type decisionServiceClient struct {
@@ -84,6 +93,26 @@ func (c *decisionServiceClient) Refund(ctx context.Context, in *RefundRequest, o
 	return out, nil
 }
 
+func (c *decisionServiceClient) CheckResult(ctx context.Context, in *CheckResultRequest, opts ...grpc.CallOption) (*CheckResultResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckResultResponse)
+	err := c.cc.Invoke(ctx, DecisionService_CheckResult_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *decisionServiceClient) ReportPrompt(ctx context.Context, in *ReportPromptRequest, opts ...grpc.CallOption) (*ReportPromptResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReportPromptResponse)
+	err := c.cc.Invoke(ctx, DecisionService_ReportPrompt_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DecisionServiceServer is the server API for DecisionService service.
 // All implementations must embed UnimplementedDecisionServiceServer
 // for forward compatibility.
@@ -101,6 +130,13 @@ type DecisionServiceServer interface {
 	// Refund gives back what an allowed call took: its quota for its
 	// refund_token, and its approval too for its undo_token.
 	Refund(context.Context, *RefundRequest) (*RefundResponse, error)
+	// CheckResult stores what a tool's result teaches, and says what the agent is
+	// to get. Call it when a decision has a result_token. Give the agent the
+	// original on RESULT_ACTION_PASS alone, and never on an RPC error.
+	CheckResult(context.Context, *CheckResultRequest) (*CheckResultResponse, error)
+	// ReportPrompt remembers the words and hosts of a message that the user wrote,
+	// for the caller's policies on every server. Never give it an agent's text.
+	ReportPrompt(context.Context, *ReportPromptRequest) (*ReportPromptResponse, error)
 	mustEmbedUnimplementedDecisionServiceServer()
 }
 
@@ -119,6 +155,12 @@ func (UnimplementedDecisionServiceServer) FilterTools(context.Context, *FilterTo
 }
 func (UnimplementedDecisionServiceServer) Refund(context.Context, *RefundRequest) (*RefundResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Refund not implemented")
+}
+func (UnimplementedDecisionServiceServer) CheckResult(context.Context, *CheckResultRequest) (*CheckResultResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckResult not implemented")
+}
+func (UnimplementedDecisionServiceServer) ReportPrompt(context.Context, *ReportPromptRequest) (*ReportPromptResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReportPrompt not implemented")
 }
 func (UnimplementedDecisionServiceServer) mustEmbedUnimplementedDecisionServiceServer() {}
 func (UnimplementedDecisionServiceServer) testEmbeddedByValue()                         {}
@@ -195,6 +237,42 @@ func _DecisionService_Refund_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DecisionService_CheckResult_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckResultRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).CheckResult(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_CheckResult_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).CheckResult(ctx, req.(*CheckResultRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DecisionService_ReportPrompt_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReportPromptRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).ReportPrompt(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_ReportPrompt_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).ReportPrompt(ctx, req.(*ReportPromptRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DecisionService_ServiceDesc is the grpc.ServiceDesc for DecisionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -213,6 +291,14 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Refund",
 			Handler:    _DecisionService_Refund_Handler,
+		},
+		{
+			MethodName: "CheckResult",
+			Handler:    _DecisionService_CheckResult_Handler,
+		},
+		{
+			MethodName: "ReportPrompt",
+			Handler:    _DecisionService_ReportPrompt_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
