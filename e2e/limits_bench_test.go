@@ -38,16 +38,34 @@ func measured(b *testing.B, policy string) map[string]sendFunc {
 	return transportsOf(b, s)
 }
 
-// denseCall is within the limit on size, and takes the most memory to read.
+// denseCall is within the limits on size and values, and takes the most memory to read.
 func denseCall() suiteCall {
 	const element = `{"":{"":{"":0}}}`
-	return suiteCall{name: "elements, far", tool: "pay", arguments: amountsOf(element, (pdp.DefaultMaxRequestBytes-500)/len(element+",")), says: "Denied"}
+	return suiteCall{name: "elements, far", tool: "pay", arguments: amountsOf(element, pdp.MaxJSONValues/7-10), says: "Denied"}
+}
+
+// BenchmarkLarge sends large calls that must be allowed within the default deadline.
+func BenchmarkLarge(b *testing.B) {
+	for _, call := range append(largeOrdinary(),
+		suiteCall{name: "the largest body", tool: "read", arguments: objectWithText(pdp.DefaultMaxRequestBytes - 500)},
+		suiteCall{name: "the longest list", tool: "pay", arguments: amountsOf("1", 100_000)},
+	) {
+		b.Run(call.name, func(b *testing.B) {
+			send := measured(b, limitsPolicy)["ext_authz"]
+			for b.Loop() {
+				if denial := must(send(b.Context(), call)); denial != "" {
+					b.Fatal(denial)
+				}
+			}
+		})
+	}
 }
 
 // BenchmarkRefusal sends a call past each limit through ext_authz, where it is
 // parsed twice. On a busy machine the deadline may come before the limit.
 func BenchmarkRefusal(b *testing.B) {
-	for _, call := range append(pastLimits(), denseCall(), slowCall) {
+	syntax := suiteCall{name: "shell syntax, far", tool: "run", arguments: commandOf("echo " + strings.Repeat("$a", pdp.DefaultMaxShellBytes/2-3)), says: "limit on work"}
+	for _, call := range append(pastLimits(pdp.DefaultMaxRequestBytes), syntax, denseCall(), slowCall) {
 		b.Run(call.name, func(b *testing.B) {
 			policy := limitsPolicy
 			if call.name == slowCall.name {
@@ -73,23 +91,28 @@ func BenchmarkRefusal(b *testing.B) {
 	})
 }
 
-// BenchmarkFlood sends 200 calls of 4 MiB at once, spread over the ways in. Each
-// must get an answer.
+// BenchmarkFlood sends large calls at once, spread over the ways in: 200 of about
+// 4 MiB, or 32 of the largest. Each must get an answer.
 func BenchmarkFlood(b *testing.B) {
-	text := suiteCall{tool: "read", arguments: objectWithText(pdp.DefaultMaxRequestBytes - 500)}
+	text := suiteCall{tool: "read", arguments: objectWithText(4 << 20)}
+	largest := suiteCall{tool: "read", arguments: objectWithText(pdp.DefaultMaxRequestBytes - 500)}
 	var members strings.Builder
-	for i := 0; members.Len() < pdp.DefaultMaxRequestBytes-500; i++ {
+	for i := 0; members.Len() < 4<<20; i++ {
 		fmt.Fprintf(&members, `"%x":0,`, i)
 	}
 	keys := suiteCall{tool: "read", arguments: "{" + members.String() + `"":0}`}
-	for name, call := range map[string]suiteCall{"text": text, "keys": keys, "dense": denseCall()} {
+	for name, call := range map[string]suiteCall{"text": text, "keys": keys, "dense": denseCall(), "largest": largest} {
 		b.Run(name, func(b *testing.B) {
 			transports := measured(b, limitsPolicy)
+			each := 50
+			if name == "largest" {
+				each = 8
+			}
 			var overloaded atomic.Int64
 			for b.Loop() {
 				var flood sync.WaitGroup
 				for via, send := range transports {
-					for range 50 {
+					for range each {
 						flood.Go(func() {
 							if denial, err := send(b.Context(), call); err != nil {
 								b.Errorf("%s: %v", via, err)

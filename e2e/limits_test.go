@@ -24,19 +24,22 @@ var (
 	slowCall = suiteCall{name: "deadline", tool: "pay", arguments: amountsOf("1", 2000), says: "deadline of "}
 )
 
-// pastLimits has a call past each limit, at its default, and how the refusal names it.
-func pastLimits() []suiteCall {
+// pastLimits has a call past each limit, and how the refusal names it.
+func pastLimits(maxBytes int) []suiteCall {
+	tooLarge := fmt.Sprintf("limit of %d bytes (--max-request-bytes)", maxBytes)
 	return []suiteCall{
-		{name: "request body", tool: "read", arguments: objectWithText(pdp.DefaultMaxRequestBytes), says: "limit of 4194304 bytes"},
-		{name: "request body, far", tool: "read", arguments: objectWithText(4*pdp.DefaultMaxRequestBytes - 4096), says: "limit of 4194304 bytes"},
-		{name: "shell text", tool: "run", arguments: commandOf(strings.Repeat("x", pdp.DefaultMaxShellBytes+1)), says: "limit of 262144 bytes"},
+		{name: "request body", tool: "read", arguments: objectWithText(maxBytes), says: tooLarge},
+		{name: "request body, far", tool: "read", arguments: objectWithText(2*maxBytes - 4096), says: tooLarge},
+		{name: "values", tool: "read", arguments: amountsOf("1", pdp.MaxJSONValues), says: "limit of 2000000 values"},
+		{name: "shell text", tool: "run", arguments: commandOf(strings.Repeat("x", pdp.DefaultMaxShellBytes+1)), says: "limit of 2097152 bytes (--max-shell-bytes)"},
 		{name: "JSON depth", tool: "read", arguments: nestedObjects(pdp.MaxJSONDepth + 1), says: "limit of 128 levels"},
 		{name: "JSON depth, far", tool: "read", arguments: nestedObjects(500_000), says: "limit of 128 levels"},
 		{name: "shell depth", tool: "run", arguments: nestedCommands(65), says: "limit of 64 levels"},
 		{name: "shell depth, far", tool: "run", arguments: nestedCommands(30_000), says: "limit of 64 levels"},
+		{name: "shell syntax", tool: "run", arguments: commandOf("echo " + strings.Repeat("$a", 160_000)), says: "limit on work"},
 		{name: "commands", tool: "run", arguments: commandOf(strings.Repeat("ls;", 2001)), says: "limit of 2000 commands"},
 		{name: "commands, far", tool: "run", arguments: commandOf(strings.Repeat("ls;", 85_000)), says: "limit of 2000 commands"},
-		{name: "elements", tool: "pay", arguments: amountsOf("1", 2001), says: "at most 2,000 elements"},
+		{name: "elements", tool: "pay", arguments: amountsOf("1", 100_001), says: "at most 100,000 elements"},
 		{name: "digits", tool: "pay", arguments: amountsOf(strings.Repeat("9", 1<<20), 1), says: "more than 400 digits"},
 		{name: "exponent", tool: "pay", arguments: amountsOf("1e999999999", 1), says: "exponent beyond"},
 	}
@@ -116,12 +119,35 @@ func eventually(t testing.TB, what string, holds func() bool) {
 	}
 }
 
+// largeOrdinary has what agents really send, and the defaults must let through.
+func largeOrdinary() []suiteCall {
+	return []suiteCall{
+		{name: "an image", tool: "read", arguments: objectWithText(14 << 20)}, // 10 MB, in base64
+		{name: "a heredoc", tool: "run", arguments: commandOf("cat > data.csv <<'EOF'\n" + strings.Repeat("7,seven,0.7\n", 25_000) + "EOF\n")},
+		{name: "a list", tool: "pay", arguments: amountsOf("1", 3000)},
+	}
+}
+
+func TestLargeOrdinaryCallsOnEveryAdapter(t *testing.T) {
+	calls := largeOrdinary()
+	for name, open := range limitAdapters {
+		t.Run(name, func(t *testing.T) {
+			ask := open(t, []string{"--state", "memory", "-p", limitsPolicy, "--deadline", maxWait.String()})
+			for _, call := range calls {
+				if got, text := ask(t, call); got != pdp.Allow {
+					t.Errorf("%s: got %v, %.300q", call.name, got, text)
+				}
+			}
+		})
+	}
+}
+
 func TestEveryLimitOnEveryAdapter(t *testing.T) {
-	calls := pastLimits()
+	calls := pastLimits(4 << 20) // The default would only take longer.
 	for name, open := range limitAdapters {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			ask := open(t, []string{"--state", "memory", "-p", limitsPolicy, "--deadline", maxWait.String()})
+			ask := open(t, []string{"--state", "memory", "-p", limitsPolicy, "--deadline", maxWait.String(), "--max-request-bytes", "4MiB"})
 			for _, call := range calls {
 				ask.mustRefuse(t, call)
 				if got, text := ask(t, ordinaryCall); got != pdp.Allow {

@@ -41,7 +41,7 @@ func TestMetricsCountAndNoAgentAddsASeries(t *testing.T) {
 		send.expect(t, suiteCall{tool: "wire", arguments: `{"amount":200}`}, "approv")
 		send.expect(t, suiteCall{tool: "read", arguments: `{"a":1,"a":2}`}, "repeat")
 		send.expect(t, suiteCall{tool: "read", arguments: `{"a":1e999}`}, "exponent")
-		send.expect(t, pastLimits()[0], "limit")
+		send.expect(t, suiteCall{tool: "read", arguments: objectWithText(32 << 20)}, "limit")
 		for i := range 20 {
 			name := fmt.Sprint("secret", i)
 			send.expect(t, suiteCall{tool: name, arguments: fmt.Sprintf(`{%q:%[1]q}`, name)}, "does not allow",

@@ -6,11 +6,14 @@ import "time"
 // reason that names it.
 const (
 	// DefaultMaxRequestBytes bounds a request's body and a call's arguments.
-	DefaultMaxRequestBytes = 4 << 20
+	DefaultMaxRequestBytes = 32 << 20
 	// DefaultMaxShellBytes bounds the shell text of one call.
-	DefaultMaxShellBytes = 256 << 10
+	DefaultMaxShellBytes = 2 << 20
 	// DefaultDeadline bounds one decision: parsing, evaluation and the store.
 	DefaultDeadline = 750 * time.Millisecond
+	// MaxJSONValues bounds the values and keys in JSON, whose number, more than
+	// their size, sets the time and memory that reading takes.
+	MaxJSONValues = 2_000_000
 	// MaxJSONDepth bounds the nesting of arrays and objects.
 	MaxJSONDepth = 128
 )

@@ -99,7 +99,7 @@ func (s service) checkBody(r *http.Request, body []byte, readErr error) error {
 	case readErr != nil:
 		return errors.New("its body was cut short")
 	case len(body) > s.gate.Limit():
-		return tooLarge{fmt.Errorf("it is larger than the limit of %d bytes", s.gate.Limit())}
+		return tooLarge{fmt.Errorf("it is larger than the limit of %d bytes (--max-request-bytes)", s.gate.Limit())}
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ func (s service) batch(ctx context.Context, body []byte) (response, error) {
 	case len(b.Evaluations) > maxBatch:
 		return response{}, tooLarge{fmt.Errorf("it has more than the limit of %d evaluations", maxBatch)}
 	case b.expandedSize() > int64(s.gate.Limit()):
-		return response{}, tooLarge{fmt.Errorf("with its defaults written out it is larger than the limit of %d bytes", s.gate.Limit())}
+		return response{}, tooLarge{fmt.Errorf("with its defaults written out it is larger than the limit of %d bytes (--max-request-bytes)", s.gate.Limit())}
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 )
 
@@ -70,6 +71,9 @@ func (m members) holdsArguments() bool {
 // decode refuses repeated keys and invalid UTF-8, as the MCP reader does. Its
 // errors quote no value.
 func decode(data []byte, into any) error {
+	if err := source.CheckValues(data, pdp.MaxJSONValues); err != nil {
+		return err
+	}
 	err := json.Unmarshal(data, into)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {

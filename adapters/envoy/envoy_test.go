@@ -130,7 +130,7 @@ func TestBodilessRequestsPass(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	replaced := fmt.Sprintf(`method: "POST" size: %d body: '%s'`, len(call), strings.Replace(call, "!", "\uFFFD", 1))
-	oversized := `method: "POST" raw_body: '` + strings.Replace(call, "!", strings.Repeat("!", 5<<20), 1) + `'`
+	oversized := `method: "POST" raw_body: '` + strings.Replace(call, "!", strings.Repeat("!", 32<<20), 1) + `'`
 	tests := []struct {
 		name, http, attributes string
 		status                 int
@@ -142,7 +142,7 @@ func TestRefusals(t *testing.T) {
 		{"cut, in header_map", post + `header_map {headers {key: "x-envoy-auth-partial-body" raw_value: "true"}}`, "", 200, "cut short"},
 		{"cut by agentgateway", post + "size: -1 " + header("x-envoy-auth-partial-body", "false"), "", 200, "cut short"},
 		{"cut before the id", `method: "POST" body: "{" size: 9000`, "", 413, "cut short"},
-		{"too large", oversized, "", 200, "limit of 4194304 bytes"},
+		{"too large", oversized, "", 200, "limit of 33554432 bytes"},
 		{"replaced bytes", replaced, "", 200, "invalid UTF-8"},
 		{"a GET whose body was kept back", `method: "GET" size: 90`, "", 400, "must not have a body"},
 		{"a compressed body", post + header("content-encoding", "gzip"), "", 200, "Content-Encoding"},

@@ -110,7 +110,7 @@ func (h Hook) read(in io.Reader) ([]byte, error) {
 	case len(data) == 0:
 		return nil, errors.New("the request is empty")
 	case len(data) > limit:
-		return nil, fmt.Errorf("the request is larger than the limit of %d bytes", limit)
+		return nil, fmt.Errorf("the request is larger than the limit of %d bytes (--max-request-bytes)", limit)
 	}
 	return data, nil
 }

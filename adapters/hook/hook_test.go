@@ -209,7 +209,7 @@ func TestUnreadablePayloadsAreDenied(t *testing.T) {
 
 		`{"tool_name":"a","tool_input":{"regent_cwd":"/"}}`:                          `the arguments \"regent_cwd\" and \"regent_writes\" are reserved`,
 		`{"tool_input":` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + `}`: "the request's JSON is nested deeper than the limit of 128 levels",
-		`{"tool_name":"` + strings.Repeat("a", 1000) + `"}`:                          "the request is larger than the limit of 1000 bytes",
+		`{"tool_name":"` + strings.Repeat("a", 1000) + `"}`:                          "the request is larger than the limit of 1000 bytes (--max-request-bytes)",
 	} {
 		for _, host := range hook.Hosts() {
 			h := hook.Hook{Host: host, MaxRequestBytes: 1000, Open: opens(&pdptest.Decider{})}

@@ -87,7 +87,7 @@ func TestAContinuationMeetsTheNewPolicy(t *testing.T) {
 }
 
 func TestACallSurvivesASignInAndAQuestionOverHTTP(t *testing.T) {
-	for _, policy := range []string{onceADay} {
+	for _, policy := range []string{onceADay, onlyAsked} {
 		replies := make(chan http.HandlerFunc, 1)
 		e := newEngine(t, policy)
 		proxy := httpProxy(t, e, serve(t, func(w http.ResponseWriter, r *http.Request) { (<-replies)(w, r) }))

@@ -86,7 +86,7 @@ func TestLimitsOnRequests(t *testing.T) {
 	ofSize := func(n int) string { return fmt.Sprintf(form, strings.Repeat("x", n-len(form)+len("%s"))) }
 	for _, size := range []int{quiet.MaxRequestBytes + 1, 1 << 20} {
 		client.send(ofSize(size))
-		client.wantPart(`"id":7,"result":{"resultType":"complete","isError":true,"content":[{"type":"text","text":"Denied: The request is larger than the limit of 4096 bytes."`)
+		client.wantPart(`"id":7,"result":{"resultType":"complete","isError":true,"content":[{"type":"text","text":"Denied: The request is larger than the limit of 4096 bytes (--max-request-bytes)."`)
 	}
 	client.send(call(strconv.Quote(strings.Repeat("x", 2000)), "pay"))
 	client.wantPart("id is longer than the limit")

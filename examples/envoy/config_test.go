@@ -97,7 +97,7 @@ func checkFilter(t *testing.T, filter *extauthzv3.ExtAuthz) {
 }
 
 func TestValidationReachesNestedConfigurations(t *testing.T) {
-	broken := strings.Replace(read(t, "envoy.yaml"), "max_request_bytes: 4194304", "max_request_bytes: 0", 1)
+	broken := strings.Replace(read(t, "envoy.yaml"), "max_request_bytes: 33554432", "max_request_bytes: 0", 1)
 	if _, err := validate(broken); err == nil || !strings.Contains(err.Error(), "MaxRequestBytes") {
 		t.Errorf("got %v", err)
 	}

@@ -42,4 +42,4 @@ spec:
     failOpen: false
     statusOnError: 503 # needs Envoy Gateway 1.8; before that, drop it and clients get 403
     bodyToExtAuth:
-      maxRequestBytes: 4194304
+      maxRequestBytes: 33554432

@@ -51,7 +51,7 @@ static_resources:
                       # Clients keep their session on a 503, and not on the default 403.
                       status_on_error: {code: ServiceUnavailable}
                       with_request_body:
-                        max_request_bytes: 4194304
+                        max_request_bytes: 33554432
                         allow_partial_message: false
                         pack_as_bytes: true
                       encode_raw_headers: true

@@ -24,7 +24,7 @@ spec:
           failOpen: false
           statusOnError: "503"
           includeRequestBodyInCheck:
-            maxRequestBytes: 4194304
+            maxRequestBytes: 33554432
             allowPartialMessage: false
             packAsBytes: true
 ---

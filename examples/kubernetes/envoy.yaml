@@ -27,7 +27,7 @@ static_resources:
                       grpc_service: {envoy_grpc: {cluster_name: regent}, timeout: 2s}
                       failure_mode_allow: false
                       status_on_error: {code: ServiceUnavailable}
-                      with_request_body: {max_request_bytes: 4194304, allow_partial_message: false, pack_as_bytes: true}
+                      with_request_body: {max_request_bytes: 33554432, allow_partial_message: false, pack_as_bytes: true}
                       encode_raw_headers: true
                   - name: envoy.filters.http.router
                     typed_config: {"@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router}

@@ -26,7 +26,7 @@ http:
         # With "regent serve -c", each agent's credential gives its grant.
         address: http://127.0.0.1:9192/forward-auth/traefik?server=terminal
         forwardBody: true
-        maxBodySize: 4194304
+        maxBodySize: 33554432
         # Otherwise an agent could misstate its method, host and path.
         trustForwardHeader: false
         # Traefik drops these from the request, unless Regent's reply has them.

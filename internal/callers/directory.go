@@ -196,10 +196,10 @@ func Refuses(c *config.Config) func(*decisionlog.Record) bool {
 	}
 }
 
-// Translate returns a trusted caller's tool call as its policies see it.
+// Translate returns a trusted caller's call as its policies see it.
 func (d *Directory) Translate(call pdp.Call) (pdp.Call, error) {
 	scope, err := d.named(call.Caller)
-	if err == nil {
+	if err == nil && (call.Method == "" || call.Method == pdp.MethodCallTool) {
 		call.Server, call.Tool, err = scope.split(call.Tool)
 	}
 	return call, err

@@ -60,7 +60,7 @@ func Read(name string, in io.Reader, defaults Line, maxBytes int, use func(Line,
 // next returns a line, with any more that a comment runs on to, and the same text
 // with its comments blanked.
 func (r *reader) next(limit int) (text, plain []byte, err error) {
-	if text, err = r.appendLine(nil, limit); len(text) > limit || jsontext.Value(text).IsValid() {
+	if text, err = r.appendLine(nil, limit); len(text) > limit || isJSON(text) {
 		return text, text, err
 	}
 	plain, open := source.BlankComments(text)
@@ -72,6 +72,9 @@ func (r *reader) next(limit int) (text, plain []byte, err error) {
 	}
 	return text, plain, err
 }
+
+// isJSON leaves repeated keys for later, as looking for them is slow.
+func isJSON(text jsontext.Value) bool { return text.IsValid(jsontext.AllowDuplicateNames(true)) }
 
 // appendLine keeps no more of a long line than shows that it is past the limit.
 func (r *reader) appendLine(text []byte, limit int) ([]byte, error) {
@@ -94,7 +97,10 @@ func (r *reader) call(number int, text, plain []byte) error {
 	if len(text) > r.maxBytes {
 		return r.use(Line{}, fmt.Errorf("line %d is longer than the limit of %d bytes (--max-request-bytes)", number, r.maxBytes))
 	}
-	if jsontext.Value(plain).IsValid() {
+	if err := source.CheckValues(plain, pdp.MaxJSONValues); err != nil {
+		return r.use(Line{}, fmt.Errorf("in line %d, %w", number, err))
+	}
+	if isJSON(plain) {
 		text = plain
 	} else if value, problems := source.ParseJSON("", plain, maxDepth); problems == nil {
 		value.Standardize()

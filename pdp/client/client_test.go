@@ -104,7 +104,7 @@ func TestUnknownVerdictDenies(t *testing.T) {
 func TestUnsendableCallsAreDenied(t *testing.T) {
 	c := clientOf(t, &pdptest.Decider{}, Options{})
 	wantDenial(t, c.Decide(t.Context(), pdp.Call{Arguments: []byte("\xff")}), "invalid UTF-8 in the arguments")
-	wantDenial(t, c.Decide(t.Context(), pdp.Call{Arguments: make([]byte, 17<<20)}), "past a limit of the decision service")
+	wantDenial(t, c.Decide(t.Context(), pdp.Call{Arguments: make([]byte, 65<<20)}), "past a limit of the decision service")
 	c.Close()
 	wantDenial(t, c.Decide(t.Context(), pdp.Call{}), "cancelled")
 }

@@ -3,11 +3,13 @@ package engine
 import (
 	"bytes"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/regent/regent/internal/transport/budget"
+	"github.com/regent/regent/pdp/internal/policy"
 )
 
 // A call is weighed by the memory that deciding it may take, in bytes.
@@ -16,6 +18,8 @@ const (
 	callWeight = 32 << 10
 	// valueWeight is for each JSON value, and for each byte that may be shell text.
 	valueWeight = 128
+	// maxTextWeight is for what rules make of text that is not shell text.
+	maxTextWeight = 32 << 20
 
 	// Small calls have capacity of their own, so none waits for a large one.
 	smallCallBytes = 16 << 10
@@ -80,16 +84,31 @@ func (r *request) size() int { return len(r.Arguments) + len(r.Claims) }
 
 // reserve gives a request its share of memory. It may wait, but leaves the request half of
 // its time to be decided in.
-func (e *Engine) reserve(ctx context.Context, req *request) (budget.FairShare, error) {
-	pool, weight := e.capacity.small.memory, callWeight+valueWeight*int64(min(req.size(), e.options.MaxShellBytes))
+func (v *view) reserve(ctx context.Context, req *request) (budget.FairShare, error) {
+	pool, weight := v.capacity.small.memory, callWeight+valueWeight*int64(min(req.size(), v.options.MaxShellBytes))
 	switch {
-	case max(len(req.Arguments), len(req.Claims)) > e.options.MaxRequestBytes:
+	case max(len(req.Arguments), len(req.Claims)) > v.options.MaxRequestBytes:
 		return budget.FairShare{}, nil // It is refused for its size.
 	case req.size() > smallCallBytes:
-		pool = e.capacity.large.memory
+		if !readsShell(v.policies, req.Tool) {
+			weight = min(weight, maxTextWeight)
+		}
+		pool = v.capacity.large.memory
 		weight = min(largeCapacity, weight+int64(req.size())+valueWeight*(mostValues(req.Arguments)+mostValues(req.Claims)))
 	}
 	return pool.Take(ctx, req.Grant, weight, time.Until(req.deadline)/2)
+}
+
+// readsShell reports whether any caller's policy has a shell block for a tool.
+func readsShell(policies Policies, tool string) bool {
+	all := policies.enforced()
+	bindings, _ := policies.(Bindings)
+	for _, binding := range bindings {
+		all = slices.Concat(all, binding.Shadow)
+	}
+	return slices.ContainsFunc(all, func(p *Policy) bool {
+		return slices.ContainsFunc(p.document.Matching(tool), func(entry *policy.Entry) bool { return len(entry.Shell) > 0 })
+	})
 }
 
 // takeTurn waits, as reserve does, until a request may be judged. No turn is held while

@@ -24,15 +24,17 @@ func TestWorkInFlightIsBounded(t *testing.T) {
 	for name, tt := range map[string]struct {
 		fills, other string
 		// room is how many of them fit.
-		room int
+		room  int
+		rules string
 	}{
-		"by count": {"", heavy, 4096},
-		"by bytes": {heavy, light, 5},
+		"by count":      {"", heavy, 4096, `{}`},
+		"by bytes":      {heavy, light, 5, `{}`},
+		"by shell text": {heavy, `{"a": "ls"}`, 1, `{"shell": {"path": "args.a"}}`},
 		// Commas in a string are weighed as values, and are quicker to read.
-		"by values": {`{"a":"` + strings.Repeat(",", 1<<20) + `"}`, light, 1},
+		"by values": {`{"a":"` + strings.Repeat(",", 1<<20) + `"}`, light, 1, `{}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			policy := withTools(t, `"held": {}, "next": {}`)
+			policy := withTools(t, `"held": `+tt.rules+`, "next": `+tt.rules)
 			synctest.Test(t, func(t *testing.T) {
 				release := make(chan struct{})
 				var fault decisionlog.Fault

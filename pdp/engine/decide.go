@@ -126,7 +126,7 @@ func (e *Engine) unreadable(err error) outcome {
 }
 
 func (e *Engine) tooLate() outcome {
-	return denial(decisionlog.Deadline, fmt.Sprintf("The call could not be decided within the deadline of %s.", e.options.Deadline))
+	return denial(decisionlog.Deadline, fmt.Sprintf("The call could not be decided within the deadline of %s (--deadline).", e.options.Deadline))
 }
 
 // safely makes a panic deny one call and no more.

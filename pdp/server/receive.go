@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/internal/transport/budget"
@@ -19,9 +20,11 @@ import (
 )
 
 const (
-	// A decoded Struct takes up to structWeight bytes for each that was sent.
-	structWeight   = 40
+	// A decoded Struct takes up to structWeight bytes for each of its fields.
+	structWeight   = 128
 	structCapacity = 192 << 20
+	// maxFields lets a Struct have about half as many values as JSON text may.
+	maxFields = pdp.MaxJSONValues
 )
 
 // refusal is why a request does not reach its handler. It starts with "the".
@@ -100,7 +103,11 @@ func (r receiver) receive(ctx context.Context, recv func(any) error, into proto.
 	data := parts.MaterializeToBuffer(mem.DefaultBufferPool())
 	defer data.Free()
 	if size > budget.SmallBytes {
-		if held.decoded, err = r.structs.Take(ctx, structWeight*structBytes(data.ReadOnlyData(), into), budget.MaxWait); err != nil {
+		fields := countFields(data.ReadOnlyData(), into.ProtoReflect().Descriptor(), 0)
+		if fields > maxFields {
+			return refusal{observe.TooLarge, fmt.Errorf("the request has more than the limit of %d protobuf fields; send the arguments as JSON text", maxFields)}
+		}
+		if held.decoded, err = r.structs.Take(ctx, structWeight*fields, budget.MaxWait); err != nil {
 			return refusal{observe.Overload, err}
 		}
 	}
@@ -111,18 +118,20 @@ func (r receiver) receive(ctx context.Context, recv func(any) error, into proto.
 	return nil
 }
 
-// structBytes returns how much of an encoded message is in fields that are Structs.
-func structBytes(data []byte, message proto.Message) (size int64) {
-	fields := message.ProtoReflect().Descriptor().Fields()
-	for len(data) > 0 {
-		number, _, n := protowire.ConsumeField(data)
+// countFields counts those of an encoded message and of the messages in it, up to
+// just past maxFields.
+func countFields(data []byte, message protoreflect.MessageDescriptor, depth int) (count int64) {
+	for len(data) > 0 && count <= maxFields && depth < protowire.DefaultRecursionLimit {
+		number, kind, n := protowire.ConsumeField(data)
 		if n < 0 {
 			break
 		}
-		if field := fields.ByNumber(number); field != nil && field.Message() != nil && field.Message().FullName() == "google.protobuf.Struct" {
-			size += int64(n)
+		if field := message.Fields().ByNumber(number); field != nil && field.Message() != nil && kind == protowire.BytesType {
+			_, _, tag := protowire.ConsumeTag(data)
+			inner, _ := protowire.ConsumeBytes(data[tag:])
+			count += countFields(inner, field.Message(), depth+1)
 		}
-		data = data[n:]
+		count, data = count+1, data[n:]
 	}
-	return size
+	return count
 }

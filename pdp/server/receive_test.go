@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"log/slog"
 	"strings"
@@ -26,15 +27,19 @@ func TestWhatGRPCWouldFailIsDenied(t *testing.T) {
 	for range 6000 {
 		deep = field(structpb.NewStructValue(deep))
 	}
+	empty := bytes.Repeat([]byte{1<<3 | 2, 0}, maxFields) // Entries of a Struct, which need not be built.
+	wide := &regentv1.DecideRequest{Arguments: &structpb.Struct{}}
+	wide.Arguments.ProtoReflect().SetUnknown(empty)
 	huge := strings.Repeat("x", receiveLimit(0))
 	for says, tt := range map[string]struct {
 		req     proto.Message
 		options []grpc.CallOption
 	}{
-		"limit of 4194304 bytes": {req: &regentv1.DecideRequest{ArgumentsJson: huge[100:]}},
-		"limit of 128 levels":    {req: &regentv1.DecideRequest{Arguments: deep}},
-		"UTF-8":                  {req: wrapperspb.Bytes([]byte("\xff"))},
-		"compressed":             {&regentv1.DecideRequest{Tool: "a"}, []grpc.CallOption{grpc.UseCompressor(gzip.Name)}},
+		"limit of 33554432 bytes (--max-request-bytes)": {req: &regentv1.DecideRequest{ArgumentsJson: huge[100:]}},
+		"protobuf fields":     {req: wide},
+		"limit of 128 levels": {req: &regentv1.DecideRequest{Arguments: deep}},
+		"UTF-8":               {req: wrapperspb.Bytes([]byte("\xff"))},
+		"compressed":          {&regentv1.DecideRequest{Tool: "a"}, []grpc.CallOption{grpc.UseCompressor(gzip.Name)}},
 	} {
 		var resp regentv1.DecideResponse
 		err := server.conn.Invoke(t.Context(), regentv1.DecisionService_Decide_FullMethodName, tt.req, &resp, tt.options...)
@@ -82,11 +87,12 @@ func TestHealthChecksAreSmall(t *testing.T) {
 	}
 }
 
-func TestOnlyStructsAreWeighed(t *testing.T) {
-	arguments := &regentv1.DecideRequest{Arguments: field(structpb.NewStringValue("some text"))}
-	data, err := proto.Marshal(&regentv1.DecideRequest{Tool: "a", Arguments: arguments.GetArguments(), ClaimsJson: "{}"})
-	if got, want := structBytes(data, arguments), proto.Size(arguments); err != nil || got != int64(want) {
-		t.Errorf("got %d, %v; want %d", got, err, want)
+func TestAStructIsWeighedByItsFieldsNotItsText(t *testing.T) {
+	req := &regentv1.DecideRequest{Tool: "a", Arguments: field(structpb.NewStringValue(strings.Repeat("\n\x00", 1000)))}
+	data, err := proto.Marshal(req)
+	// The tool, the arguments, and their entry with its key, its value and that one's string.
+	if got := countFields(data, req.ProtoReflect().Descriptor(), 0); err != nil || got != 6 {
+		t.Errorf("got %d, %v", got, err)
 	}
 }
 

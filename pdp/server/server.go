@@ -154,7 +154,7 @@ func Listen(addr string, decider pdp.Decider, opts Options) (*Server, error) {
 // receiveLimit is the size past which gRPC answers with an error of its own. It is
 // well above the request limit, so that a call that a gateway forwards gets a denial.
 func receiveLimit(maxRequestBytes int) int {
-	const factor = 4
+	const factor = 2
 	return factor * min(max(maxRequestBytes, pdp.DefaultMaxRequestBytes), math.MaxInt32/factor)
 }
 

@@ -71,8 +71,8 @@ func TestStructsReachTheDeciderAsJSON(t *testing.T) {
 
 func TestUnreadableRequestsAreDenied(t *testing.T) {
 	decider := &pdptest.Decider{}
-	server := start(t, anyPort, decider, Options{})
-	oversized := strings.Repeat("x", 3*pdp.DefaultMaxRequestBytes)
+	server := start(t, anyPort, decider, Options{MaxRequestBytes: 4 << 20})
+	oversized := strings.Repeat("x", 12<<20)
 	deep := &structpb.Struct{}
 	for range pdp.MaxJSONDepth {
 		deep = field(structpb.NewStructValue(deep))

@@ -124,7 +124,7 @@ func (s *service) object(field string, value *structpb.Struct, text string) (obj
 		return nil, fmt.Errorf("in the %s, %w", field, cmp.Or(errors.Unwrap(err), err))
 	}
 	if len(object) > s.maxBytes {
-		return nil, fmt.Errorf("the %s are larger than the limit of %d bytes", field, s.maxBytes)
+		return nil, fmt.Errorf("the %s are larger than the limit of %d bytes (--max-request-bytes)", field, s.maxBytes)
 	}
 	return object, nil
 }

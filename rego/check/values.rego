@@ -5,7 +5,7 @@
 # value that cannot be told, with the reason.
 package regent.check
 
-max_elements := 2000
+max_elements := 100000
 
 # Some servers read "PATH" as "path", so an object with a lookalike of the key
 # has two readings. Folding through upper case also catches "ſ" for "s".
@@ -31,7 +31,7 @@ element(parent, index) := parent[index] if {
 elements(parent) := parent if {
 	is_array(parent)
 	count(parent) <= max_elements
-} else := [{"the array must have at most 2,000 elements"}] if {
+} else := [{"the array must have at most 100,000 elements"}] if {
 	is_array(parent)
 } else := [beneath(parent, "the value that holds [*] must be an array")]
 

@@ -30,8 +30,8 @@ test_element if {
 test_elements if {
 	check.elements([]) == []
 	check.elements(null) == [set()]
-	count(check.elements(numbers.range(1, 2000))) == 2000
-	unclear(check.elements(numbers.range(1, 2001))[0])
+	count(check.elements(numbers.range(1, 100000))) == 100000
+	unclear(check.elements(numbers.range(1, 100001))[0])
 	unclear(check.elements("abc")[0])
 }
 

@@ -6,12 +6,18 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/regent/regent/internal/source"
+	"github.com/regent/regent/pdp"
 )
 
 // ReadFields reads a JSON object that carries a call in some other envelope than
 // JSON-RPC, as strictly as a message is read. It returns the members that keys
 // name, as slices of data, and refuses a key that differs from one only by case.
 func ReadFields(data []byte, keys ...string) (map[string]jsontext.Value, error) {
+	if err := source.CheckValues(data, pdp.MaxJSONValues); err != nil {
+		return nil, err
+	}
 	known, fields := newNames(keys...), map[string]jsontext.Value{}
 	r := newReader(data)
 	isObject := r.object(func(key string) {

@@ -93,9 +93,10 @@ func TestLimits(t *testing.T) {
 		{"too deep", toolCall(nested(129)), 200, "limit of 128 levels"},
 		{"deeper than the decoder goes", toolCall(nested(20000)), 200, "limit of 128 levels"},
 		{"too deep in a reply", `{"jsonrpc":"2.0","id":1,"result":` + nested(129) + `}`, 400, "limit of 128 levels"},
-		{"largest", sized(4 << 20), 0, ""},
-		{"too large", sized(4<<20 + 1), 200, "limit of 4194304 bytes"},
-		{"too large and no message", strings.Repeat(" ", 4<<20+1), 413, "limit of 4194304 bytes"},
+		{"largest", sized(32 << 20), 0, ""},
+		{"too large", sized(32<<20 + 1), 200, "limit of 33554432 bytes (--max-request-bytes)"},
+		{"too large and no message", strings.Repeat(" ", 32<<20+1), 413, "limit of 33554432 bytes"},
+		{"too many values, and the id last", `{"jsonrpc":"2.0","method":"ping","params":{"a":[` + strings.Repeat("0,", pdp.MaxJSONValues) + `0]},"id":1}`, 200, "limit of 2000000 values"},
 		{"longest batch", batch(2000), 0, ""},
 		{"too long a batch", batch(2001), 400, "limit of 2000 messages"},
 	}

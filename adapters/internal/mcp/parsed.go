@@ -78,16 +78,21 @@ func (g Gate) Refuse(p Parsed, reason error) Answer {
 
 // RefuseTooLarge answers a request that was too large to hold, from its outline.
 func (g Gate) RefuseTooLarge(outlines []Outline) Answer {
+	f := g.tooLarge()
+	return g.deny(Request{}, outlined(outlines), pdp.Decision{Reason: f.sentence()}, f.code, f.status)
+}
+
+// outlined returns enough of a body to answer it.
+func outlined(outlines []Outline) body {
 	b := body{batch: len(outlines) > 1}
 	for _, o := range outlines {
 		b.messages = append(b.messages, message{id: o.ID, method: o.Method, hasMethod: o.HasMethod})
 	}
-	f := g.tooLarge()
-	return g.deny(Request{}, b, pdp.Decision{Reason: f.sentence()}, f.code, f.status)
+	return b
 }
 
 func (g Gate) tooLarge() *fault {
-	return invalid("the request is larger than the limit of %d bytes", g.Limit()).withStatus(http.StatusRequestEntityTooLarge)
+	return invalid("the request is larger than the limit of %d bytes (--max-request-bytes)", g.Limit()).withStatus(http.StatusRequestEntityTooLarge)
 }
 
 // Limit is the size of the largest body that the Gate reads.

@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/transport/budget"
 	"github.com/regent/regent/pdp"
 )
@@ -24,6 +26,9 @@ func read(data []byte) (body, *fault) {
 	if bytes.HasPrefix(data, byteOrderMark) {
 		return body{}, invalid("the request starts with a byte-order mark").withCode(codeParse)
 	}
+	if err := source.CheckValues(data, pdp.MaxJSONValues); err != nil {
+		return body{}, invalid("%v", err).withStatus(http.StatusRequestEntityTooLarge)
+	}
 	r := newReader(data)
 	defer r.release()
 	b := r.body()
@@ -34,6 +39,11 @@ func read(data []byte) (body, *fault) {
 // as its reply. No decision rests on the result.
 func readPartial(data []byte) body {
 	data = bytes.TrimPrefix(data, byteOrderMark)
+	if source.CheckValues(data, pdp.MaxJSONValues) != nil {
+		var s Scanner
+		s.Feed(data)
+		return outlined(s.Outlines())
+	}
 	r := newReader(data, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	defer r.release()
 	return r.body()

@@ -11,6 +11,9 @@ import (
 // [MaxIDBytes] fits however it is escaped.
 const maxToken = 8 * MaxIDBytes
 
+// maxOutlines bounds a batch, in which a server may put more than its replies.
+const maxOutlines = 10 * maxBatch
+
 // Outline is what a relay needs to know of a message that it does not hold.
 type Outline struct {
 	// Start and End are the message's offsets. End is zero until it has ended.
@@ -127,7 +130,7 @@ func (s *Scanner) restOfString(p []byte) (n int) {
 func (s *Scanner) between(c byte) {
 	switch {
 	case s.offset < len(byteOrderMark) && c == byteOrderMark[s.offset]:
-	case s.done:
+	case s.done, len(s.outlines) > maxOutlines:
 		s.wrong = true
 	case c == '{':
 		s.outlines = append(s.outlines, Outline{Start: s.offset})

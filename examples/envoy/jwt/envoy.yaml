@@ -41,7 +41,7 @@ static_resources:
                       failure_mode_allow: false
                       status_on_error: {code: ServiceUnavailable}
                       with_request_body:
-                        max_request_bytes: 4194304
+                        max_request_bytes: 33554432
                         allow_partial_message: false
                         pack_as_bytes: true
                       encode_raw_headers: true

@@ -13,7 +13,7 @@ const (
 	// neither a flood of large requests nor a slow sender holds up ordinary ones.
 	SmallBytes = 64 << 10
 	// Capacity bounds the larger requests that a process holds, as they were sent.
-	Capacity = 32 << 20
+	Capacity = 96 << 20
 	// MaxWait is how long one of them waits for memory.
 	MaxWait = 250 * time.Millisecond
 

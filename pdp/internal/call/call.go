@@ -74,7 +74,7 @@ func ReadCaller(caller pdp.Caller, limits Limits) (*Call, error) {
 
 func (l Limits) read(what string, text []byte) (*ast.Term, error) {
 	if len(text) > l.MaxBytes {
-		return nil, fmt.Errorf("its %s are larger than the limit of %d bytes", what, l.MaxBytes)
+		return nil, fmt.Errorf("its %s are larger than the limit of %d bytes (--max-request-bytes)", what, l.MaxBytes)
 	}
 	object, err := readObject(text, l.Deadline)
 	if err != nil {

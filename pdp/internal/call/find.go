@@ -10,7 +10,7 @@ import (
 )
 
 // MaxElements bounds the values that one search finds, and the strings in each.
-const MaxElements = 2000
+const MaxElements = 100_000
 
 // Problem is why an argument cannot be used, as a sentence for the agent but for
 // its full stop. It quotes no value.

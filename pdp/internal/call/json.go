@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/amount"
 )
@@ -55,6 +56,9 @@ func readObject(text []byte, deadline time.Time) (*ast.Term, error) {
 
 // readValue is [readObject] for any JSON value.
 func readValue(text []byte, deadline time.Time) (*ast.Term, error) {
+	if err := source.CheckValues(text, pdp.MaxJSONValues); err != nil {
+		return nil, err
+	}
 	r := readers.Get().(*reader)
 	defer readers.Put(r)
 	r.buffer = *bytes.NewBuffer(text) // The decoder reads a bytes.Buffer in place.

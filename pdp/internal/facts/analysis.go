@@ -65,7 +65,7 @@ func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
 			}
 		}
 		if bytes > f.maxShellBytes {
-			reason := fmt.Sprintf("The shell text is longer than the limit of %d bytes. Send less at a time.", f.maxShellBytes)
+			reason := fmt.Sprintf("The shell text is longer than the limit of %d bytes (--max-shell-bytes). Send less at a time.", f.maxShellBytes)
 			b.analysis = &analysis{Analysis: &bash.Analysis{Unresolved: []bash.Unresolved{{Cause: bash.Limit, Reason: reason}}}}
 		} else if b.analysis = f.analyse(text); f.logged == nil && len(b.commands) > 0 {
 			f.logged = blocks

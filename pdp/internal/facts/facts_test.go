@@ -115,15 +115,15 @@ func TestValuesComeInTheOrderOfTheArguments(t *testing.T) {
 }
 
 func TestProblemsNameTheirCause(t *testing.T) {
-	many := `[` + strings.Repeat(`"a",`, 2000) + `"a"]`
+	many := `[` + strings.Repeat(`"a",`, 100_000) + `"a"]`
 	for _, c := range []struct{ block, arguments, want string }{
 		{script, ``, "no command at args.command"},
 		{script, `{"command": 1}`, "args.command: it must be a string"},
 		{script, `{"Command": "ls"}`, "only in letter case"},
 		{`{"path": "args.a.b", "optional": true}`, `{"a": []}`, "args.a must be an object"},
 		{`{"path": "args.a[*]"}`, `{"a": "ls"}`, "args.a must be an array"},
-		{`{"path": "args.a[*]"}`, `{"a": ` + many + `}`, "limit of 2000 elements"},
-		{`{"path": "args.a", "form": "argv"}`, `{"a": ` + many + `}`, "limit of 2000 elements"},
+		{`{"path": "args.a[*]"}`, `{"a": ` + many + `}`, "limit of 100000 elements"},
+		{`{"path": "args.a", "form": "argv"}`, `{"a": ` + many + `}`, "limit of 100000 elements"},
 		{`{"path": "args.a", "form": "argv"}`, `{"a": []}`, "no command"},
 		{`{"path": "args.a", "form": "keys"}`, `{"a": [["ls"]]}`, "an array of strings"},
 		{`{"path": "args.a", "cwd": "args.b"}`, `{"a": "ls", "b": "/\u0000"}`, "args.b: it must be a folder's path"},

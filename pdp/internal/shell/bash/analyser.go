@@ -92,7 +92,7 @@ func (a *Analyser) add(size int, dir string, walk func(*walker)) {
 	r := &a.report
 	r.source++
 	if a.bytes += max(size, 0); a.bytes > a.maxBytes {
-		r.exceed(fmt.Sprintf("The shell text is longer than the limit of %d bytes. Send less in one call.", a.maxBytes))
+		r.exceed(fmt.Sprintf("The shell text is longer than the limit of %d bytes (--max-shell-bytes). Send less in one call.", a.maxBytes))
 	}
 	r.work += workPerByte * size
 	if !r.spend(stepCost) {

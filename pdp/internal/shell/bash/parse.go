@@ -69,6 +69,9 @@ const maxFrames = 5000
 // maxStatements saves parsing the rest of a script that is past the limits.
 const maxStatements = MaxCommands + maxRecords
 
+// maxNodes bounds the syntax in a long script. Data, such as a heredoc, has little.
+const maxNodes = 300_000
+
 var (
 	errTooDeep = errors.New("nesting is too deep")
 	errTooLong = errors.New("there are too many statements")
@@ -150,8 +153,25 @@ func (w *walker) parse(text string, lenient bool) ([]*syntax.Stmt, error) {
 	if errors.Is(err, errTooLong) {
 		w.exceed(reasonCommands)
 	}
+	if read > maxNodes && countNodes(stmts) > maxNodes {
+		w.exceed(reasonWork)
+		return nil, err
+	}
 	w.spend(parseCost + parseByteCost*read)
 	return stmts, err
+}
+
+// countNodes stops soon after maxNodes.
+func countNodes(stmts []*syntax.Stmt) (count int) {
+	for _, stmt := range stmts {
+		syntax.Walk(stmt, func(node syntax.Node) bool {
+			if node != nil {
+				count++
+			}
+			return count <= maxNodes
+		})
+	}
+	return count
 }
 
 // splitToken matches a line continuation inside an operator or after a dollar
