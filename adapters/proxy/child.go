@@ -52,9 +52,8 @@ func (p Stdio) RunChild(ctx context.Context, cmd *exec.Cmd, signals <-chan os.Si
 	relayed, exited := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(relayed)
-		if clientWaits := p.runPipes(ctx, stdin, stdout, nonMCP); clientWaits {
-			end(cmd.Process, exited)
-		}
+		p.runPipes(ctx, stdin, stdout, nonMCP)
+		end(cmd.Process, exited)
 	}()
 	go func() {
 		defer close(exited)
@@ -143,9 +142,9 @@ type child struct {
 	stdin io.Writer
 }
 
-// runPipes relays until the server's output ends, and then fails the requests that
-// are left. It reports whether the client's input is still open.
-func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, nonMCP io.Writer) (clientWaits bool) {
+// runPipes relays until the server's output ends. A client that is still there is
+// then told that its requests will get no reply.
+func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, nonMCP io.Writer) {
 	c := &child{client: p.client(), stdin: stdin}
 	var inputEnded atomic.Bool
 	go func() {
@@ -169,12 +168,13 @@ func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Rea
 	}}
 	reader.run()
 
-	unanswered := c.pending.close(errChildClosed)
-	stdin.Close()
-	for _, f := range unanswered {
+	if inputEnded.Load() {
+		return
+	}
+	defer stdin.Close()
+	for _, f := range c.pending.close(errChildClosed) {
 		c.out.send(mcp.Failure(f.id, errChildClosed))
 	}
-	return !inputEnded.Load()
 }
 
 func relayLine(in *bufio.Reader, p *responseRelay) error {
