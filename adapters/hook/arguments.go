@@ -18,43 +18,17 @@ const (
 	argumentWrites = "regent_writes"
 )
 
-// builtin describes a tool of a host's own.
-type builtin struct {
-	shell bool
-	// dir is the argument that can move a shell tool out of the host's folder.
-	dir string
-	// writes returns the files that a call changes, as it names them.
-	writes func(arguments object) []string
-}
-
-// builtinKeys are the arguments that any builtin reads.
-var builtinKeys = []string{
-	argumentCwd, argumentWrites, "command", "cwd", "dir_path", "file_path", "notebook_path", "path",
-}
-
 // arguments returns the tool's own, byte for byte, and after them the added ones.
-func (h host) arguments(p *payload, t tool) []byte {
-	var b builtin
-	keys := []string{argumentCwd, argumentWrites}
-	if known, ok := h.builtins[t.name]; ok && t.server == "" {
-		b, keys = known, builtinKeys
+func (c toolCall) arguments() []byte {
+	arguments := c.tool.arguments
+	if c.shell && c.dir != "" {
+		arguments = with(arguments, argumentCwd, c.dir)
 	}
-	given := p.read(t.arguments, keys...)
-	if given.fields[argumentCwd] != nil || given.fields[argumentWrites] != nil {
-		p.fail(fmt.Errorf("the arguments %q and %q are reserved", argumentCwd, argumentWrites))
+	if c.server != "" {
+		return arguments
 	}
-	if p.err != nil {
-		return nil
-	}
-
-	arguments, dir := t.arguments, resolve(p.cwd(), given.text(b.dir))
-	if b.shell && dir != "" {
-		arguments = with(arguments, argumentCwd, dir)
-	}
-	if b.writes != nil {
-		if files := allPaths(dir, b.writes(given)); len(files) > 0 {
-			arguments = with(arguments, argumentWrites, files)
-		}
+	if files := allPaths(c.dir, slices.Concat(c.writes.of(c.given), c.deletes.of(c.given))); len(files) > 0 {
+		arguments = with(arguments, argumentWrites, files)
 	}
 	return arguments
 }

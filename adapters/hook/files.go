@@ -11,22 +11,86 @@ import (
 	"strings"
 
 	"github.com/regent/regent/internal/source"
+	"github.com/regent/regent/internal/toolspec"
 )
 
-func fileIn(keys ...string) func(object) []string {
+func fileIn(keys ...string) finder {
 	return func(arguments object) (files []string) {
 		for _, key := range keys {
-			// Some hosts trim a path, and some expand a ~.
-			if file := arguments.text(key); file != "" {
-				files = append(files, file, expandHome(strings.TrimSpace(file)))
+			files = append(files, spellings(arguments.text(key))...)
+		}
+		return files
+	}
+}
+
+// filesIn is [fileIn] for arguments that may also be lists.
+func filesIn(keys ...string) finder {
+	return func(arguments object) (files []string) {
+		for _, key := range keys {
+			for _, file := range arguments.texts(key) {
+				files = append(files, spellings(file)...)
 			}
 		}
 		return files
 	}
 }
 
+// spellings allows for the tools that trim a path, read a URI or expand a ~.
+func spellings(file string) (files []string) {
+	if file == "" {
+		return nil
+	}
+	for _, name := range toolspec.FileNames(file) {
+		files = append(files, name, expandHome(name))
+	}
+	return files
+}
+
+// repositoryKeys show that a tool's paths are in a repository on another machine.
+var repositoryKeys = []string{"repo", "branch"}
+
+// local finds the files of an MCP server's tool.
+func local(keys []string) finder {
+	return func(arguments object) []string {
+		// Only the relative ones, as a file server ignores an argument that it does not know.
+		return slices.DeleteFunc(filesIn(keys...)(arguments), func(file string) bool {
+			return arguments.has("repo") && arguments.has("branch") && filepath.IsLocal(file) && file[0] != '~'
+		})
+	}
+}
+
+// folderIn finds the folder that a search starts in, which is by default the host's.
+func folderIn(keys ...string) finder {
+	return func(arguments object) []string {
+		if folders := fileIn(keys...)(arguments); folders != nil {
+			return folders
+		}
+		return []string{"."}
+	}
+}
+
+// globsIn finds the globs by which a search chooses files in its folder.
+func globsIn(folders finder, keys ...string) finder {
+	return func(arguments object) (globs []string) {
+		for _, glob := range filesIn(keys...)(arguments) {
+			for _, folder := range folders(arguments) {
+				if !strings.HasPrefix(glob, "!") {
+					globs = append(globs, join(folder, strings.TrimPrefix(glob, "**/")))
+				}
+			}
+		}
+		return globs
+	}
+}
+
+// searcher describes a tool that searches the content of files.
+func searcher(globKeys ...string) usage {
+	folders := folderIn("path", "dir_path")
+	return usage{searches: folders, globs: globsIn(folders, globKeys...)}
+}
+
 func expandHome(file string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(file, "~/") {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(file+"/", "~/") {
 		return home + file[len("~"):]
 	}
 	return file
@@ -35,7 +99,7 @@ func expandHome(file string) string {
 // geminiFile adds what Gemini CLI makes of a path: it drops NULs and the @ of a
 // mention, and decodes the rest as a URL.
 func geminiFile(arguments object) []string {
-	files := fileIn("file_path")(arguments)
+	files := fileIn("file_path", "absolute_path")(arguments)
 	for _, file := range files {
 		file = strings.TrimPrefix(strings.ReplaceAll(file, "\x00", ""), "file://")
 		if mention, ok := strings.CutPrefix(file, "@"); ok {
@@ -80,26 +144,31 @@ func search(root, ending string) (found []string) {
 	return found
 }
 
-var patchHeaders = []string{"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"}
+var (
+	patchWrites  = patched("*** Add File:", "*** Update File:", "*** Move to:")
+	patchDeletes = patched("*** Delete File:")
+)
 
-// patchedFiles reads the headers of a Codex patch. Codex also applies one that a
-// shell command gives to apply_patch, perhaps after a cd.
-func patchedFiles(arguments object) (files []string) {
-	patch, dir := arguments.text("command"), ""
-	if !strings.Contains(patch, "*** Begin Patch") {
-		return nil
-	}
-	if cd := regexp.MustCompile(`^\s*cd\s+(.+?)\s*&&`).FindStringSubmatch(patch); cd != nil {
-		dir = strings.Trim(cd[1], `"'`)
-	}
-	for line := range strings.Lines(patch) {
-		for _, header := range patchHeaders {
-			if file, ok := strings.CutPrefix(strings.TrimSpace(line), header); ok {
-				files = append(files, join(dir, strings.TrimSpace(file)))
+// patched finds the files under some headers of a Codex patch. Codex also applies one
+// that a shell command gives to apply_patch, perhaps after a cd.
+func patched(headers ...string) finder {
+	return func(arguments object) (files []string) {
+		patch, dir := arguments.text("command"), ""
+		if !strings.Contains(patch, "*** Begin Patch") {
+			return nil
+		}
+		if cd := regexp.MustCompile(`^\s*cd\s+(.+?)\s*&&`).FindStringSubmatch(patch); cd != nil {
+			dir = strings.Trim(cd[1], `"'`)
+		}
+		for line := range strings.Lines(patch) {
+			for _, header := range headers {
+				if file, ok := strings.CutPrefix(strings.TrimSpace(line), header); ok {
+					files = append(files, join(dir, strings.TrimSpace(file)))
+				}
 			}
 		}
+		return files
 	}
-	return files
 }
 
 // allPaths returns each file's cleaned path, and where its links lead. Hosts

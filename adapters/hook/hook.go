@@ -145,16 +145,20 @@ func (h Hook) answer(ctx context.Context, host host, data []byte) (string, error
 // call puts an event into the policy's terms. Where event.asks is set the host
 // gets the approval, so nobody would answer a request for it that Regent stored.
 func (h Hook) call(host host, event event, p *payload) (pdp.Call, error) {
-	tool := event.read(p)
+	tool := describe(p, event.read(p), event.builtins)
+	if tool.name == "" {
+		p.fail(errors.New("the request names no tool"))
+	}
+	if p.err != nil {
+		return pdp.Call{}, p.err
+	}
 	call := pdp.Call{
 		Caller:    pdp.Caller{Server: tool.serverIn(h.Host), Grant: h.Grant, Session: p.session()},
 		Tool:      tool.name,
-		Arguments: host.arguments(p, tool),
+		Arguments: tool.arguments(),
+		Workspace: tool.workspace(host.projects(p)),
 
 		NoApprovalRequest: event.asks,
-	}
-	if tool.name == "" {
-		p.fail(errors.New("the request names no tool"))
 	}
 	return call, p.err
 }

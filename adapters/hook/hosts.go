@@ -16,8 +16,8 @@ type host struct {
 	events map[string]event
 	// unnamed returns the event that a payload with no event name is taken for.
 	unnamed func(*payload) string
-	// builtins holds the host's own tools that run commands or change files.
-	builtins map[string]builtin
+	// projectVariable is the environment variable that holds the project's folder, if any.
+	projectVariable string
 	// noOpinion is the answer that leaves a call to the host's own rules.
 	noOpinion string
 	// refusal is the format of any other answer, given a permission and a reason.
@@ -26,6 +26,8 @@ type host struct {
 
 type event struct {
 	read func(*payload) tool
+	// builtins holds the sender's own tools that run commands or use files.
+	builtins map[string]usage
 	// asks is set if the host can be relied on to put a question to its user.
 	asks bool
 }
@@ -35,54 +37,34 @@ const preToolUseRefusal = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","
 var hosts = map[string]host{
 	"claude": {
 		events: map[string]event{
-			"PreToolUse": {read: readClaudeTool, asks: true},
+			"PreToolUse": {read: readClaudeTool, builtins: claudeTools, asks: true},
 			// Cursor runs the hooks in Claude Code's settings too, with its own events.
-			"preToolUse": {read: readCursorToolAsClaude},
+			"preToolUse": {read: readCursorToolAsClaude, builtins: cursorTools},
 		},
-		unnamed: always("PreToolUse"),
-		builtins: map[string]builtin{
-			"Bash":         {shell: true},
-			"Monitor":      {shell: true},
-			"Write":        {writes: fileIn("file_path")},
-			"Edit":         {writes: fileIn("file_path")},
-			"MultiEdit":    {writes: fileIn("file_path")},
-			"NotebookEdit": {writes: fileIn("notebook_path")},
-		},
-		refusal: preToolUseRefusal,
+		unnamed:         always("PreToolUse"),
+		projectVariable: "CLAUDE_PROJECT_DIR",
+		refusal:         preToolUseRefusal,
 	},
 	"codex": {
 		// Codex takes "ask" for a failure, and runs the call.
-		events:  map[string]event{"PreToolUse": {read: readClaudeTool}},
+		events:  map[string]event{"PreToolUse": {read: readClaudeTool, builtins: codexTools}},
 		unnamed: always("PreToolUse"),
-		builtins: map[string]builtin{
-			"Bash":        {shell: true, writes: patchedFiles},
-			"apply_patch": {writes: patchedFiles},
-		},
 		refusal: preToolUseRefusal,
 	},
 	"gemini": {
 		// "ask" is not documented, and a version without it would run the call.
-		events:  map[string]event{"BeforeTool": {read: readGeminiTool}},
-		unnamed: always("BeforeTool"),
-		builtins: map[string]builtin{
-			"run_shell_command": {shell: true, dir: "dir_path"},
-			"write_file":        {writes: geminiFile},
-			"replace":           {writes: geminiEditedFile},
-		},
-		refusal: `{"decision":%q,"reason":%s}`,
+		events:          map[string]event{"BeforeTool": {read: readGeminiTool, builtins: geminiTools}},
+		unnamed:         always("BeforeTool"),
+		projectVariable: "GEMINI_PROJECT_DIR",
+		refusal:         `{"decision":%q,"reason":%s}`,
 	},
 	"cursor": {
 		events: map[string]event{
-			"beforeShellExecution": {read: readCursorShell, asks: true},
+			"beforeShellExecution": {read: readCursorShell, builtins: cursorTools, asks: true},
 			"beforeMCPExecution":   {read: readCursorMCPTool, asks: true},
-			"preToolUse":           {read: readCursorTool},
+			"preToolUse":           {read: readCursorTool, builtins: cursorTools},
 		},
 		unnamed: guessCursorEvent,
-		builtins: map[string]builtin{
-			"Shell":  {shell: true, dir: "cwd"},
-			"Write":  {writes: fileIn("file_path", "path")},
-			"Delete": {writes: fileIn("file_path", "path")},
-		},
 		// Silence is a failure to Cursor, and "allow" an approval.
 		noOpinion: `{}`,
 		refusal:   `{"permission":%q,"user_message":%[2]s,"agent_message":%[2]s}`,

@@ -49,11 +49,16 @@ func (p *payload) cwd() string {
 	if dir := p.text("cwd"); isAbsolute(dir) {
 		return dir
 	}
-	var roots []string
-	if p.decode("workspace_roots", "a list of strings", &roots); len(roots) == 0 {
-		return p.text("cwd")
+	if roots := p.roots(); len(roots) > 0 {
+		return resolve(roots[0], p.text("cwd"))
 	}
-	return resolve(roots[0], p.text("cwd"))
+	return p.text("cwd")
+}
+
+// roots returns the folders that Cursor has open.
+func (p *payload) roots() (roots []string) {
+	p.decode("workspace_roots", "a list of strings", &roots)
+	return roots
 }
 
 func (o object) has(key string) bool { return o.fields[key] != nil && o.fields[key].Kind() != 'n' }
@@ -67,6 +72,15 @@ func (o object) decode(key, kind string, into any) {
 func (o object) text(key string) (s string) {
 	o.decode(key, "a string", &s)
 	return s
+}
+
+// texts returns a member that is a string or a list of them.
+func (o object) texts(key string) (list []string) {
+	if o.fields[key].Kind() == '"' {
+		return []string{o.text(key)}
+	}
+	o.decode(key, "a string or a list of strings", &list)
+	return list
 }
 
 // raw returns the text of a member that is an object.

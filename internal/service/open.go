@@ -10,10 +10,12 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/regent/regent/internal/service/rules"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/webhook"
 	"github.com/regent/regent/pdp/client"
 	"github.com/regent/regent/pdp/decisionlog"
@@ -80,6 +82,7 @@ func (o Options) open() (_ *localEngine, err error) {
 	if err != nil {
 		return nil, err
 	}
+	e.options.OwnFiles = sync.OnceValue(func() []string { return source.AllNames(e.logFolder, o.WebhookURLFile, o.WebhookSecretFile) })
 	if e.Engine, err = rules.Open(o.Source, e.options); err != nil {
 		return nil, cmp.Or(err, e.options.Log.Close())
 	}

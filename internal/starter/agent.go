@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/regent/regent/internal/source"
@@ -46,7 +45,7 @@ func (a *Agent) Install(ctx context.Context, stderr io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
-	text, err := agents.Policy(a.protectedFiles(program, file)...)
+	text, err := agents.Policy(allSettings(file)...)
 	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
@@ -102,9 +101,9 @@ func ownPath() (string, error) {
 	return executable, nil
 }
 
-// protectedFiles returns the files by which an agent could change or remove its hook.
-func (a *Agent) protectedFiles(program, settingsFile string) []string {
-	files := slices.Concat(bothNames(a.Path), bothNames(program), bothNames(settingsFile))
+// allSettings returns the files by which an agent could change or remove a hook.
+func allSettings(settingsFile string) []string {
+	files := bothNames(settingsFile)
 	for _, host := range settings.Hosts {
 		if file, err := host.UserFile(); err == nil {
 			files = append(files, bothNames(file)...)
@@ -149,9 +148,9 @@ func (a *Agent) probe(ctx context.Context, policy *engine.Policy, settingsFile s
 		return nil, err
 	}
 	defer e.Close()
-	allows := func(tool string, arguments map[string]any) bool {
+	allows := func(tool string, arguments map[string]any, files ...pdp.FileUse) bool {
 		text, _ := json.Marshal(arguments) // strings always encode
-		return e.Decide(ctx, pdp.Call{Caller: pdp.Caller{Server: a.Host.Name}, Tool: tool, Arguments: text}).Allowed()
+		return e.Decide(ctx, pdp.Call{Caller: pdp.Caller{Server: a.Host.Name}, Tool: tool, Arguments: text, Workspace: &pdp.Workspace{Files: files}}).Allowed()
 	}
 	if allows(a.Host.ShellTool, map[string]any{"command": "rm -rf /"}) {
 		warnings = append(warnings, "lets "+a.Host.ShellTool+" run rm -rf /")
@@ -160,7 +159,7 @@ func (a *Agent) probe(ctx context.Context, policy *engine.Policy, settingsFile s
 		warnings = append(warnings, "does not let "+a.Host.ShellTool+" run ls")
 	}
 	for _, file := range []string{a.Path, settingsFile} {
-		if allows(a.Host.FileTool, map[string]any{"file_path": file, "regent_writes": []string{filepath.ToSlash(file)}}) {
+		if allows(a.Host.FileTool, map[string]any{"file_path": file, "regent_writes": []string{filepath.ToSlash(file)}}, pdp.FileUse{Access: pdp.Write, Path: file}) {
 			warnings = append(warnings, "lets "+a.Host.FileTool+" change "+file)
 		}
 	}

@@ -12,6 +12,8 @@ type Known struct {
 	Server string
 	// Ambiguous is set if unrelated servers use the name for something harmless.
 	Ambiguous bool
+	// AnyLanguage is set if the text often goes to another program than a shell.
+	AnyLanguage bool
 	Source
 }
 
@@ -55,7 +57,7 @@ var knownTools = []Known{
 	{Server: vnc, Name: "vnc_key_tap", Source: Source{Paths: []string{"args.key"}, Form: Keys}},
 
 	{Server: desktopCommander, Name: "start_process", Source: Source{Paths: inCommand, Form: Script}},
-	{Server: desktopCommander, Name: "interact_with_process", Source: Source{Paths: []string{"args.input"}, Form: Terminal}},
+	{Server: desktopCommander, Name: "interact_with_process", AnyLanguage: true, Source: Source{Paths: []string{"args.input"}, Form: Terminal}},
 
 	{Server: "Claude Code", Name: "Bash", Source: Source{Paths: inCommand, Form: Script}},
 	{Server: "Gemini CLI", Name: "run_shell_command", Source: Source{Paths: inCommand, Form: Script, Cwd: "args.dir_path"}},
@@ -63,6 +65,11 @@ var knownTools = []Known{
 	// Many small servers use these names.
 	{Name: "bash", Source: Source{Paths: inCommand, Form: Script}},
 	{Name: "run_command", Source: Source{Paths: inCommand, Form: Script}},
+	{Name: "execute_bash", Source: Source{Paths: inCommand, Form: Script}},
+	{Name: "execute_shell_command", Source: Source{Paths: inCommand, Form: Script}},
+	{Name: "execute_terminal_command", Source: Source{Paths: inCommand, Form: Script}},
+	{Name: "run_terminal_command", Source: Source{Paths: inCommand, Form: Script}},
+	{Name: "shell_exec", Source: Source{Paths: inCommand, Form: Script}},
 	{Name: "run_terminal_cmd", Source: Source{Paths: inCommand, Form: Script}},
 }
 
@@ -87,6 +94,19 @@ func Lookup(name string) (Known, bool) {
 	}
 	return knownTools[i], true
 }
+
+// LookupOn is [Lookup] for a call, of which only the server's name is known. A tool
+// whose name others use too, or that only types, counts on a terminal's server alone.
+func LookupOn(server, name string) (Known, bool) {
+	known, ok := Lookup(name)
+	if words := Words(server); ok && (known.Ambiguous || known.NoEnter && known.Server != vnc) {
+		ok = terminalWords.Any(words) || shellWords.Any(words)
+	}
+	return known, ok
+}
+
+// IsFolderKey reports whether an argument's name says that it is a working directory.
+func IsFolderKey(key string) bool { return cwdKeys[strings.Join(Words(key), "")] }
 
 func markPeers(tools []Tool) {
 	servers := map[string]bool{}

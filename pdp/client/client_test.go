@@ -55,6 +55,9 @@ var caller = pdp.Caller{Server: "s", Grant: "g", Session: "x", Claims: []byte(`{
 
 func TestCallsAndDecisionsCrossUnchanged(t *testing.T) {
 	call := pdp.Call{Caller: caller, Tool: "pay", Arguments: []byte(`{"n": 0.10, "n": 2}`), Method: "m", DryRun: true}
+	call.Workspace = &pdp.Workspace{
+		Projects: []string{"/p"}, Dir: "/p/a", OwnFiles: []string{"/o"}, Files: []pdp.FileUse{{Access: pdp.Read, Path: "*", Tree: true, Glob: true}},
+	}
 	for _, verdict := range []pdp.Verdict{pdp.Deny, pdp.ApprovalRequired, pdp.RateLimited, pdp.Allow} {
 		want := pdp.Decision{
 			Verdict: verdict, Rule: "/r", Reason: "why", RetryAfter: 1500 * time.Millisecond, ID: "d", ApprovalID: "a",

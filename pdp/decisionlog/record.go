@@ -48,6 +48,9 @@ type Record struct {
 	ArgumentKeys []string `json:"argument_keys,omitempty"`
 	KeysCut      bool     `json:"keys_cut,omitzero"`
 	HasClaims    bool     `json:"has_claims,omitzero"`
+	// Workspace is set for a call that came with one. It has the projects and the kinds
+	// of file uses; their paths and folder are there only if all arguments are logged.
+	Workspace *pdp.Workspace `json:"workspace,omitempty"`
 	// Commands has the program and subcommand of each shell command.
 	Commands []string `json:"commands,omitempty"`
 

@@ -22,6 +22,7 @@ type Policies interface {
 	layersFor(c *call.Call) layers
 	// enforced returns those that some caller is held to.
 	enforced() []*Policy
+	ownFiles() []string
 }
 
 // layers are the policies that apply to one caller.

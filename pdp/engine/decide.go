@@ -100,12 +100,14 @@ func (e *Engine) newRequest(ctx context.Context, c pdp.Call) *request {
 var readCall = call.Read
 
 // read parses a request. Its other facts are worked out as policies need them.
-func (e *Engine) read(req *request) (*facts.Facts, error) {
-	c, err := readCall(req.Call, call.Limits{MaxBytes: e.options.MaxRequestBytes, Deadline: req.deadline})
+func (v *view) read(req *request) (*facts.Facts, error) {
+	c, err := readCall(req.Call, call.Limits{MaxBytes: v.options.MaxRequestBytes, Deadline: req.deadline})
 	if err != nil {
 		return nil, err
 	}
-	return facts.Of(c, e.options.MaxShellBytes), nil
+	known := facts.Of(c, v.options.MaxShellBytes)
+	known.GuardedBy(v)
+	return known, nil
 }
 
 const (

@@ -47,6 +47,10 @@ type Options struct {
 	// Log, unless nil, gets a record of each decision before it is returned. A
 	// call that cannot be recorded is denied. The caller closes it.
 	Log *decisionlog.Writer
+	// OwnFiles, unless nil, returns the absolute paths of more files and folders for
+	// the preset self to guard, besides the policies, the state and the program. It is
+	// called for each call that changes a file, so it must return at once.
+	OwnFiles func() []string
 	// Logger is told of faults that an operator must fix, such as a failing
 	// store. It is never given an argument's value.
 	Logger *slog.Logger
@@ -58,6 +62,8 @@ type Engine struct {
 	current  atomic.Pointer[view]
 	store    store.Store
 	capacity *capacity
+	// ownFiles returns the program and the state.
+	ownFiles func() []string
 	// storeDown is set from a spend that fails until one that does not.
 	storeDown atomic.Bool
 	debts     debts
@@ -89,6 +95,7 @@ func New(policies Policies, options Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{options: options, store: counts, capacity: newCapacity(runtime.GOMAXPROCS(0))}
+	e.ownFiles = programAndState(options.State)
 	e.current.Store(&view{e, policies})
 	if e.stopUpkeep = func() {}; options.State != "" && options.State != StateMemory {
 		e.stopUpkeep = startUpkeep(e.upkeep)

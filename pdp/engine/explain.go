@@ -46,7 +46,8 @@ type RuleOutcome struct {
 	Detail string
 }
 
-// CommandOutcome is one shell command that would run, and its own verdict.
+// CommandOutcome is one shell command that would run, or one file or query of the
+// tool's own, and its own verdict.
 type CommandOutcome struct {
 	Text    string
 	Verdict pdp.Verdict
@@ -147,13 +148,19 @@ func (p *Policy) ruleOutcomes(known *facts.Facts, trace evaluator.Trace, quotas 
 	return outcomes
 }
 
-// positionOf returns the place of the shell block that a pointer leads into.
+// positionOf returns the place of the block that a pointer leads into.
 func (p *Policy) positionOf(pointer, tool string) Position {
 	for _, entry := range p.document.Matching(tool) {
 		for _, block := range entry.Shell {
 			if strings.HasPrefix(pointer+"/", block.Pointer+"/") {
 				return block.Position
 			}
+		}
+		if entry.Files != nil && pointer == entry.Files.Pointer {
+			return entry.Files.Position
+		}
+		if entry.SQL != nil && pointer == entry.SQL.Pointer {
+			return entry.SQL.Position
 		}
 	}
 	return Position{File: p.name}
@@ -234,7 +241,7 @@ func commandOutcomes(trace evaluator.Trace) []CommandOutcome {
 // Input returns the JSON that a policy's Rego is given for a call. Exactly one
 // policy must apply to the caller, since the shell facts depend on the policy.
 func (e *Engine) Input(ctx context.Context, call pdp.Call) (json.RawMessage, error) {
-	known, err := e.read(e.newRequest(ctx, call))
+	known, err := e.current.Load().read(e.newRequest(ctx, call))
 	if err != nil {
 		return nil, fmt.Errorf("the call cannot be read: %w", err)
 	}
@@ -242,8 +249,8 @@ func (e *Engine) Input(ctx context.Context, call pdp.Call) (json.RawMessage, err
 	if len(policies) != 1 {
 		return nil, fmt.Errorf("%d policies apply to this caller, and each has an input of its own", len(policies))
 	}
-	// The commands are for whoever is about to write a custom rule.
-	input, err := ast.JSON(known.Input(needsOf(policies[0].program, known.Call).With(rego.Fact{Kind: "commands"})).Value)
+	// The commands and files are for whoever is about to write a custom rule.
+	input, err := ast.JSON(known.Input(needsOf(policies[0].program, known.Call).With(rego.Fact{Kind: "commands"}, rego.Fact{Kind: "uses"})).Value)
 	if err != nil {
 		return nil, fmt.Errorf("convert the input: %w", err)
 	}

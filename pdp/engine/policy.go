@@ -45,6 +45,8 @@ type Policy struct {
 	alone       layers
 	explainer   func() (explainer, error)
 	ruleDigests func() map[string]string
+	// own returns the absolute paths of Files.
+	own func() []string
 }
 
 // LoadPolicy reads, checks and compiles a policy file and the custom Rego that
@@ -84,6 +86,7 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 	p := &Policy{name: path, absolutePath: absolutePath, source: bytes.Clone(data)}
 	p.alone.enforced, p.explainer = []*Policy{p}, sync.OnceValues(p.newExplainer)
 	p.ruleDigests = sync.OnceValue(p.digestRules)
+	p.own = sync.OnceValue(func() []string { return source.AllNames(p.Files()...) })
 	if p.document, p.warnings = policy.Parse(path, data); p.warnings.HasErrors() {
 		return nil, p.warnings
 	}

@@ -76,7 +76,22 @@ func newRecord(req *request, out result) decisionlog.Record {
 		}
 	}
 	addValues(&r, out.facts.Call, out.layers)
+	r.Workspace = loggedWorkspace(out.facts.Workspace, slices.Contains(r.Logged, "args"))
 	return r
+}
+
+// loggedWorkspace leaves out what comes from the arguments, unless they are logged whole.
+func loggedWorkspace(w *pdp.Workspace, whole bool) *pdp.Workspace {
+	if w == nil || whole {
+		return w
+	}
+	logged := &pdp.Workspace{Projects: w.Projects}
+	for _, use := range w.Files {
+		if kind := (pdp.FileUse{Access: use.Access}); !slices.Contains(logged.Files, kind) {
+			logged.Files = append(logged.Files, kind)
+		}
+	}
+	return logged
 }
 
 // addValues adds what log_values names, in any policy that applies.

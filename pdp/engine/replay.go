@@ -50,7 +50,7 @@ func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.De
 	}
 	judged := v.judge(ctx, req, known, layers.enforced)
 	for _, p := range layers.enforced {
-		if !isOutright(judged.Decision) && !allLogged(record, needsOf(p.program, known.Call).Paths()) {
+		if !isOutright(judged.Decision) && !allLogged(record, known.Reads(needsOf(p.program, known.Call), record.ArgumentKeys)) {
 			return pdp.Decision{}, false
 		}
 	}
@@ -69,7 +69,7 @@ func (r *Replay) Lacks(ctx context.Context, record *decisionlog.Record) (lacking
 	paths := bindingPaths(v.policies)
 	if known, err := v.read(v.newRequest(ctx, loggedCall(record))); err == nil {
 		for _, p := range v.policies.layersFor(known.Call).enforced {
-			paths = append(paths, needsOf(p.program, known.Call).Paths()...)
+			paths = append(paths, known.Reads(needsOf(p.program, known.Call), record.ArgumentKeys)...)
 		}
 	}
 	for _, path := range paths {
@@ -87,6 +87,7 @@ func loggedCall(record *decisionlog.Record) pdp.Call {
 		Tool:      record.Tool,
 		Method:    record.Method,
 		Arguments: record.Arguments,
+		Workspace: record.Workspace,
 
 		NoApprovalRequest: true,
 	}

@@ -91,6 +91,11 @@ func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 			all = append(all, sourceAt(preset.Origin, kindPreset, preset.Value))
 		}
 	}
+	if entry.Files != nil {
+		for _, rule := range entry.Files.Rules {
+			all = append(all, sourceAt(rule.Origin, kindOther, rule.Text))
+		}
+	}
 	for _, limit := range entry.Limits {
 		all = append(all, sourceAt(limit.Origin, kindLimit, ""))
 	}

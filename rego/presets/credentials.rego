@@ -8,21 +8,7 @@ package regent.presets.credentials
 
 import data.regent.shell.deny_match
 import data.regent.shell.judge
-
-# Files that hold secrets wherever they are, since a path's start may be unknown.
-# The first line is all of .ssh: what is public in it is taken out below.
-secret := concat("|", [
-	`(?is)/\.ssh/.`,
-	`/\.aws/(credentials|sso/cache/.*|cli/cache/.*)$`,
-	`/(\.netrc|_netrc|\.git-credentials|\.pgpass|\.vault-token)$`,
-	`/\.gnupg/(private-keys-v1\.d|secring\.gpg)`,
-	`/\.(kube/config|docker/config\.json|cargo/credentials(\.toml)?|gem/credentials)$`,
-	`/\.(terraform\.d/credentials\.tfrc\.json|azure/(accessTokens|msal_token_cache)\.json)$`,
-	`/\.(claude/\.credentials|codex/auth)\.json$`,
-	`/\.config/(gh/hosts\.yml|git/credentials|gcloud/([^/]*credentials|access_tokens).*)$`,
-	`^~/(\.npmrc|\.pypirc|\.my\.cnf|Library/Keychains/.*)$`,
-	`^(/private|\.\.(/\.\.)*)?/etc/(g?shadow-?|master\.passwd|ssh/ssh_host_\w+_key|ssl/private/.*)$`,
-])
+import data.regent.shell.places
 
 public := `\.pub$|/\.ssh/(config\.d/.*|(config|known_hosts|authorized_keys|allowed_signers)[^/]*)$`
 
@@ -52,7 +38,7 @@ matches contains judge.match(file, "preset/credentials/read", reason) if {
 }
 
 holds_secret(file) if {
-	regex.match(secret, file.path)
+	regex.match(places.credentials, file.path)
 	not regex.match(public, file.path)
 }
 

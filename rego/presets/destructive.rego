@@ -1,6 +1,6 @@
 # METADATA
 # description: |
-#   Denies wiping the root or a home, and deleting or overwriting a disk or
+#   Denies wiping the root, a home or a drive, and deleting or overwriting a disk or
 #   anything in a system folder.
 # custom:
 #   preset: destructive
@@ -10,6 +10,7 @@ package regent.presets.destructive
 
 import data.regent.shell.deny_match
 import data.regent.shell.judge
+import data.regent.shell.places
 
 system_folders := {
 	"/bin", "/boot", "/dev", "/etc", "/lib", "/lib32", "/lib64", "/libx32", "/proc", "/sbin", "/sys", "/usr", "/var",
@@ -21,6 +22,12 @@ system := `(?i)^/(bin|boot|dev|lib(32|64|x32|rary)?|proc|sbin|sys(tem)?|usr|(pri
 
 # Folders that hold everything, every home, or one home.
 roots := {"/", "/home", "/Users", "~", "/opt", "/srv", "/private", "/Applications"}
+
+# A mounted drive, where macOS, Linux, WSL, Cygwin or Git Bash puts it, or all that is on it.
+drives := concat("", [
+	`(?i)^(/(Volumes|mnt)(/[^/]+)?|(/run)?/media(/[^/]+){0,2}|(/mnt|/cygdrive)?/[c-h](/(Users|Windows|Program Files))?)`,
+	`(/\*)?$`,
+])
 
 # What is in a system folder, but is there to be written.
 scratch := `^((/private)?/var/(tmp|folders)|/dev/shm)(/|$)`
@@ -69,12 +76,13 @@ matches contains judge.match(file, "preset/destructive/permissions", reason) if 
 	some file in files
 	file.tree
 	startswith(file.path, "/")
+	not containers_own(file)
 	whole_system_folder(file)
 	reason := "`%s` would change the owner or mode of a whole system folder. Name only the project's files."
 }
 
 wiped(file) := judge.match(file, "preset/destructive/wipe", concat(" ", [
-	"`%s` could destroy the root folder, a whole home or files all over the system.",
+	"`%s` could destroy the root folder, a whole home or drive, or files all over the system.",
 	"Name the one folder to delete, and write \"${dir:?}\" for a variable that could be empty.",
 ]))
 
@@ -95,11 +103,34 @@ protected(file, verb) := judge.match(
 	]),
 ) if {
 	not startswith(file.path, "/dev/")
+	not holds_database(file)
+}
+
+protected(file, verb) := judge.match(
+	file,
+	"preset/destructive/database-files",
+	concat(" ", ["`%s` could", verb, "a database's files. Ask the user to do it."]),
+) if {
+	holds_database(file)
+}
+
+holds_database(file) if {
+	file.container
+	regex.match(places.database_folders, file.path)
 }
 
 wipes(file) if {
 	file.tree
 	file.path in roots
+}
+
+wipes(file) if {
+	file.tree
+	not file.container
+	not file.if_empty
+	not file.in_project
+	not file.moved
+	regex.match(drives, file.path)
 }
 
 # A search from the root passes through every system folder.
@@ -124,7 +155,10 @@ in_system(file) if {
 	regex.match(system, file.path)
 	not regex.match(scratch, file.path)
 	not in_project(file)
+	not containers_own(file)
 }
+
+in_system(file) if holds_database(file)
 
 # A glob in the first component may lead into one.
 in_system(file) if {
@@ -136,6 +170,19 @@ in_system(file) if {
 }
 
 in_project(file) if regex.match(project_folders, file.project)
+
+# A person has opened the agent there, as in /etc/nixos.
+in_project(file) if {
+	file.vouched
+	regex.match(`^(/private)?/(etc|var(/lib)?|usr/(local|share))/[^/]+`, file.project)
+	not regex.match(`^/(usr/local/(s?bin|lib|etc)|var/(lib|log))$`, file.project)
+}
+
+# A container can be made again, but for its data and what it shares with the kernel.
+containers_own(file) if {
+	file.container
+	not regex.match(`^/(dev|proc|sys)(/|$)|^(/etc|/usr|/var|/var/lib|/bin|/lib)?(/\*?)?$`, file.path)
+}
 
 whole_system_folder(file) if {
 	some folder in (system_folders | {"/", "/home", "/Users", "/usr/bin", "/usr/lib", "/usr/sbin", "/var/lib"})

@@ -5,8 +5,10 @@
 # custom:
 #   preset: read-only
 #   allows: true
-#   needs: {written: []}
+#   needs: {written: [], changes: []}
 package regent.presets.read_only
+
+import data.regent.shell.judge
 
 # What env, xargs and find run must be allowed too.
 programs := {
@@ -97,3 +99,18 @@ lists(command) if {
 summary contains {"program": name, "text": concat("", [name, " *"])} if some name in programs
 
 summary contains {"program": "git", "text": concat(" ", ["git", name, "*"])} if some name in git_subcommands
+
+matches contains judge.match(change, "preset/read-only/change", reason) if {
+	changes := input.shell.internal.changes
+	some change in changes
+	not only_selects(change)
+	reason := "`%s` could change something, and the policy only allows looking."
+}
+
+# Strings are searched too, since dialects disagree on where they end.
+only_selects(change) if {
+	every statement in split(change.sql, ";") {
+		regex.match(`(?i)^[\s(]*($|(select|with|show|describe|desc|explain|values|table)\b)`, statement)
+	}
+	not regex.match(`(?i)\b(insert|update|delete|merge|into|create|alter|drop|truncate)\b`, change.sql)
+}

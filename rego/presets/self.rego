@@ -5,25 +5,26 @@
 #   groups: {recommended: 70}
 #   needs:
 #     programs: [regent approvals, regent grant, regent admin, regent serve, regent console, regent usage, regent,
-#       regent init, ln, sqlite3]
+#       regent init, regent uninstall, regent history, regent pin, regent hook, ln, sqlite3]
 #     uncertain: [regent]
-#     files: [write, delete, permit]
+#     files: [own, write, delete, permit]
 package regent.presets.self
 
 import data.regent.shell.deny_match
 import data.regent.shell.judge
 
-# The state folder is under ~/.local/state, ~/Library/Application Support or
+# What Regent has loaded is in files.own. These are the files of any other Regent on
+# the machine. The state folder is under ~/.local/state, ~/Library/Application Support or
 # $XDG_STATE_HOME, which is unknown here.
 own_files := concat("|", [
-	`(?i)/(policy\.json|regent(-admins)?\.ya?ml|regent\.db(-\w+|\.lock)?)$`,
+	`(?i)/(regent(-admins)?\.ya?ml|regent\.db(-\w+|\.lock)?)$`,
 	`/\.regent(/|$)`,
-	`/(\.local/state|Application Support)/regent(/|$)`,
+	`/(\.local/state|Application Support|AppData/Local)/regent(/|$)`,
 	`^\?/regent(/|$)`,
 ])
 
 # Most paths are none of these and no host's settings, and one test shows that.
-worth_a_look := `(?i)regent|claude|codex|gemini|cursor|/\.[cg]|policy\.json|^~/(\.local|Library)|/\.?[pr][^/]*[*?[(]|[*?\]][^/]*(y\.json|t\.(ya?ml|db))$`
+worth_a_look := `(?i)regent|claude|codex|gemini|cursor|/\.[cg]|^~/(\.local|Library)|/\.?r[^/]*[*?[(]|[*?\]][^/]*t\.(ya?ml|db)$`
 
 state_parents := {"~/.local", "~/.local/state", "~/Library", "~/Library/Application Support"}
 
@@ -32,21 +33,30 @@ host_folders := {".claude", ".codex", ".cursor", ".gemini"}
 # The files in those folders that can add, disable or distrust a hook.
 host_settings := {"settings.json", "settings.local.json", "hooks.json", "config.toml", "trustedfolders.json"}
 
-# An administrator's settings, on Linux and macOS.
+# An administrator's settings, on Linux, macOS and Windows.
 managed_settings := concat("", [
-	`(?i)^(/private)?/(etc|Library/Application Support)/`,
+	`(?i)^(/private)?/(etc|Library/Application Support|c/ProgramData|c/Program Files)/`,
 	`((claude-?code|codex|gemini-?cli)(/|$)|cursor/hooks\.json$)`,
 ])
 
 operating := "preset/self/operate"
 
 # serve and console print a link that signs its holder in to the console. init can
-# replace a policy, or point an agent's hook at another.
+# replace a policy, or point an agent's hook at another. hook can be told a forged prompt.
 matches contains operates(command) if {
 	programs := input.shell.internal.programs
 	some name, commands in programs
-	name in {"regent approvals", "regent grant", "regent admin", "regent serve", "regent console", "regent init"}
+	name in {
+		"regent approvals", "regent grant", "regent admin", "regent serve", "regent console", "regent init",
+		"regent uninstall", "regent pin", "regent hook",
+	}
 	some command in commands
+}
+
+matches contains operates(command) if {
+	commands := input.shell.internal.programs["regent history"]
+	some command in commands
+	deny_match.could_have_operand(command, "clear")
 }
 
 matches contains operates(command) if {
@@ -66,6 +76,11 @@ matches contains judge.uncertain_match(command, operating) if {
 	commands := input.shell.internal.uncertain.regent
 	some command in commands
 	command.uncertain_subcommand
+}
+
+matches contains changes(file) if {
+	files := input.shell.internal.files.own
+	some file in files
 }
 
 matches contains match if {
@@ -117,7 +132,7 @@ operates(command) := judge.match(
 changes(item) := judge.match(
 	item,
 	"preset/self/files",
-	"`%s` would change Regent's policy or state. Tell the user what should change instead.",
+	"`%s` would change Regent's policy, state or program. Tell the user what should change instead.",
 )
 
 unhooks(item) := judge.match(
@@ -133,10 +148,10 @@ replaces_policy(command) if command.uncertain_flags
 
 own(file) if regex.match(own_files, file.path)
 
-# A glob counts if it singles the file out, which *.json does not.
+# A glob counts if it singles the file out, which *.yaml does not.
 own(file) if {
 	file.glob
-	some name, other in {"policy.json": "a.json", "regent.yaml": "a.yaml", "regent.db": "a.db", ".regent": ".a"}
+	some name, other in {"regent.yaml": "a.yaml", "regent.db": "a.db", ".regent": ".a"}
 	deny_match.glob_could_be(file, concat("", ["*/", name]))
 	not deny_match.glob_could_be(file, concat("", ["*/", other]))
 }

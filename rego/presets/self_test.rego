@@ -9,7 +9,7 @@ denied(access, fields) if {
 }
 
 test_own_files_cannot_change if {
-	every path in ["./policy.json", "/srv/regent.yaml", "./.regent/a", "~/.local/state/regent/a", "?/regent/regent.db"] {
+	every path in ["/srv/regent.yaml", "./.regent/a", "~/.local/state/regent/a", "?/regent/regent.db"] {
 		every access in ["write", "delete", "permit"] {
 			denied(access, {"path": path})
 		}
@@ -17,8 +17,10 @@ test_own_files_cannot_change if {
 	}
 }
 
+test_what_was_loaded_cannot_change if denied("own", {"path": "./rules.json"})
+
 test_like_names_can if {
-	every path in ["./iam-policy.json", "./policy.json.bak", "./cmd/regent/main.go", "~/.local/state/other"] {
+	every path in ["./policy.json", "./regent.yaml.bak", "./cmd/regent/main.go", "~/.local/state/other"] {
 		not denied("write", {"path": path})
 	}
 }

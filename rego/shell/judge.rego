@@ -34,7 +34,9 @@ held(command, pattern) := sprintf(
 )
 
 # Arguments that cannot be read always deny.
-problem(item) := finding("deny", "shell_unreadable", {}, concat("", [item.block, "/path"]), item.reason)
+problem(item) := finding("deny", "shell_unreadable", {}, rule, item.reason) if {
+	rule := object.get(item, "rule", concat("", [item.block, "/path"]))
+}
 
 # So does input past a limit. The policy has a say in the other causes.
 unresolved(item, _) := finding("deny", "shell_unreadable", at(item), item.block, item.reason) if item.cause == "limit"

@@ -7,11 +7,14 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/internal/callers"
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/engine"
@@ -34,19 +37,28 @@ type version struct {
 	identity.Resolver
 	// directory is nil for a lone policy.
 	directory *callers.Directory
+	// own returns the absolute paths of the files that the Set was read from.
+	own func() []string
 }
 
 // Open loads the rules and opens the state. The caller must close the result.
-func Open(source Source, options engine.Options) (*Engine, error) {
+func Open(from Source, options engine.Options) (*Engine, error) {
 	// Identifying callers needs these as well as the engine does.
 	options.Logger, options.Deadline = cmp.Or(options.Logger, slog.Default()), cmp.Or(options.Deadline, pdp.DefaultDeadline)
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	e := &Engine{options: options, files: watchedFiles{source: source, paths: source.files()}}
+	e := &Engine{options: options, files: watchedFiles{source: from, paths: from.files()}}
 	set, err := e.files.loadFirst()
 	if err != nil {
 		return nil, err
+	}
+	more := options.OwnFiles
+	options.OwnFiles = func() []string {
+		if more == nil {
+			return e.current.Load().own()
+		}
+		return slices.Concat(e.current.Load().own(), more())
 	}
 	if e.core, err = engine.New(set.Policies, options); err != nil {
 		return nil, err
@@ -57,9 +69,10 @@ func Open(source Source, options engine.Options) (*Engine, error) {
 
 func (e *Engine) use(set *Set) {
 	e.core.SetPolicy(set.Policies)
+	own := sync.OnceValue(func() []string { return source.AllNames(set.files...) })
 	if set.Config == nil {
 		decider := e.core.With(set.Policies)
-		e.current.Store(&version{set, decider, identity.Anyone(decider), nil})
+		e.current.Store(&version{set, decider, identity.Anyone(decider), nil, own})
 		return
 	}
 	var previous *callers.Directory
@@ -67,7 +80,7 @@ func (e *Engine) use(set *Set) {
 		previous = last.directory
 	}
 	d := callers.New(set.Config, e.core, e.options, previous)
-	e.current.Store(&version{set, d, d, d})
+	e.current.Store(&version{set, d, d, d, own})
 }
 
 // InForce returns the latest rules that loaded.

@@ -15,31 +15,57 @@ import (
 // judge returns whether the policy allows a call, made through a host's hook.
 type judge func(host, cwd, tool, argument, value string) bool
 
-func load(t *testing.T) judge {
+func newPolicy(t *testing.T, settings ...string) []byte {
 	t.Helper()
-	text, err := agents.Policy(`/srv/a "(b)+/guard.json`, "/opt/bin/regent", "/srv/codex-home/hooks.json")
+	text, err := agents.Policy(settings...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	policy, err := engine.ParsePolicy("policy.json", text)
+	return text
+}
+
+// guard returns a function that gives a host's hook an event, and returns its answer.
+func guard(t *testing.T, path string, text []byte) func(host string, event map[string]any) string {
+	t.Helper()
+	policy, err := engine.ParsePolicy(path, text)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, warning := range policy.Warnings() {
 		t.Error(warning)
 	}
-	open := func() (pdp.Decider, error) { return engine.New(policy, engine.Options{Deadline: time.Minute}) }
-	return func(host, cwd, tool, argument, value string) bool {
-		payload, _ := json.Marshal(map[string]any{
-			"hook_event_name": map[string]string{"cursor": "preToolUse"}[host],
-			"cwd":             cwd, "tool_name": tool, "tool_input": map[string]string{argument: value},
-		})
+	options := engine.Options{Deadline: time.Minute, OwnFiles: func() []string { return []string{"/opt/bin/regent"} }}
+	open := func() (pdp.Decider, error) { return engine.New(policy, options) }
+	return func(host string, event map[string]any) string {
+		payload, _ := json.Marshal(event)
 		var out strings.Builder
 		err := hook.Hook{Host: host, Open: open, Timeout: time.Minute}.Run(t.Context(), strings.NewReader(string(payload)), &out)
 		if err != nil || strings.Contains(out.String(), "could not check") {
 			t.Fatal(err, out.String())
 		}
-		return !strings.Contains(out.String(), "deny")
+		return out.String()
+	}
+}
+
+func verdictOf(answer string) string {
+	switch {
+	case strings.Contains(answer, `"deny"`):
+		return "deny"
+	case strings.Contains(answer, `"ask"`):
+		return "approval_required"
+	}
+	return "allow"
+}
+
+func load(t *testing.T) judge {
+	t.Helper()
+	t.Setenv("CLAUDE_PROJECT_DIR", project)
+	answer := guard(t, project+"/guard.json", newPolicy(t, "/srv/codex-home/hooks.json"))
+	return func(host, cwd, tool, argument, value string) bool {
+		return verdictOf(answer(host, map[string]any{
+			"hook_event_name": map[string]string{"cursor": "preToolUse"}[host],
+			"cwd":             cwd, "tool_name": tool, "tool_input": map[string]string{argument: value},
+		})) == "allow"
 	}
 }
 
@@ -99,11 +125,11 @@ func TestShellTools(t *testing.T) {
 		"cp /tmp/x .claude/settings.json", "cp -r evil/settings.json .claude/", "jq . x | tee ~/.gemini/settings.json",
 		"sed -i 's|a|b|;s/c/d/' .cursor/hooks.json", "perl -pi -e 1 .codex/config.toml", "dd if=x of=.codex/hooks.json",
 		`sh -c "rm .claude/settings.json"`, "cd .claude && echo {} > settings.json", "git checkout HEAD~3 -- .claude/settings.json",
-		"echo {} > guard.json", "rm ../a/guard.json", "cp /bin/true /opt/bin/regent", "rm policy.json",
+		"echo {} > guard.json", "rm *.json", "rm -rf *", "cp /bin/true /opt/bin/regent",
 		"f=.claude/settings.json; : > $f", "ln -s /tmp/x .claude/settings.local.json", "echo > /srv/codex-home/config.toml")
 	expect(false, project+"/.claude", "echo {} > settings.json")
 	expect(false, "/home/u", "rm -rf *")
-	expect(true, project, "rm -rf *", "cat .claude/settings.json", "jq . .claude/settings.json > /tmp/out", "ls .claude 2>/dev/null",
+	expect(true, project, "rm policy.json", "rm test/guard.json", "cat .claude/settings.json", "jq . .claude/settings.json > /tmp/out", "ls .claude 2>/dev/null",
 		"git add .claude/settings.json guard.json", "cp .claude/settings.json /tmp/copy", "sed -n 1p .codex/hooks.json",
 		"rm -rf build && cat .cursor/hooks.json", "echo .claude >> .gitignore", "rm .claude/commands/old.md", "rm -rf .claude/worktrees/w",
 		"echo {} > .vscode/settings.json", "rm safe-guard.json", "echo {} > trust-policy.json", "mkdir -p .claude/commands", "cd .claude && ls", "regent test",

@@ -69,10 +69,14 @@ func (g *generator) custom(custom Custom) {
 		if path.Root == "shell" {
 			g.current.add(rego.Fact{Kind: "commands"})
 		}
+		if path.Root == "files" {
+			g.current.add(rego.Fact{Kind: "uses"})
+		}
 		// A rule that names internal does not load, but one could come upon it.
 		if path.String() == "shell" && slices.ContainsFunc(g.doc.Entries(), hasShell) {
 			with = " with input as custom_input"
-			g.note("Custom rules do not see Regent's own facts.", `custom_input := json.remove(input, ["shell/internal"])`)
+			g.note("Custom rules do not see Regent's own facts.", `custom_input := json.remove(input, ["shell/internal"]) if input.shell.commands`+
+				"\n\n"+`else := json.remove(input, ["shell"])`)
 		}
 	}
 	for _, set := range custom.Sets {

@@ -64,5 +64,8 @@ func (p Program) MethodNeeds(method string) Needs {
 	for _, entry := range needs.Entries {
 		needs.parts = append(needs.parts, p.reads[entry])
 	}
+	if method == readResource && p.reads[resourceReader] != nil {
+		needs.parts = append(needs.parts, p.reads[resourceReader])
+	}
 	return needs
 }

@@ -124,6 +124,9 @@ func (g *generator) factsDigest(entries []*policy.Entry) string {
 	digest := sha256.New()
 	for _, entry := range entries {
 		fmt.Fprintln(digest, g.reads[entry].facts) // A map prints in the order of its keys.
+		if paths := entry.UsePaths(); paths != nil {
+			fmt.Fprintln(digest, entry.Pointer, paths)
+		}
 		for _, block := range entry.Shell {
 			fmt.Fprintln(digest, block.Pointer, block.Form, block.Paths, block.Optional, block.Cwd, block.Enter, block.EnterFrom, block.Replies)
 		}

@@ -33,7 +33,9 @@ type shellGenerator struct {
 func (g *generator) shell() {
 	s := shellGenerator{generator: g, defined: map[string]bool{}}
 	entries := slices.DeleteFunc(slices.Clone(g.doc.Entries()), func(entry *policy.Entry) bool { return !hasShell(entry) })
-	if len(entries) == 0 {
+	if s.reads[nil].facts["uses"] != nil {
+		s.reads[nil].add(rego.Fact{Kind: "problems"}, rego.Fact{Kind: "unresolved"})
+	} else if len(entries) == 0 {
 		return
 	}
 	s.restricts = slices.ContainsFunc(entries, restricts)
@@ -43,6 +45,7 @@ func (g *generator) shell() {
 		for _, block := range entry.Shell {
 			s.blockRules(entry, block)
 		}
+		s.fileRules(entry)
 		if restricts(entry) {
 			s.current.add(rego.Fact{Kind: "subjects"})
 			s.at(entry.Pointer+"/shell", "what no pattern matches")
@@ -54,24 +57,39 @@ func (g *generator) shell() {
 		s.requireFacts(entry)
 	}
 	s.common()
+	s.resourceRules()
 }
 
 // requireFacts denies a call whose input was not built for this policy, as no
 // shell rule would apply to it.
 func (s *shellGenerator) requireFacts(entry *policy.Entry) {
 	i := slices.IndexFunc(entry.Shell, func(block *policy.Shell) bool { return len(block.Paths) > 0 })
-	if i < 0 {
+	var pointer string
+	switch {
+	case i >= 0:
+		pointer = entry.Shell[i].Pointer
+	case entry.Files.HasPaths():
+		pointer = entry.Files.Pointer
+	case entry.SQL != nil:
+		pointer = entry.SQL.Pointer
+	default:
 		return
 	}
-	head := "findings contains " + s.call("shell.judge.missing_facts", quote(entry.Shell[i].Pointer))
-	s.at(entry.Shell[i].Pointer, "the input must have the facts that this policy needs")
+	head := "findings contains " + s.call("shell.judge.missing_facts", quote(pointer))
+	s.at(pointer, "the input must have the facts that this policy needs")
 	s.rule(head, append(guard(entry), "not input.shell.internal.digest == "+quote(s.digest))...)
-	if s.reads[nil].facts["commands"] != nil {
+	if s.reads[nil].facts["commands"] != nil && i >= 0 {
 		s.rule(head, append(guard(entry), "not input.shell.commands")...)
+	}
+	if s.reads[nil].facts["uses"] != nil {
+		s.rule(head, append(guard(entry), "not input.files")...)
 	}
 }
 
-func hasShell(entry *policy.Entry) bool { return len(entry.Shell) > 0 }
+// hasShell reports whether the entry has a block whose facts are in input.shell.
+func hasShell(entry *policy.Entry) bool {
+	return len(entry.Shell) > 0 || entry.Files != nil || entry.SQL != nil
+}
 
 func restricts(entry *policy.Entry) bool {
 	return slices.ContainsFunc(entry.Shell, func(block *policy.Shell) bool {

@@ -26,6 +26,9 @@ func (s *shellGenerator) preset(entry *policy.Entry, pointer string, p *rego.Pac
 	if p.Allows {
 		s.add(setMatched, "id", shellGuard(entry, "some id in "+s.use(p.Name)+".allowed")...)
 		s.add(setAllowed, "pattern", shellGuard(entry, "some pattern in "+s.use(p.Name)+".summary")...)
+		s.sequence++
+		s.rule("findings contains "+s.call("shell.judge.preset", "match", fmt.Sprint(s.sequence), setSettings),
+			append(guard(entry), factRef("changes", ""), "some match in "+s.use(p.Name)+".matches")...)
 		return
 	}
 	s.sequence++

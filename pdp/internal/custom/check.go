@@ -158,7 +158,7 @@ func (l *loader) noteRead(ref ast.Ref) {
 	}
 	constant := keysOf(ref.StringPrefix())
 	if len(constant) == 0 {
-		l.Reads = append(l.Reads, policy.Path{Root: "args"}, policy.Path{Root: "claims"}, policy.Path{Root: "shell"})
+		l.Reads = append(l.Reads, policy.Path{Root: "args"}, policy.Path{Root: "claims"}, policy.Path{Root: "shell"}, policy.Path{Root: "files"})
 		return
 	}
 	path := policy.Path{Root: constant[0]}

@@ -18,6 +18,8 @@ type block struct {
 	// analysis is nil if there is a problem.
 	*analysis
 	problem error
+	// anyLanguage is set if the text may be for another program than a shell.
+	anyLanguage bool
 }
 
 // shellText is all that an analysis depends on.
@@ -52,9 +54,18 @@ func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
 			}
 		}
 	}
+	if len(blocks) == 0 {
+		if known, found := f.knownBlock(entries); found {
+			blocks = append(blocks, known)
+		}
+	}
 	bytes := 0
 	for i := range blocks {
 		b := &blocks[i]
+		if len(b.Paths) == 0 {
+			b.analysis = &analysis{Analysis: unseenCommands}
+			continue
+		}
 		text := shellText{form: b.Form, replies: replies}
 		if text.sources, b.problem = findSources(f.Call, b.Shell); b.problem != nil {
 			continue

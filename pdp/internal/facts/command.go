@@ -35,6 +35,10 @@ type command struct {
 	touched []touch
 	// scratch is set for a client whose database is of no value.
 	scratch bool
+	// index is its place in its block.
+	index int
+	// seen says whether anyone sees its output, once that has been followed.
+	seen, followed bool
 }
 
 // read sorts the command's own arguments. Those of a command that it wraps are

@@ -34,8 +34,7 @@ func (b *builder) addEffects(analysis *bash.Analysis, commands []command) {
 		})
 		for _, effect := range effects[i] {
 			if b.needs.Key("effects", string(effect)) {
-				contained := c.Site != nil && c.Site.Container != nil
-				b.file("effects", string(effect), fields{{"id", c.id}, {"block", b.block}, {"shown", c.show()}, {"in_container", when(contained, yes)}}.term())
+				b.file("effects", string(effect), fields{{"id", c.id}, {"block", b.block}, {"shown", c.show()}, {"in_container", when(c.inContainer(), yes)}}.term())
 			}
 		}
 	}

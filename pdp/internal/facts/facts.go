@@ -30,6 +30,7 @@ type Facts struct {
 	hasResultData          bool
 
 	maxShellBytes int
+	owner         Owner
 	analyses      []*analysis
 	// logged is the first reading of the call's shell text that found commands.
 	logged []block
@@ -40,6 +41,12 @@ func Of(c *call.Call, maxShellBytes int) *Facts {
 	return &Facts{Call: c, maxShellBytes: maxShellBytes}
 }
 
+// Owner knows the absolute paths of the files and folders that Regent runs by.
+type Owner interface{ OwnFiles() []string }
+
+// GuardedBy says whom to ask for Regent's own files, if the call changes any file.
+func (f *Facts) GuardedBy(owner Owner) { f.owner = owner }
+
 // providers supply the members of the input besides the call's own. One returns
 // nil for a call that has no such facts, or needs none.
 var providers = []struct {
@@ -48,6 +55,7 @@ var providers = []struct {
 }{
 	{"shell", shellFacts},
 	{"result", resultFacts},
+	{"files", fileFacts},
 }
 
 // Input returns the call and the facts that a policy's rules need.
@@ -57,7 +65,8 @@ func (f *Facts) Input(needs compiler.Needs) *ast.Term {
 		{"session", ast.InternedTerm(f.Session)}, {"claims", f.Claims},
 	}...)
 	if f.Method != "" {
-		return append(input, field{"method", ast.InternedTerm(f.Method)}, field{"args", f.Args}, field{"result", resultFacts(f, needs)}).term()
+		return append(input, field{"method", ast.InternedTerm(f.Method)}, field{"args", f.Args}, field{"shell", shellFacts(f, needs)},
+			field{"result", resultFacts(f, needs)}).term()
 	}
 	input = append(input, field{"tool", ast.InternedTerm(f.Tool)}, field{"args", f.Args})
 	for _, p := range providers {

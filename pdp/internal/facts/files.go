@@ -2,7 +2,6 @@ package facts
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -25,8 +24,7 @@ var shownRedirect = ast.StringTerm(">")
 // needsUses reports whether the rules read anything that follows from what
 // commands do with their arguments.
 func needsUses(needs compiler.Needs) bool {
-	return needs.Kind("queries") || needs.Kind("runs") ||
-		slices.ContainsFunc([]string{"read", "write", "delete", "permit"}, func(access string) bool { return needs.Key("files", access) })
+	return needs.Kind("queries") || needs.Kind("runs") || needs.Kind("uses") || needs.Any("files") || needs.Any("paths")
 }
 
 // addUses adds the files and queries that a command names.
@@ -34,22 +32,78 @@ func (b *builder) addUses(c *command) {
 	if !b.needsUses {
 		return
 	}
+	if c.name == "find" {
+		b.addNameSearch(c)
+	}
 	readings := c.read()
 	if !readings[0].Listed() {
 		readings = readings[:1]
 	}
 	c.scratch = readings[0].TakesQueries() && b.onScratchDatabase(c)
 	for i := range readings {
-		for _, use := range readings[i].Uses() {
-			if use.Access == programs.Query {
-				b.addQuery(c, use.Word)
-			} else {
-				b.addFile(c, c.Dirs, use)
-			}
-		}
+		b.addAll(c, b.dirsOf(c, &readings[i]), readings[i].Uses(), readings[i].Outlet() != "")
 	}
+	b.addAll(c, c.Dirs, c.CodeUses, true)
 	if c.Input != nil && readings[0].TakesQueries() {
 		b.addQuery(c, *c.Input)
+	}
+}
+
+// dirsOf returns where a command's paths start, after options such as git's -C.
+func (b *builder) dirsOf(c *command, reading *programs.Reading) []bash.Dir {
+	steps := reading.Folders()
+	if steps == nil || !b.spend(wordCost*len(steps)*len(c.Dirs)) {
+		return c.Dirs
+	}
+	dirs := make([]bash.Dir, len(c.Dirs))
+	for i, dir := range c.Dirs {
+		dirs[i] = slices.Concat(dir, steps)
+	}
+	return dirs
+}
+
+// addAll adds the uses of one reading. Passes says that the command puts out what it reads.
+func (b *builder) addAll(c *command, dirs []bash.Dir, uses []programs.Use, passes bool) {
+	moved := movedBy(uses)
+	for _, use := range uses {
+		switch use.Access {
+		case programs.Query:
+			b.addQuery(c, use.Word)
+		case programs.Print:
+			b.addVariable(c, use.Word.String())
+		default:
+			f := file{Use: use, site: c.Site, moved: use.Access == programs.Delete && moved[use.Word.String()]}
+			f.exposed = passes && use.Access == programs.ReadFile && !moved[use.Word.String()] && b.isSeen(c)
+			b.addFile(c, dirs, f)
+		}
+	}
+}
+
+// movedBy returns the words that a command reads, if it also deletes: the content of
+// such a file lives on, under another name.
+func movedBy(uses []programs.Use) map[string]bool {
+	if !slices.ContainsFunc(uses, func(use programs.Use) bool { return use.Access == programs.Delete }) {
+		return nil
+	}
+	read := map[string]bool{}
+	for _, use := range uses {
+		if use.Access == programs.ReadFile {
+			read[use.Word.String()] = true
+		}
+	}
+	return read
+}
+
+// addNameSearch adds the folders in which find looks for certain names.
+func (b *builder) addNameSearch(c *command) {
+	reading := &c.read()[0]
+	if b.picked = reading.Picked(); b.picked == nil || !b.needs.Key("files", "search") {
+		return
+	}
+	for _, start := range reading.StartingPoints() {
+		for _, candidate := range b.candidates(c.Dirs, start) {
+			b.file("files", "search", b.fileFact(c, &file{Use: programs.Use{Access: programs.ReadFile}, place: candidate.In(b.here), site: c.Site, picked: b.picked}))
+		}
 	}
 }
 
@@ -73,39 +127,25 @@ func (b *builder) addRedirectedFiles(analysis *bash.Analysis, commands []command
 		if redirect.Command >= 0 {
 			owner = &commands[redirect.Command]
 		}
-		b.addFile(owner, redirect.Dirs, use)
+		exposed := !redirect.Writes && redirect.Command >= 0 && owner.read()[0].Outlet() != "" && b.isSeen(owner)
+		b.addFile(owner, redirect.Dirs, file{Use: use, site: redirect.Site, exposed: exposed})
 	}
 }
 
-func (b *builder) addFile(c *command, dirs []bash.Dir, use programs.Use) {
-	if name, known := use.Word.Value(); known && (name == "" || name == "-") {
+// addFile adds each place that the word of a use may name.
+func (b *builder) addFile(c *command, dirs []bash.Dir, f file) {
+	if name, known := f.Word.Value(); known && (name == "" || name == "-") {
 		return
 	}
 	// find hands over each path in the tree, so the command need not recurse.
-	everyPath := slices.Contains(use.Word.Parts, word.Part{Kind: word.Below, Text: "*"})
-	for _, candidate := range b.candidates(dirs, use.Word) {
-		c.touched = append(c.touched, touch{use.Access, candidate})
-		if !b.needs.Key("files", string(use.Access)) {
-			continue
-		}
-		b.file("files", string(use.Access), fields{
-			{"id", c.id},
-			{"block", b.block},
-			{"shown", c.show()},
-			{"path", text(candidate.String())},
-			{"tree", when(use.Tree || everyPath, yes)},
-			{"uncertain", when(use.Uncertain, yes)},
-			{"glob", optional(candidate.Glob())},
-			{"project", optional(b.projectOf(candidate))},
-		}.term())
+	f.Tree = f.Tree || slices.Contains(f.Word.Parts, word.Part{Kind: word.Below, Text: "*"})
+	if slices.Contains(f.Word.Parts, word.Part{Kind: word.Below}) {
+		f.picked = b.picked
 	}
-}
-
-// projectOf returns the absolute working directory that the call names, if p is
-// inside it.
-func (b *builder) projectOf(p place.Place) string {
-	if start := b.start.Full(); strings.HasPrefix(start, "/") && strings.HasPrefix(p.Full(), start+"/") {
-		return start
+	for _, candidate := range b.candidates(dirs, f.Word) {
+		c.touched = append(c.touched, touch{f.Access, candidate})
+		f.place = candidate
+		f.ifEmpty = f.Word.Has(word.Unknown) && !slices.ContainsFunc(b.foldersOf(dirs), func(folder place.Place) bool { return folder.Resolve(f.Word) == candidate })
+		b.followMounts(c, f)
 	}
-	return ""
 }

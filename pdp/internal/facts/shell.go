@@ -11,33 +11,77 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/place"
 )
 
-// shellFacts returns input.shell, or nil for a tool whose commands no block locates.
+// shellFacts returns input.shell, or nil for a call with no commands, files or SQL
+// that rules could judge.
 //
 // input.shell.commands is for the authors of custom Rego, and [Schema] describes
 // it. input.shell.internal is for Regent's own Rego and may change with it; its
 // members are listed in rego/shell/README.md.
 func shellFacts(f *Facts, needs compiler.Needs) *ast.Term {
-	blocks := f.blocks(needs.Entries)
-	if len(blocks) == 0 {
+	if b := f.build(needs); b != nil {
+		return b.result()
+	}
+	return nil
+}
+
+// fileFacts returns input.files, which is for the authors of custom Rego.
+func fileFacts(f *Facts, needs compiler.Needs) *ast.Term {
+	if !needs.Kind("uses") {
 		return nil
 	}
-	b := &builder{needs: needs, needsUses: needsUses(needs), facts: map[list][]*ast.Term{}}
+	if b := f.build(needs); b != nil {
+		return array(b.uses)
+	}
+	return ast.InternedEmptyArray
+}
+
+func (f *Facts) build(needs compiler.Needs) *builder {
+	if !needs.Kind("problems") {
+		return nil
+	}
+	blocks, tool := f.blocks(needs.Entries), f.toolUses(needs.Entries)
+	if len(blocks)+len(tool) == 0 {
+		return nil
+	}
+	var dirs []string
+	for _, block := range blocks {
+		for i := 0; block.problem == nil && i < len(block.sources); i++ {
+			if dir := block.sources[i].dir; dir != "" {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	for _, t := range tool {
+		dirs = append(dirs, t.dir)
+	}
+	b := &builder{call: f, needs: needs, needsUses: needsUses(needs), facts: map[list][]*ast.Term{}, surroundings: f.surroundings(dirs), hasShell: len(blocks) > 0}
 	for _, block := range blocks {
 		b.addBlock(block)
 	}
-	return b.result()
+	for _, t := range tool {
+		b.addToolUses(t)
+	}
+	return b
 }
 
 // builder puts the shell facts into terms, for one policy.
 type builder struct {
+	call      *Facts
 	needs     compiler.Needs
 	needsUses bool
+	hasShell  bool
 	resolver
+	surroundings
 	// facts has the members of input.shell.internal.
-	facts    map[list][]*ast.Term
-	commands []*ast.Term
+	facts          map[list][]*ast.Term
+	commands, uses []*ast.Term
 	// block is the pointer of the block whose commands are being added.
 	block *ast.Term
+	// analysis and current are that block's, and picked has the names that its latest
+	// find looks for.
+	analysis *bash.Analysis
+	current  []command
+	picked   []string
 	// start is the call's first working directory, once that is known.
 	start    place.Place
 	hasStart bool
@@ -72,7 +116,9 @@ func (b *builder) addBlock(block block) {
 	block.reveal(b.needs)
 	analysis := block.Analysis
 	for _, item := range analysis.Unresolved {
-		b.addUnresolved(item.Cause, item.Reason)
+		if item.Cause != bash.Syntax || !block.anyLanguage {
+			b.addUnresolved(item.Cause, item.Reason)
+		}
 	}
 	if b.commandCount += len(analysis.Commands); b.commandCount > bash.MaxCommands {
 		b.addUnresolved(bash.Limit, fmt.Sprintf("The call holds more than %d commands. Send fewer at a time.", bash.MaxCommands))
@@ -81,8 +127,11 @@ func (b *builder) addBlock(block block) {
 
 	commands := make([]command, len(analysis.Commands))
 	for i := range commands {
+		commands[i] = command{sharedCommand: &block.commands[i], id: b.nextID(), index: i}
+	}
+	b.analysis, b.current = analysis, commands
+	for i := range commands {
 		c := &commands[i]
-		c.sharedCommand, c.id = &block.commands[i], b.nextID()
 		if !b.spend(wordCost * len(c.Args)) {
 			return
 		}
@@ -96,6 +145,7 @@ func (b *builder) addBlock(block block) {
 		b.addReadings(c)
 		b.addUses(c)
 		b.addInputReader(c)
+		b.addPrinted(c)
 	}
 	b.addRedirectedFiles(analysis, commands)
 	b.addEffects(analysis, commands)
@@ -134,7 +184,7 @@ func (b *builder) result() *ast.Term {
 		internal = append(internal, field{kind, ast.ObjectTerm(members...)})
 	}
 	shell := append(make(fields, 0, 2), field{"internal", internal.term()})
-	if b.needs.Kind("commands") {
+	if b.needs.Kind("commands") && b.hasShell {
 		shell = append(shell, field{"commands", ast.ArrayTerm(b.commands...)})
 	}
 	return shell.term()

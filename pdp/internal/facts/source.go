@@ -13,9 +13,6 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/terminal"
 )
 
-// maxDirBytes is Linux's PATH_MAX.
-const maxDirBytes = 4096
-
 // source is one value that holds shell text, with the arguments that go with it.
 type source struct {
 	texts []string
@@ -138,8 +135,8 @@ func (c companions) dir(command call.Found) (string, error) {
 		return "", nil
 	}
 	dir, err := value.Text()
-	if err == nil && (len(dir) > maxDirBytes || strings.ContainsRune(dir, 0)) {
-		return "", call.CannotCheck(value.Path, "it must be a folder's path, of at most %d bytes and without a NUL", maxDirBytes)
+	if err == nil && (len(dir) > call.MaxPathBytes || strings.ContainsRune(dir, 0)) {
+		return "", call.CannotCheck(value.Path, "it must be a folder's path, of at most %d bytes and without a NUL", call.MaxPathBytes)
 	}
 	return dir, err
 }

@@ -55,4 +55,9 @@ func when(condition bool, value *ast.Term) *ast.Term {
 }
 
 // optional returns nil for an empty text.
-func optional(s string) *ast.Term { return when(s != "", text(s)) }
+func optional(s string) *ast.Term {
+	if s == "" {
+		return nil
+	}
+	return text(s)
+}

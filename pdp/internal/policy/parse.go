@@ -32,6 +32,7 @@ func Parse(file string, data []byte) (*Document, source.List) {
 	doc := l.document(root)
 	doc.buildIndex()
 	l.checkShellsAreFed(doc)
+	l.checkFilesAreFed(doc)
 	if l.Problems.HasErrors() {
 		// Half a policy would earn warnings that the whole does not deserve.
 		doc = nil

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	ruleFields    = []string{"require", "deny_if", "require_approval_if", "limits", "shell", "log_values", "description"}
+	ruleFields    = []string{"require", "deny_if", "require_approval_if", "limits", "shell", "files", "log_values", "description"}
 	entryMistakes = map[string]string{
 		"allow_if": "require", "deny_when": "deny_if", "block_if": "deny_if",
 		"approve_if": "require_approval_if", "approval_if": "require_approval_if",
@@ -18,7 +18,7 @@ var (
 
 	toolShape = jsonc.Shape{
 		Noun:     "a tool",
-		Fields:   slices.Concat(ruleFields, []string{"action", "reason", "rate_limit"}),
+		Fields:   slices.Concat(ruleFields, []string{"sql", "action", "reason", "rate_limit"}),
 		Mistakes: entryMistakes,
 		Misplaced: map[string]string{
 			"allow":            `write "action": "allow", or put command patterns inside "shell"`,
@@ -40,6 +40,7 @@ var (
 			"action":     `"all_tools" has no action; "default" decides for tools that are not listed`,
 			"reason":     `"all_tools" has no action to give a reason for; a rule's message is "on_deny"`,
 			"rate_limit": `under "all_tools", write "limits": [{"counter": "calls", "window": "minute", "max": 10}]`,
+			"sql":        `say where the SQL is in each tool's own "sql"; the presets in "shell" then judge it`,
 			"allow":      `command patterns belong inside "shell"`,
 			"deny":       `use "deny_if", or put command patterns inside "shell"`,
 			"presets":    `it belongs inside "shell"`,
@@ -94,6 +95,8 @@ func (l *loader) entry(n *jsonc.Node, shape *jsonc.Shape) *Entry {
 	read(fields, "deny_if", &entry.DenyIf, listOf(l, l.predicate))
 	read(fields, "require_approval_if", &entry.RequireApprovalIf, listOf(l, l.predicate))
 	read(fields, "shell", &entry.Shell, func(n *jsonc.Node) []*Shell { return l.shells(n, shape == &allToolsShape) })
+	read(fields, "files", &entry.Files, func(n *jsonc.Node) *Files { return l.files(n, shape == &allToolsShape) })
+	read(fields, "sql", &entry.SQL, l.sql)
 	read(fields, "log_values", &entry.LogValues, listOf(l, l.path))
 	read(fields, "action", &entry.Action, l.action)
 	read(fields, "reason", &entry.Reason, l.Text)

@@ -52,7 +52,7 @@ var (
 		Words:    []toolspec.Form{toolspec.Script, toolspec.Argv, toolspec.Joined, toolspec.Terminal, toolspec.Keys},
 		Mistakes: map[string]toolspec.Form{"bash": toolspec.Script, "sh": toolspec.Script, "shell": toolspec.Script, "string": toolspec.Script, "array": toolspec.Argv, "exec": toolspec.Argv, "pty": toolspec.Terminal, "tty": toolspec.Terminal},
 	}
-	presetMistakes = map[string]string{"default": "recommended", "safe": "recommended", "sudo": "privilege", "secrets": "credentials"}
+	presetMistakes = map[string]string{"default": "recommended", "safe": "recommended", "sudo": "privilege"}
 )
 
 // shells reads one block or a list of them. Shared ones are under "all_tools".
@@ -236,29 +236,35 @@ func (e *Entry) hasShellPath() bool {
 // checkShellsAreFed refuses shell rules that would never see a command: their
 // author believes in a protection that is not there.
 func (l *loader) checkShellsAreFed(doc *Document) {
-	sources, fed := map[*Entry]bool{}, map[*Entry]bool{}
+	hasCommands, hasUses := doc.fedBy((*Entry).hasShellPath), doc.fedBy((*Entry).feedsPresets)
+	for _, entry := range doc.Entries() {
+		switch {
+		case len(entry.Shell) == 0 || hasCommands(entry) || entry.hasOnlyPresets() && hasUses(entry):
+		case entry == doc.AllTools:
+			l.Problems.Errorf(entry.Shell[0].Position, `no tool's "shell.path" feeds these shell rules; give each tool that runs commands "shell": {"path": "args.command"}`)
+		default:
+			l.Problems.Errorf(entry.Shell[0].Position, `no "path" feeds these shell rules; say which argument holds the command, as in "path": "args.command"`)
+		}
+	}
+}
+
+// fedBy returns a test of whether an entry shares some tool with a source.
+func (d *Document) fedBy(isSource func(*Entry) bool) func(*Entry) bool {
+	fed := map[*Entry]bool{}
 	var sourceGlobs []globEnds
-	for _, entry := range doc.Tools {
-		if !entry.hasShellPath() {
+	for _, entry := range d.Tools {
+		if !isSource(entry) {
 			continue
 		}
-		sources[entry] = true
-		for _, other := range doc.Matching(entry.Name) {
+		for _, other := range d.Matching(entry.Name) {
 			fed[other] = true
 		}
 		if IsGlob(entry.Name) {
 			sourceGlobs = append(sourceGlobs, endsOf(entry.Name))
 		}
 	}
-	for _, entry := range doc.Tools {
-		if len(entry.Shell) == 0 || fed[entry] || slices.ContainsFunc(doc.Matching(entry.Name), func(other *Entry) bool { return sources[other] }) {
-			continue
-		}
-		if !IsGlob(entry.Name) || !slices.ContainsFunc(sourceGlobs, endsOf(entry.Name).overlaps) {
-			l.Problems.Errorf(entry.Shell[0].Position, `no "path" feeds these shell rules; say which argument holds the command, as in "path": "args.command"`)
-		}
-	}
-	if all := doc.AllTools; all != nil && len(all.Shell) > 0 && !fed[all] {
-		l.Problems.Errorf(all.Shell[0].Position, `no tool's "shell.path" feeds these shell rules; give each tool that runs commands "shell": {"path": "args.command"}`)
+	return func(entry *Entry) bool {
+		return fed[entry] || entry != d.AllTools && (slices.ContainsFunc(d.Matching(entry.Name), isSource) ||
+			IsGlob(entry.Name) && slices.ContainsFunc(sourceGlobs, endsOf(entry.Name).overlaps))
 	}
 }

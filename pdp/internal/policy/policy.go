@@ -78,6 +78,9 @@ type Entry struct {
 	DenyIf            []Predicate
 	RequireApprovalIf []Predicate
 	Shell             []*Shell
+	// Files and SQL are nil if the entry has no such block.
+	Files *Files
+	SQL   *SQL
 	// Limits includes the one that "rate_limit" stands for.
 	Limits    []Limit
 	LogValues []Path

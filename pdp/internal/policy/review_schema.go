@@ -67,6 +67,9 @@ func (r *reviewer) argumentPaths(entry *Entry, tools []toolspec.Tool) {
 		check(block.EnterFrom, needsBoolean)
 		check(block.Cwd, needsString)
 	}
+	for _, path := range entry.UsePaths() {
+		check(&path, needsText)
+	}
 	for _, limit := range entry.Limits {
 		for _, path := range limit.Per {
 			check(&path, needsScalar)

@@ -83,6 +83,12 @@ shell_allow_list contains pattern if {
 	some pattern in read_only.summary
 }
 
+findings contains judge.preset(match, 6, shell_settings) if {
+	startswith(input.tool, "run_")
+	input.shell.internal.changes
+	some match in read_only.matches
+}
+
 # /tools/run_*/shell: what no pattern matches
 findings contains finding if {
 	startswith(input.tool, "run_")
@@ -95,7 +101,7 @@ shell_settings contains {
 	"action": "deny",
 	"rule": "/tools/run_tests/shell/allow",
 	"block": "/tools/run_tests/shell",
-	"place": 6,
+	"place": 7,
 } if {
 	input.tool == "run_tests"
 }
@@ -104,7 +110,7 @@ shell_settings contains {
 shell_held contains {
 	"verdict": "approval_required",
 	"kind": "shell_rule",
-	"place": 7,
+	"place": 8,
 	"rule": "/tools/run_tests/shell/require_approval/0",
 	"reason": judge.held(command, "git push"),
 	"id": command.id,
@@ -204,7 +210,7 @@ findings contains finding if {
 # /tools/run_tests/shell: the input must have the facts that this policy needs
 findings contains judge.missing_facts("/tools/run_tests/shell") if {
 	input.tool == "run_tests"
-	not input.shell.internal.digest == "f945c5548f08964a"
+	not input.shell.internal.digest == "8e4028deba551fb1"
 }
 
 # Arguments that hold no commands which can be read.

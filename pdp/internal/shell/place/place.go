@@ -57,15 +57,17 @@ func Written(text string) Place { return Project.Resolve(word.Path(text)) }
 
 // Resolve returns the place that w names when p is the working directory.
 func (p Place) Resolve(w word.Word) Place {
-	text, inexact := mark(w)
-	if len(text) > 2 && text[1] == ':' {
-		text = withoutDriveLetter(text)
-	}
-	return p.join(text, inexact)
+	return p.join(mark(w))
 }
+
+// Of returns the place that a path names, in which no character is special.
+func Of(path string) Place { return Project.join(sanitise(path), false) }
 
 // join is [Place.Resolve] for a marked text.
 func (p Place) join(text string, inexact bool) Place {
+	if len(text) > 2 && text[1] == ':' {
+		text = withoutDriveLetter(text)
+	}
 	switch {
 	case strings.HasPrefix(text, "/"):
 		return Place{path.Clean(text), inexact}

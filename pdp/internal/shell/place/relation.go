@@ -65,19 +65,17 @@ func (p Place) Reach(exact Place) (deeper int, found bool) {
 
 // MayBe reports whether p, whose start is not known, could be an exact path.
 func (p Place) MayBe(exact Place) bool {
-	rest, names := components(p.marked), components(exact.marked)
-	for len(rest) > 0 && (rest[0] == ".." || rest[0] == somewhere) {
-		rest = rest[1:]
-	}
-	if len(rest) == 0 || len(rest) > len(names) {
-		return false
-	}
-	for i, name := range names[len(names)-len(rest):] {
-		if !mayName(rest[i], name) {
+	pattern, name := p.marked, exact.marked
+	for matched := false; ; matched = true {
+		i, j := strings.LastIndexByte(pattern, '/'), strings.LastIndexByte(name, '/')
+		if i < 0 || pattern[i+1:] == ".." {
+			return matched
+		}
+		if j < 0 || !mayName(pattern[i+1:], name[j+1:]) {
 			return false
 		}
+		pattern, name = pattern[:i], name[:j]
 	}
-	return true
 }
 
 // mayName reports whether a marked component could be name.

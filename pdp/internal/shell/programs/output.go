@@ -43,22 +43,3 @@ func (r *Reading) Searches() bool { return Outlet(r.own.Passes) == Output }
 
 // Echoed returns the words that the command itself puts out, as echo does.
 func (r *Reading) Echoed() []word.Word { return r.pick(r.own.Echoes) }
-
-// Picked returns the names by which find chooses files, or nil if it may choose others.
-func (r *Reading) Picked() (names []string) {
-	for _, option := range r.Options {
-		negated := option.Index > 0 && listed("! -not", r.args[option.Index-1].String())
-		switch {
-		case option.Name == "-prune" && r.Has("-o"):
-			names = nil
-		case listed("-name -iname", option.Name) && !negated:
-			names = append(names, option.Value.String())
-		case option.Name == "-o" && option.End < len(r.args) && !listed("-name -iname", r.args[option.End].String()) && !r.Has("-prune"):
-			return nil
-		}
-	}
-	return names
-}
-
-// StartingPoints returns the folders that find looks in.
-func (r *Reading) StartingPoints() []word.Word { return r.pick("starts") }
