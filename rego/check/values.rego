@@ -60,14 +60,6 @@ default session := set()
 
 session := input.session if input.session != ""
 
-default result_text := {"the result must be readable"}
-
-result_text := input.result.text
-
-default result_data := {"the result must be JSON or YAML"}
-
-result_data := input.result.data
-
 miscased(key) := {sprintf("the key must be written %q, and no other may differ from it only in letter case", [key])}
 
 # What a path finds under something that it cannot descend into.
