@@ -8,6 +8,7 @@ import (
 
 	"github.com/regent/regent/adapters/hook"
 	"github.com/regent/regent/internal/service"
+	"github.com/regent/regent/internal/starter/settings"
 	"github.com/regent/regent/pdp"
 )
 
@@ -15,6 +16,7 @@ func newHookCommand() *cobra.Command {
 	var h hook.Hook
 	var local service.Options
 	var remote service.Remote
+	var inProject bool
 	cmd := &cobra.Command{
 		Use:   "hook " + strings.Join(hook.Hosts(), "|"),
 		Short: "Answer a coding agent's pre-tool hook",
@@ -28,6 +30,13 @@ denies the call: by the answer, or else by exit status 2.`,
 		ValidArgs: hook.Hosts(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			h.Host = args[0]
+			if host, known := settings.HostNamed(h.Host); known && inProject {
+				project, err := host.Project()
+				if err != nil {
+					return err
+				}
+				local.Source = local.Source.From(project)
+			}
 			// Some hosts show the user all that a hook prints.
 			local.Engine.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 			return service.RunHook(cmd.Context(), h, local, remote, cmd.InOrStdin(), cmd.OutOrStdout())
@@ -35,6 +44,7 @@ denies the call: by the answer, or else by exit status 2.`,
 	}
 	cmd.Flags().StringVar(&h.Grant, "grant", pdp.DefaultName, "the `name` of the caller")
 	cmd.Flags().DurationVar(&h.Timeout, "timeout", hook.DefaultTimeout, "deny if reading, loading and deciding take longer; keep it below the host's timeout")
+	cmd.Flags().BoolVar(&inProject, "in-project", false, "look for the file of -p or -c from the project's folder, wherever the agent is")
 	addEngineFlags(cmd, &local)
 	addRemoteFlags(cmd, &remote)
 	return cmd

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/regent/regent/internal/service"
+	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/internal/starter"
 	"github.com/regent/regent/internal/starter/policies"
 	"github.com/regent/regent/internal/starter/settings"
@@ -37,6 +39,7 @@ func newInitCommand() *cobra.Command {
 	for _, host := range settings.Hosts {
 		cmd.AddCommand(newInitAgentCommand(host))
 	}
+	cmd.AddCommand(newInitMCPCommand())
 	return cmd
 }
 
@@ -56,12 +59,19 @@ exists is used as it is, unless --force replaces it.`,
 			if agent.User && !cmd.Flags().Changed("policy") {
 				agent.Path = ""
 			}
-			return agent.Install(cmd.Context(), cmd.ErrOrStderr())
+			if err := agent.Install(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+				return err
+			}
+			// This leaves the hook a copy, in case Git takes the policy away before the first call.
+			_, err := rules.Source{Policy: agent.Path, Spares: service.SpareFolder("")}.Load()
+			return err
 		},
 	}
 	addPolicyFlag(cmd, &agent.Path)
 	addForceFlag(cmd, &agent.Output)
 	cmd.Flags().BoolVar(&agent.User, "user", false, "install for all your projects, with the policy in ~/.regent")
+	cmd.Flags().BoolVar(&agent.Shared, "shared", false, "write no path of this machine, so that the hook and the policy can be committed")
+	cmd.MarkFlagsMutuallyExclusive("user", "shared")
 	return cmd
 }
 
@@ -74,6 +84,7 @@ func listStarters() string {
 	for _, host := range settings.Hosts {
 		fmt.Fprintf(table, "  %s\t%s, with its hook\n", host.Name, host.Title)
 	}
+	fmt.Fprintln(table, "  mcp\tEvery server of your MCP clients, each behind the proxy")
 	_ = table.Flush() // a strings.Builder never fails
 	return "Names:\n" + b.String() + "\nFor any other server, 'regent scan' writes a policy from its tools."
 }

@@ -83,7 +83,7 @@ func (c *scanCommand) list(cmd *cobra.Command, argv []string) (toolspec.List, er
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("no answer within %s; --timeout sets that", c.timeout))
 	defer cancel()
 	if len(argv) > 0 {
-		return scan.FromCommand(ctx, currentVersion().Version, argv, service.ChildEnvironment())
+		return scan.FromCommand(ctx, currentVersion().Version, argv, service.ChildEnvironment(), "")
 	}
 	upstream, err := c.upstream.resolve()
 	if err != nil {

@@ -27,6 +27,7 @@ func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.R
 		if remote.Addr != "" {
 			return client.New(remote.Addr, remote.ClientOptions(o.Engine.Logger))
 		}
+		o.Source.Spares = SpareFolder(o.Engine.State)
 		return o.open()
 	}
 	return h.Run(ctx, in, out)

@@ -57,3 +57,17 @@ func LogFolder(location, state string) (string, error) {
 	}
 	return filepath.Join(state, "log"), nil
 }
+
+// SpareFolder returns where hooks keep copies of their rules, given --state, or ""
+// if they keep none.
+func SpareFolder(state string) string {
+	state, err := StateLocation(state)
+	if err != nil {
+		return ""
+	}
+	log, err := LogFolder("", state)
+	if err != nil || log == "" {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(log), "policies")
+}

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/regent/regent/internal/source"
@@ -28,6 +29,8 @@ type Agent struct {
 	Output
 	// User installs for all of the user's projects, not for the one in this folder.
 	User bool
+	// Shared installs with no path of this machine, for all who clone the project.
+	Shared bool
 }
 
 // Install writes the policy, or checks the one that is there, and adds the hook
@@ -37,11 +40,11 @@ func (a *Agent) Install(ctx context.Context, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	program, err := ownPath()
+	program, policy, err := a.paths()
 	if err != nil {
 		return err
 	}
-	change, err := a.Host.Plan(file, a.Host.Command(runtime.GOOS, program, a.Path))
+	change, err := a.Host.Plan(file, a.Host.Command(runtime.GOOS, program, policy))
 	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
@@ -55,12 +58,12 @@ func (a *Agent) Install(ctx context.Context, stderr io.Writer) error {
 
 	outcome := "The hook is in " + file + " already."
 	if change.Needed() {
-		if err := change.Write(); err != nil {
+		if err := change.Write(receipts()); err != nil {
 			return err
 		}
 		outcome = "Added the hook to " + file + ".\n" + a.Host.NextStep
 	}
-	for _, line := range append(change.Notes, outcome) {
+	for _, line := range slices.Concat(change.Notes, []string{outcome}, a.tellGit(ctx, file)) {
 		fmt.Fprintln(stderr, line)
 	}
 	return nil
@@ -82,6 +85,22 @@ func (a *Agent) locate() (file string, err error) {
 		return a.Host.UserFile()
 	}
 	return filepath.Abs(a.Host.ProjectFile("."))
+}
+
+// paths returns the program and the policy as the hook's command names them.
+func (a *Agent) paths() (program, policy string, err error) {
+	if !a.Shared {
+		program, err = ownPath()
+		return program, a.Path, err
+	}
+	project, err := os.Getwd()
+	if err != nil {
+		return "", "", err
+	}
+	if policy, err = filepath.Rel(project, a.Path); err != nil || !filepath.IsLocal(policy) {
+		return "", "", fmt.Errorf("a shared policy must be in the project, and %s is not", a.Path)
+	}
+	return settings.OnPath, filepath.ToSlash(policy), nil
 }
 
 // ownPath prefers the path that the program was started by, since a package
@@ -122,7 +141,16 @@ func (a *Agent) providePolicy(ctx context.Context, stderr io.Writer, text []byte
 		if err := os.MkdirAll(filepath.Dir(a.Path), 0o755); err != nil {
 			return fmt.Errorf("write the policy: %w", err)
 		}
-		return a.Write(io.Discard, stderr, text, nil)
+		isNew := err != nil || receipts().HasPolicy(a.Path)
+		if err := a.Write(io.Discard, stderr, text, nil); err != nil {
+			return err
+		}
+		receipts().NotePolicy(a.Path, isNew)
+		return nil
+	}
+	// Another project's hook may use it too, which uninstall could not see from there.
+	if project := filepath.Dir(filepath.Dir(settingsFile)); !a.User && filepath.Dir(a.Path) != project {
+		receipts().NotePolicy(a.Path, false)
 	}
 	policy, err := engine.LoadPolicy(a.Path)
 	if err != nil {

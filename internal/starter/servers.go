@@ -1,4 +1,5 @@
-// Package starter writes a first policy, and installs the hook of a coding agent.
+// Package starter writes a first policy, and installs and uninstalls coding agents'
+// hooks and MCP clients' proxies.
 package starter
 
 import (

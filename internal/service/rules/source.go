@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/regent/regent/internal/config"
@@ -18,10 +19,22 @@ type Source struct {
 	Admins string
 	// Shadow has a lone policy log what it would refuse, and refuse nothing.
 	Shadow bool
+	// Spares, unless empty, is a folder for copies of the rules; see [Source.Load].
+	Spares string
 }
 
 // Path returns the file that the rules start from.
 func (s Source) Path() string { return cmp.Or(s.Config, s.Policy) }
+
+// From returns the source with a relative path taken to start from a folder.
+func (s Source) From(dir string) Source {
+	for _, path := range []*string{&s.Policy, &s.Config} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(dir, *path)
+		}
+	}
+	return s
+}
 
 // files returns those that the rules are known to need before they are loaded.
 func (s Source) files() []string {
@@ -54,13 +67,14 @@ type Set struct {
 	Config   *config.Config
 	Admins   config.Admins
 	Warnings engine.Diagnostics
+	// FromSpare is set if the rules are a copy, as their file is missing.
+	FromSpare bool
 
 	files    []string
 	revision string
 }
 
-// Load reads and checks the rules.
-func (s Source) Load() (*Set, error) {
+func (s Source) read() (*Set, error) {
 	if s.Config != "" {
 		c, err := config.Load(s.Config)
 		if err != nil {

@@ -32,6 +32,24 @@ func exampleFor(tools []toolspec.Tool) example {
 	return example{}
 }
 
+// ReadyMade returns the name and the text of the ready-made policy for a server, if
+// the two have most of their tools in common.
+func ReadyMade(list toolspec.List) (name string, text []byte) {
+	for _, name := range policies.Names() {
+		e, shared := readExample(name), 0
+		for _, tool := range list.Tools {
+			if e.tools.Get(tool.Name) != nil {
+				shared++
+			}
+		}
+		if 4*shared >= 3*max(len(list.Tools), len(e.tools)) {
+			text, _ := policies.Read(name)
+			return name, text
+		}
+	}
+	return "", nil
+}
+
 func readExample(name string) example {
 	text, _ := policies.Read(name)
 	value, err := draft.Parse(text)

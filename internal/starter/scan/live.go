@@ -29,10 +29,11 @@ const (
 )
 
 // FromCommand starts a server, lists its tools and ends it. It calls none.
-func FromCommand(ctx context.Context, version string, argv, env []string) (toolspec.List, error) {
+// An empty dir is this process's folder.
+func FromCommand(ctx context.Context, version string, argv, env []string, dir string) (toolspec.List, error) {
 	var stderr tail
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = env, &stderr, grace
+	cmd.Env, cmd.Dir, cmd.Stderr, cmd.WaitDelay = env, dir, &stderr, grace
 	endGroup := inOwnGroup(cmd)
 	list, err := listTools(ctx, version, &mcp.CommandTransport{Command: cmd, TerminateDuration: grace})
 	endGroup()
@@ -41,6 +42,9 @@ func FromCommand(ctx context.Context, version string, argv, env []string) (tools
 	}
 	return list, nil
 }
+
+// ErrCredentials ends the error of a server that wants to know who is calling.
+var ErrCredentials = errors.New("give credentials with --header or --header-env")
 
 // FromURL lists the tools of a Streamable HTTP server. It calls none.
 func FromURL(ctx context.Context, version string, endpoint *url.URL, header http.Header) (toolspec.List, error) {
@@ -59,7 +63,7 @@ func FromURL(ctx context.Context, version string, endpoint *url.URL, header http
 		message = strings.ReplaceAll(message, "?"+endpoint.RawQuery, "?…")
 	}
 	if strings.Contains(message, http.StatusText(http.StatusUnauthorized)) || strings.Contains(message, http.StatusText(http.StatusForbidden)) {
-		message += "; give credentials with --header or --header-env"
+		return list, fmt.Errorf("%s; %w", printable.Line(message), ErrCredentials)
 	}
 	return list, errors.New(printable.Line(message))
 }

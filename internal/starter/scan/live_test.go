@@ -52,13 +52,13 @@ func pagedServer() *mcp.Server {
 }
 
 func TestCommandIsReadToItsLastPage(t *testing.T) {
-	if list, err := FromCommand(t.Context(), "test", []string{os.Args[0], "play", "paged"}, nil); err != nil || len(list.Tools) != 5 {
+	if list, err := FromCommand(t.Context(), "test", []string{os.Args[0], "play", "paged"}, nil, ""); err != nil || len(list.Tools) != 5 {
 		t.Errorf("got %d tools, %v", len(list.Tools), err)
 	}
 }
 
 func TestStandardErrorExplainsAFailure(t *testing.T) {
-	_, err := FromCommand(t.Context(), "test", []string{os.Args[0], "play", "broken"}, nil)
+	_, err := FromCommand(t.Context(), "test", []string{os.Args[0], "play", "broken"}, nil, "")
 	if err == nil || !strings.HasSuffix(err.Error(), `API_KEY is not set\x1b[2J`) {
 		t.Errorf("got %v", err)
 	}
@@ -85,7 +85,7 @@ func TestSilentServerIsEndedBehindItsLauncher(t *testing.T) {
 		}
 		ended <- err
 	}()
-	if _, err := FromCommand(ctx, "test", []string{os.Args[0], "play", "launcher", listener.Addr().String()}, nil); err == nil || !strings.Contains(err.Error(), "out of patience") {
+	if _, err := FromCommand(ctx, "test", []string{os.Args[0], "play", "launcher", listener.Addr().String()}, nil, ""); err == nil || !strings.Contains(err.Error(), "out of patience") {
 		t.Errorf("got %v", err)
 	}
 	if err := <-ended; err != nil {

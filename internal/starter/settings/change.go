@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,7 +15,7 @@ import (
 )
 
 const (
-	maxFileBytes  = 16 << 20
+	maxFileBytes  = 64 << 20
 	byteOrderMark = "\uFEFF"
 )
 
@@ -27,127 +25,86 @@ type Change struct {
 	Notes []string
 
 	// target is the file that will be written, with links followed.
-	target        string
+	target string
+	// before and after are nil for a file that does not exist.
 	before, after []byte
+	// subject names what is added or removed: a host's hook, or the proxies.
+	subject string
+	// strip returns a text without the subject.
+	strip func([]byte) ([]byte, error)
+	// undoes is set if the change takes the subject out.
+	undoes bool
 }
 
-// Needed reports whether the settings lack the hook as it should be.
-func (c *Change) Needed() bool { return !bytes.Equal(c.before, c.after) }
+func newChange(path, subject string, strip func([]byte) ([]byte, error)) (*Change, error) {
+	text, err := read(path)
+	return &Change{target: source.FollowLinks(path), before: text, after: text, subject: subject, strip: strip}, err
+}
 
-// Plan works out how to add the hook to the settings at path, which need not exist.
-func (h Host) Plan(path string, command Command) (*Change, error) {
-	if !utf8.ValidString(command.String()) {
-		return nil, errors.New("the hook's command is not valid UTF-8, so JSON cannot hold it")
-	}
-	before, err := source.Read(path, maxFileBytes)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// planRemoval works out how to take a subject out of the file at path.
+func planRemoval(path, subject string, strip func([]byte) ([]byte, error), receipts Receipts) (*Change, error) {
+	c, err := newChange(path, subject, strip)
+	if err != nil {
 		return nil, err
 	}
-	c := &Change{target: source.FollowLinks(path), before: before}
-	if err := h.edit(c, command); err != nil {
+	c.undoes = true
+	if c.after, err = c.original(c.before, receipts); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if h.ignoresLinks && behindLink(path) {
-		c.Notes = append(c.Notes, fmt.Sprintf("Warning: %s may ignore settings behind a symbolic link.", h.Title))
 	}
 	return c, nil
 }
 
-func (h Host) edit(c *Change, command Command) error {
-	text := bytes.TrimPrefix(c.before, []byte(byteOrderMark))
-	mark := c.before[:len(c.before)-len(text)]
+// original returns a text as it was before init added the subject.
+func (c *Change) original(text []byte, receipts Receipts) ([]byte, error) {
+	stripped, err := c.strip(text)
+	if err != nil || same(stripped, text) {
+		return text, err
+	}
+	return receipts.restore(c.target, c.subject, stripped), nil
+}
+
+func same(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
+
+// read returns nil for a file that does not exist.
+func read(path string) ([]byte, error) {
+	text, err := source.Read(path, maxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return append([]byte{}, text...), err
+}
+
+// splitMark returns a file's byte-order mark, if any, and its text.
+func splitMark(file []byte) (mark, text []byte, err error) {
+	text = bytes.TrimPrefix(file, []byte(byteOrderMark))
 	if !utf8.Valid(text) || bytes.ContainsRune(text, 0) {
-		return fmt.Errorf("it is not UTF-8, which %s needs", h.Title)
+		return nil, nil, errors.New("it is not UTF-8; save it in that encoding")
+	}
+	return file[:len(file)-len(text)], text, nil
+}
+
+// openJSON takes an empty file for an empty object.
+func openJSON(file []byte) (mark []byte, d *document, err error) {
+	mark, text, err := splitMark(file)
+	if err != nil {
+		return nil, nil, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
 	}
-	d, err := parse(text)
-	if err != nil {
-		return err
-	}
-	if err := d.ensure("", append(slices.Clip(h.required), member{"hooks", object{}})...); err != nil {
-		return err
-	}
-	for _, e := range h.events {
-		if err := h.install(c, d, e, command); err != nil {
-			return err
-		}
-	}
-	c.after, c.Notes = slices.Concat(mark, d.text), append(slices.Compact(c.Notes), h.warnings(d)...)
-	return nil
+	d, err = parse(text)
+	return mark, d, err
 }
 
-// install brings Regent's handler of an event up to date, or adds one.
-func (h Host) install(c *Change, d *document, e event, command Command) error {
-	if err := d.ensure("/hooks", member{e.name, array{}}); err != nil {
-		return err
-	}
-	earlier := regexp.MustCompile(`(?i)regent[^/\\\s]* hook ` + h.Name + `\b`)
-	for _, handler := range h.handlers(d, e) {
-		switch line := d.literal(handler + "/command"); {
-		case line == command.String() || strings.HasPrefix(line, command.call+" -"):
-			return d.ensure(handler, h.after...)
-		case earlier.MatchString(line) && !h.isPlain(line):
-			c.Notes = append(c.Notes, "Kept the hook's command, which has changes of yours: "+line+"\nTo replace it, delete the entry and run this again.")
-			return d.ensure(handler, h.after...)
-		case earlier.MatchString(line):
-			c.Notes = append(c.Notes, "Replaced the hook's command, which was: "+line)
-			if err := d.replace(d.find(handler+"/command"), command.String()); err != nil {
-				return err
-			}
-			return d.ensure(handler, h.after...)
-		}
-	}
-
-	entry := slices.Concat(h.before, object{{"command", command.String()}}, h.after)
-	if h.grouped {
-		entry = object{{"hooks", array{entry}}}
-	}
-	if e.matcher != "" {
-		entry = slices.Insert(entry, 0, member{"matcher", e.matcher})
-	}
-	return d.append("/hooks/"+e.name, entry)
-}
-
-// handlers returns the pointers of those that see every tool that Regent must.
-func (h Host) handlers(d *document, e event) (pointers []string) {
-	for _, entry := range d.elements("/hooks/" + e.name) {
-		switch {
-		case !slices.Contains([]string{"", "*", ".*", e.matcher}, d.literal(entry+"/matcher")):
-		case h.grouped:
-			pointers = append(pointers, d.elements(entry+"/hooks")...)
-		default:
-			pointers = append(pointers, entry)
-		}
-	}
-	return pointers
-}
-
-func (h Host) warnings(d *document) (notes []string) {
-	for _, pointer := range slices.Sorted(maps.Keys(h.switches)) {
-		off := h.switches[pointer]
-		if d.literal(pointer) == off {
-			notes = append(notes, fmt.Sprintf("Warning: no hook runs while the settings have %s: %s.", describe(pointer), off))
-		}
-	}
-	if !h.comments && !d.root.IsStandard() {
-		notes = append(notes, fmt.Sprintf("Warning: the settings have comments or trailing commas, and %s may ignore such a file.", h.Title))
-	}
-	return notes
-}
-
-// behindLink reports whether a file or its folder is a symbolic link.
-func behindLink(path string) bool {
-	return slices.ContainsFunc([]string{path, filepath.Dir(path)}, func(name string) bool {
-		_, err := os.Readlink(name)
-		return err == nil
-	})
-}
+// Needed reports whether the file differs from what it should be.
+func (c *Change) Needed() bool { return !same(c.before, c.after) }
 
 // Write replaces the file in one step, so that the host never reads half of it.
 // The file keeps its mode, and a link to it stays a link.
-func (c *Change) Write() error {
+func (c *Change) Write(receipts Receipts) error {
+	if c.undoes && c.after == nil {
+		return Remove(c.target)
+	}
 	err := os.MkdirAll(filepath.Dir(c.target), 0o755)
 	if err == nil {
 		err = source.Replace(c.target, c.after, 0o644)
@@ -155,5 +112,27 @@ func (c *Change) Write() error {
 	if err != nil {
 		return fmt.Errorf("write the settings: %w", err)
 	}
+	if c.undoes {
+		return nil
+	}
+	original, err1 := c.original(c.before, receipts)
+	stripped, err2 := c.strip(c.after)
+	if err1 == nil && err2 == nil {
+		receipts.noteLayout(c.target, c.subject, stripped, original)
+	}
 	return nil
+}
+
+// Remove deletes a file, and the folders of Regent's or of a host's that are then empty.
+func Remove(path string) error {
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	for dir := filepath.Dir(path); ; dir = filepath.Dir(dir) {
+		ours := strings.Contains(filepath.ToSlash(dir)+"/", "/.regent/") ||
+			slices.ContainsFunc(Hosts, func(h Host) bool { return h.folder == filepath.Base(dir) })
+		if !ours || isLink(dir) || os.Remove(dir) != nil {
+			return nil //nolint:nilerr // A folder that holds something stays.
+		}
+	}
 }

@@ -159,15 +159,8 @@ func (d *document) add(container *hujson.Value, item any) error {
 
 // lastItem returns where a container's last member or element starts, and its value.
 func lastItem(container *hujson.Value) (start int, value *hujson.Value) {
-	switch c := container.Value.(type) {
-	case *hujson.Object:
-		if n := len(c.Members); n > 0 {
-			return c.Members[n-1].Name.StartOffset, &c.Members[n-1].Value
-		}
-	case *hujson.Array:
-		if n := len(c.Elements); n > 0 {
-			return c.Elements[n-1].StartOffset, &c.Elements[n-1]
-		}
+	if items := itemsOf(container); len(items) > 0 {
+		return items[len(items)-1].start, items[len(items)-1].value
 	}
 	return 0, nil
 }

@@ -1,11 +1,14 @@
-// Package settings adds Regent's hook to a coding agent's settings, and leaves
-// every other byte of them as it was.
+// Package settings adds Regent's hook to a coding agent's settings and its proxy to
+// an MCP client's, and takes them out again. Every other byte stays as it was.
 package settings
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/regent/regent/internal/source"
 )
 
 // Host says where a coding agent keeps its hooks, and in what form.
@@ -19,8 +22,12 @@ type Host struct {
 	NextStep string
 
 	folder, file string
+	// localFile is beside the project's file, for one user's own settings.
+	localFile string
 	// folderVariable can replace the user's folder, and homeVariable the home above it.
 	folderVariable, homeVariable string
+	// projectVariable tells a hook the folder that the host was started in.
+	projectVariable string
 	// required holds what the file must have at its top.
 	required object
 	events   []event
@@ -50,7 +57,8 @@ var Hosts = []Host{
 	{
 		Name: "claude", Title: "Claude Code", ShellTool: "Bash", FileTool: "Write",
 		NextStep: "Start Claude Code again; /hooks lists the hook.",
-		folder:   ".claude", file: "settings.json", folderVariable: "CLAUDE_CONFIG_DIR",
+		folder:   ".claude", file: "settings.json", localFile: "settings.local.json",
+		folderVariable: "CLAUDE_CONFIG_DIR", projectVariable: "CLAUDE_PROJECT_DIR",
 		events: []event{{"PreToolUse", "*"}}, grouped: true,
 		before:   object{commandType},
 		after:    object{{"timeout", timeoutSeconds}, {"onFailure", "block"}},
@@ -68,7 +76,7 @@ var Hosts = []Host{
 	{
 		Name: "gemini", Title: "Gemini CLI", ShellTool: "run_shell_command", FileTool: "write_file",
 		NextStep: "Start Gemini CLI again. It runs hooks only in a folder that you trust.",
-		folder:   ".gemini", file: "settings.json", homeVariable: "GEMINI_CLI_HOME",
+		folder:   ".gemini", file: "settings.json", homeVariable: "GEMINI_CLI_HOME", projectVariable: "GEMINI_PROJECT_DIR",
 		events: []event{{"BeforeTool", ".*"}}, grouped: true,
 		before:     object{{"name", "regent"}, commandType},
 		after:      object{{"timeout", timeoutSeconds * 1000}},
@@ -79,7 +87,7 @@ var Hosts = []Host{
 	{
 		Name: "cursor", Title: "Cursor", ShellTool: "Shell", FileTool: "Write",
 		NextStep: "Start Cursor again; its Hooks settings list the hook.",
-		folder:   ".cursor", file: "hooks.json",
+		folder:   ".cursor", file: "hooks.json", projectVariable: "CURSOR_PROJECT_DIR",
 		required: object{{"version", 1}},
 		// preToolUse can neither ask nor name an MCP server, so it gets only the
 		// tools that the other two events leave, and no call is counted twice.
@@ -106,4 +114,60 @@ func (h Host) UserFile() (string, error) {
 		return "", fmt.Errorf("find the user's settings: %w", err)
 	}
 	return h.ProjectFile(home), nil
+}
+
+// HostNamed returns the host of a name.
+func HostNamed(name string) (Host, bool) {
+	i := slices.IndexFunc(Hosts, func(h Host) bool { return h.Name == name })
+	if i < 0 {
+		return Host{}, false
+	}
+	return Hosts[i], true
+}
+
+// Project returns the folder whose settings started this process as a hook. The
+// search begins where the host was started, which the agent cannot change, and
+// goes up to settings that hold the hook or to the top of the repository.
+func (h Host) Project() (string, error) {
+	start, err := filepath.Abs(os.Getenv(h.projectVariable))
+	if err != nil {
+		return "", fmt.Errorf("find the project: %w", err)
+	}
+	for dir := start; ; dir = filepath.Dir(dir) {
+		hooks, _ := h.Hooks(h.ProjectFile(dir)) // settings that cannot be read hold no hook
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil || slices.ContainsFunc(hooks, Hook.IsShared) {
+			return dir, nil
+		}
+		if dir == filepath.Dir(dir) {
+			return start, nil
+		}
+	}
+}
+
+// HostFile is a file in which a host may have the hook.
+type HostFile struct {
+	Path      string
+	InProject bool
+	// Project is the folder that a shared hook's policy is found from.
+	Project string
+}
+
+// Files returns the user's settings and those of the project in this folder, whether or not they exist.
+func (h Host) Files() ([]HostFile, error) {
+	project, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	user, err := h.UserFile()
+	if err != nil {
+		return nil, err
+	}
+	files := []HostFile{{user, false, project}}
+	if path := h.ProjectFile(project); source.FollowLinks(path) != source.FollowLinks(user) {
+		files = append(files, HostFile{path, true, project})
+		if h.localFile != "" {
+			files = append(files, HostFile{filepath.Join(filepath.Dir(path), h.localFile), true, project})
+		}
+	}
+	return files, nil
 }

@@ -17,11 +17,11 @@ import (
 // tiny has the least that a host's handler can hold.
 var tiny = Host{Name: "h", Title: "H", events: []event{{name: "E"}}, comments: true}
 
-const tinyHandler = `"command": "regent hook h -p p || exit 2"`
+const tinyHandler = `"command": "./regent hook h -p p || exit 2"`
 
 func edited(h Host, text string) (*Change, error) {
 	c := &Change{before: []byte(text)}
-	return c, h.edit(c, h.Command("linux", "regent", "p"))
+	return c, h.edit(c, h.Command("linux", "./regent", "p"))
 }
 
 func TestEditsKeepWhatIsThere(t *testing.T) {
@@ -39,7 +39,7 @@ func TestEditsKeepWhatIsThere(t *testing.T) {
 
 		// An earlier hook is brought up to date, unless it sees only some tools.
 		`{"hooks":{"E":[{"command": "/old/regent hook h", "x": 1}]}}`:       `{"hooks":{"E":[{@, "x": 1}]}}`,
-		`{"hooks":{"E":[{"command": "regent hook h -p p --grant me"}]}}`:    `{"hooks":{"E":[{"command": "regent hook h -p p --grant me"}]}}`,
+		`{"hooks":{"E":[{"command": "./regent hook h -p p --grant me"}]}}`:  `{"hooks":{"E":[{"command": "./regent hook h -p p --grant me"}]}}`,
 		`{"hooks":{"E":[{"matcher": "Bash", "command": "regent hook h"}]}}`: "{\"hooks\":{\"E\":[{\"matcher\": \"Bash\", \"command\": \"regent hook h\"},\n  {\n    @\n  }\n]}}",
 	} {
 		c, err := edited(tiny, before)
@@ -109,9 +109,9 @@ func TestWriteKeepsModeAndLink(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, link := range []string{"link", "dangling"} {
-		c, err := tiny.Plan(link, tiny.Command("linux", "regent", "p"))
+		c, err := tiny.Plan(link, tiny.Command("linux", "./regent", "p"))
 		if err == nil {
-			err = c.Write()
+			err = c.Write(Receipts(t.TempDir()))
 		}
 		text, _ := os.ReadFile(link)
 		if _, notLink := os.Readlink(link); errors.Join(err, notLink) != nil || !strings.Contains(string(text), tinyHandler) {
@@ -127,9 +127,9 @@ func TestWriteKeepsModeAndLink(t *testing.T) {
 func TestQuoting(t *testing.T) {
 	variable := regexp.MustCompile(`\$[\w{]`)
 	for _, word := range []string{"/a/b", "a b", "it's", `"q"`, "$HOME ${X}$", "`a` $(b)", `a\'b\\`, "a\nb", "~/*;&|#!é"} {
-		got, err := exec.Command("bash", "-c", "printf %s "+quotePOSIX(word)).Output()
-		if err != nil || string(got) != word || variable.MatchString(quotePOSIX(word)+quotePowerShell(word)) {
-			t.Errorf("%q, quoted as %s: got %q and %v", word, quotePOSIX(word), got, err)
+		got, err := exec.Command("bash", "-c", "printf %s "+Quote(word)).Output()
+		if err != nil || string(got) != word || variable.MatchString(Quote(word)+quotePowerShell(word)) {
+			t.Errorf("%q, quoted as %s: got %q and %v", word, Quote(word), got, err)
 		}
 	}
 	got := Hosts[2].Command("windows", `C:\O'Neil’s\regent.exe`, `C:\$x\p.json`).String()
