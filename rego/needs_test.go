@@ -28,6 +28,11 @@ func factsRead(rule *ast.Rule) (facts []Fact) {
 	}
 	ast.WalkTerms(rule, func(term *ast.Term) bool {
 		ref, isRef := term.Value.(ast.Ref)
+		if call, _ := term.Value.(ast.Call); len(call) == 4 && call[0].String() == "object.get" && call[1].String() == "input" {
+			if keys, isPath := call[2].Value.(*ast.Array); isPath {
+				ref, isRef = ast.InputRootRef.Append(keys.Elem(0)), true
+			}
+		}
 		if !isRef || !ref.HasPrefix(ast.InputRootRef) {
 			return false
 		}
@@ -36,7 +41,7 @@ func factsRead(rule *ast.Rule) (facts []Fact) {
 			path = append(path, string(key.Value.(ast.String)))
 		}
 		switch {
-		case len(path) > 0 && slices.Contains([]string{"tool", "args", "claims", "session"}, path[0]):
+		case len(path) > 0 && slices.Contains([]string{"tool", "args", "claims", "session", "result", "history", "seen", "hosts"}, path[0]):
 		case len(path) > 1 && path[0] == "shell" && path[1] == "commands":
 			facts = append(facts, Fact{Kind: "commands"})
 		case len(path) < 3 || path[0] != "shell" || path[1] != "internal":
@@ -50,7 +55,8 @@ func factsRead(rule *ast.Rule) (facts []Fact) {
 				facts = append(facts, Fact{path[2], key})
 			}
 		}
-		return false
+		_, isCall := term.Value.(ast.Call)
+		return isCall
 	})
 	return facts
 }

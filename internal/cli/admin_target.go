@@ -81,6 +81,13 @@ func (f *targetFlags) onService(work func(*cobra.Command, admin.Service, []strin
 	}
 }
 
+// onHistory is onService for work on what policies remember.
+func (f *targetFlags) onHistory(work func(*cobra.Command, admin.Historian, []string) error) func(*cobra.Command, []string) error {
+	return f.onService(func(cmd *cobra.Command, state admin.Service, args []string) error {
+		return work(cmd, state.(admin.Historian), args)
+	})
+}
+
 type closingService interface {
 	admin.Service
 	io.Closer

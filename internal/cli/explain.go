@@ -8,6 +8,7 @@ import (
 
 	"github.com/regent/regent/internal/printable"
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -22,6 +23,7 @@ type explainedPolicy struct {
 	Shadow   bool               `json:"shadow,omitempty"`
 	Rules    []explainedRule    `json:"rules"`
 	Commands []explainedCommand `json:"commands,omitempty"`
+	History  []admin.Remembered `json:"history,omitempty"`
 	Failure  string             `json:"failure,omitempty"`
 }
 
@@ -42,7 +44,7 @@ type explainedCommand struct {
 func newExplainedResult(x engine.Explanation) explainedResult {
 	result := explainedResult{decisionResult: newDecisionResult(x.Decision), Policies: []explainedPolicy{}}
 	for _, p := range x.Policies {
-		policy := explainedPolicy{Policy: p.Name, Shadow: p.Shadow, Failure: p.Failure, Rules: []explainedRule{}}
+		policy := explainedPolicy{Policy: p.Name, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Rules: []explainedRule{}}
 		for _, r := range p.Rules {
 			rule := explainedRule{Rule: r.Name, Position: r.Position, Detail: r.Detail}
 			if r.Applies {
@@ -75,7 +77,10 @@ func (r explainedResult) String() string {
 			fmt.Fprintf(&b, "\n\n%s cannot be evaluated:\n  %s", name, printable.Line(p.Failure))
 			continue
 		}
-		var rules, commands [][]string
+		var rules, commands, remembered [][]string
+		for _, name := range p.History {
+			remembered = append(remembered, []string{name.Name, describeSource(name), "decision " + name.DecisionID})
+		}
 		for _, rule := range p.Rules {
 			verdict, place := "-", fmt.Sprintf("%s:%d", rule.File, rule.Line)
 			if rule.Verdict != nil {
@@ -89,7 +94,7 @@ func (r explainedResult) String() string {
 		for _, command := range p.Commands {
 			commands = append(commands, []string{command.Verdict.String(), command.Text, command.Rule})
 		}
-		b.WriteString(section("Rules of "+name+":", rules) + section("Commands, by the shell rules:", commands))
+		b.WriteString(section("Rules of "+name+":", rules) + section("Commands, by the shell rules:", commands) + section("Remembered:", remembered))
 	}
 	return b.String()
 }

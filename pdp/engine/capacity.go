@@ -80,7 +80,7 @@ func (c *capacity) meet(grant string, now time.Time) {
 	}
 }
 
-func (r *request) size() int { return len(r.Arguments) + len(r.Claims) }
+func (r *request) size() int { return len(r.Arguments) + len(r.Claims) + r.extraBytes }
 
 // reserve gives a request its share of memory. It may wait, but leaves the request half of
 // its time to be decided in.

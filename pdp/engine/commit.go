@@ -11,6 +11,7 @@ import (
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
+	"github.com/regent/regent/pdp/internal/history"
 	"github.com/regent/regent/pdp/internal/store"
 )
 
@@ -19,10 +20,18 @@ func (e *Engine) commit(ctx context.Context, req *request, known *facts.Facts, p
 	if v.Verdict == pdp.ApprovalRequired {
 		return e.commitHeld(ctx, req, known, policies, v)
 	}
-	if !v.Allowed() || len(v.limits) == 0 {
+	if !v.Allowed() || len(v.limits) == 0 && !v.changes() {
 		return v.outcome
 	}
-	return e.spend(ctx, req, v.Decision, newBill(req, v.limits))
+	return e.spend(ctx, req, v.Decision, newBill(req, v))
+}
+
+// commitAsked changes the memories of a call that its host may yet run. It spends no quota.
+func (e *Engine) commitAsked(ctx context.Context, req *request, v verdict, bill bill) outcome {
+	bill.Charges, bill.limits = nil, nil
+	out := e.spend(ctx, req, v.Decision, bill)
+	out.RefundToken, out.UndoToken = "", ""
+	return out
 }
 
 // commitHeld uses a held call's approval, or asks for one.
@@ -34,10 +43,12 @@ func (e *Engine) commitHeld(ctx context.Context, req *request, known *facts.Fact
 	case err != nil:
 		return denial(decisionlog.RuleError, reasonRuleFailed)
 	case req.NoApprovalRequest:
-		v.Reason = allReasons(holds)
+		if v.Reason = allReasons(holds); req.HostDecides && v.changes() {
+			return e.commitAsked(ctx, req, v, newBill(req, v))
+		}
 		return v.outcome
 	}
-	bill := newBill(req, v.limits)
+	bill := newBill(req, v)
 	e.addRequest(&bill.Spend, req, known, policies, holds)
 	out := e.spend(ctx, req, v.Decision, bill)
 	if out.fault == decisionlog.Full && !req.DryRun {
@@ -50,26 +61,35 @@ func (e *Engine) commitHeld(ctx context.Context, req *request, known *facts.Fact
 	return out
 }
 
-// spend charges a call's limits and uses up its approval, all or none.
+// spend charges a call's limits, uses up its approval and changes its memories, all or none.
 func (e *Engine) spend(ctx context.Context, req *request, judged pdp.Decision, bill bill) outcome {
 	ctx, cancel := context.WithDeadline(ctx, req.deadline)
 	defer cancel()
 
 	secret := rand.Text()
 	bill.SecretHash = sha256.Sum256([]byte(secret))
+	var wantsResult *bool
+	if memories, id, holder := bill.memories, bill.ID, bill.Grant; len(memories) > 0 {
+		wants := new(bool)
+		wantsResult, bill.Memory = wants, func(book *store.Notebook) (err error) {
+			*wants, err = changeMemories(book, req, id, holder, memories)
+			return err
+		}
+	}
 	stored, err := e.trySpend(ctx, bill.Spend)
 	out := outcome{Decision: judged}
+	if errors.Is(err, errStale) {
+		return outcome{stale: true}
+	}
 	if err != nil {
-		if bill.Approval == nil {
+		if bill.Approval == nil && len(bill.limits) > 0 {
 			out.Decision = bill.limits[0].policy.decision(pdp.Deny, bill.limits[0].Rule, "")
 		}
 		out.Verdict = pdp.Deny
 		out.fault, out.Reason = e.storeFailed(err)
 		return out
 	}
-	if e.storeDown.CompareAndSwap(true, false) {
-		e.options.Logger.Info("the store works again")
-	}
+	e.storeWorks()
 	if bill.Approval != nil {
 		if out = e.withApproval(judged, bill.Approval, stored); !out.Allowed() {
 			return out
@@ -81,16 +101,25 @@ func (e *Engine) spend(ctx context.Context, req *request, judged pdp.Decision, b
 		out.Decision = refusal
 	} else if !bill.DryRun {
 		token := bill.ID + "." + secret
-		if out.UndoToken = undoPrefix + token; len(bill.Charges) > 0 {
+		if out.UndoToken = undoPrefix + token; len(bill.Charges) > 0 || bill.changes {
 			out.RefundToken = token
 		}
+		out.wantsResult = wantsResult != nil && *wantsResult
 	}
 	out.Quotas = bill.quotas(stored)
 	return out
 }
 
+func (e *Engine) storeWorks() {
+	if e.storeDown.CompareAndSwap(true, false) {
+		e.options.Logger.Info("the store works again")
+	}
+}
+
 func (e *Engine) storeFailed(err error) (fault decisionlog.Fault, reason string) {
 	switch {
+	case errors.Is(err, store.ErrTooManyNotes), errors.Is(err, history.ErrFull):
+		return decisionlog.Full, "The call cannot be remembered: " + err.Error() + ". Try again when some have expired."
 	case errors.Is(err, store.ErrFull):
 		return decisionlog.Full, "The call cannot be counted: " + store.ErrFull.Error() + ". Try again when some have expired."
 	case errors.Is(err, store.ErrTooManyPending), errors.Is(err, store.ErrTooMuchPending):

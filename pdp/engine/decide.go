@@ -14,6 +14,7 @@ import (
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/call"
+	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
 )
 
@@ -48,12 +49,16 @@ func (v *view) decide(ctx context.Context, req *request) result {
 	if layers.empty() {
 		return result{outcome: denial(decisionlog.Unbound, layers.unbound()), facts: known}
 	}
-	verdict := v.judge(ctx, req, known, layers.enforced)
-	outcome := v.commit(ctx, req, known, layers.enforced, verdict)
-	shadows, undo := v.tryShadows(ctx, req, known, layers.shadow, outcome.Allowed())
-	outcome.UndoToken += undo
-	if req.Results > pdp.IgnoresResults && !req.DryRun && req.mayRun(outcome.Verdict) && resultNeed(known, layers.all()) > pdp.IgnoresResults {
-		outcome.ResultToken = req.resultToken()
+	req.shadows = layers.shadow
+	outcome := outcome{stale: true}
+	for outcome.stale { // Another call has changed what this one was judged by.
+		outcome = v.commit(ctx, req, known, layers.enforced, v.judge(ctx, req, known, layers.enforced))
+	}
+	shadows, taken := v.tryShadows(ctx, req, known, layers.shadow, outcome.Verdict)
+	outcome.UndoToken += taken.UndoToken
+	if req.Results > pdp.IgnoresResults && !req.DryRun && req.mayRun(outcome.Verdict) &&
+		(outcome.wantsResult || taken.wantsResult || resultNeed(known, layers.all()) > pdp.IgnoresResults) {
+		outcome.ResultToken = req.id
 	}
 	return result{outcome, known, layers, shadows}
 }
@@ -67,6 +72,12 @@ type request struct {
 	began, deadline time.Time
 	// extraBytes is the size of the result or the prompt that comes with the call.
 	extraBytes int
+	// shadows are the caller's policies that are only tried out.
+	shadows []*Policy
+	// lookups is set once a policy's custom rules may call lib.seen.
+	lookups *evaluator.Lookups
+	// replayed says that the call is from the log, which has no prompts or results.
+	replayed bool
 }
 
 // outcome is a decision, with what only the log is told.
@@ -74,6 +85,8 @@ type outcome struct {
 	pdp.Decision
 	fault    decisionlog.Fault
 	approver string
+	// stale says that the call must be judged again, and wantsResult that a memory awaits its result.
+	stale, wantsResult bool
 }
 
 // result is an outcome, and how it was reached.

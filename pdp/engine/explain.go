@@ -11,6 +11,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
@@ -32,6 +33,8 @@ type PolicyExplanation struct {
 	// Rules has every rule that could apply to the tool.
 	Rules    []RuleOutcome
 	Commands []CommandOutcome
+	// History has the remembered names that the rules read.
+	History []admin.Remembered
 	// Failure is why the policy could not be evaluated, in OPA's words.
 	Failure string
 }
@@ -86,6 +89,11 @@ func (e *Engine) Explain(ctx context.Context, call pdp.Call) Explanation {
 	}
 	for i, p := range out.layers.all() {
 		x := PolicyExplanation{Name: p.name, Shadow: i >= len(out.layers.enforced)}
+		req := e.newRequest(ctx, call)
+		req.shadows = out.layers.shadow
+		// This judges the call, which leaves the policy's history in its facts.
+		quotas := e.quotaOutcomes(ctx, req, out.facts, p, x.Shadow)
+		x.History = e.subject(req, out.facts, p).remembered(ctx)
 		trace, err := e.trace(ctx, out.facts, p)
 		if failure, ok := errors.AsType[*evaluator.RuleError](err); ok {
 			err = failure.Cause
@@ -93,7 +101,6 @@ func (e *Engine) Explain(ctx context.Context, call pdp.Call) Explanation {
 		if err != nil {
 			x.Failure = err.Error()
 		} else {
-			quotas := e.quotaOutcomes(ctx, e.newRequest(ctx, call), out.facts, p, x.Shadow)
 			x.Rules, x.Commands = p.ruleOutcomes(out.facts, trace, quotas), commandOutcomes(trace)
 		}
 		explanation.Policies = append(explanation.Policies, x)
@@ -107,7 +114,7 @@ func (e *Engine) quotaOutcomes(ctx context.Context, req *request, known *facts.F
 	if len(judged.limits) == 0 {
 		return nil
 	}
-	bill := newBill(req, judged.limits)
+	bill := newBill(req, verdict{limits: judged.limits})
 	if shadow {
 		bill = bill.asShadow(p, false)
 	}
@@ -188,6 +195,9 @@ func (s ruleSource) outcome(trace evaluator.Trace, named map[string]bool) RuleOu
 			outcome.Applies, outcome.Verdict = true, pdp.Allow
 		}
 	}
+	if !outcome.Applies && slices.Contains(trace.Changes, s.Name) {
+		outcome.Applies, outcome.Verdict = true, pdp.Allow
+	}
 	if len(s.conditions) > 0 {
 		outcome.Detail = s.deciding(trace.Conditions[s.Name], outcome.Applies)
 	}
@@ -241,13 +251,19 @@ func commandOutcomes(trace evaluator.Trace) []CommandOutcome {
 // Input returns the JSON that a policy's Rego is given for a call. Exactly one
 // policy must apply to the caller, since the shell facts depend on the policy.
 func (e *Engine) Input(ctx context.Context, call pdp.Call) (json.RawMessage, error) {
-	known, err := e.current.Load().read(e.newRequest(ctx, call))
+	req := e.newRequest(ctx, call)
+	known, err := e.current.Load().read(req)
 	if err != nil {
 		return nil, fmt.Errorf("the call cannot be read: %w", err)
 	}
-	policies := e.current.Load().policies.layersFor(known.Call).all()
+	layers := e.current.Load().policies.layersFor(known.Call)
+	policies := layers.all()
 	if len(policies) != 1 {
 		return nil, fmt.Errorf("%d policies apply to this caller, and each has an input of its own", len(policies))
+	}
+	req.shadows = layers.shadow
+	if s := e.subject(req, known, policies[0]); s.memories() != nil {
+		s.judge(ctx) // It finds what the rules ask of their memories.
 	}
 	// The commands and files are for whoever is about to write a custom rule.
 	input, err := ast.JSON(known.Input(needsOf(policies[0].program, known.Call).With(rego.Fact{Kind: "commands"}, rego.Fact{Kind: "uses"})).Value)

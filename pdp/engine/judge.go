@@ -15,29 +15,31 @@ import (
 
 const reasonRuleFailed = "A rule of the policy failed on this call. Check that each argument has the type and range that the tool expects."
 
-// verdict is what Rego makes of a call, before any state is looked at.
+// verdict is what Rego makes of a call, before any quota is counted.
 type verdict struct {
 	outcome
-	limits []limit
+	limits   []limit
+	memories []recalled
+	// uncertain says that the verdict depends on what Regent is not sure of.
+	uncertain bool
 }
 
 // judge returns the strictest verdict of the policies, the first among equals,
 // and the limits of them all.
 func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, policies []*Policy) verdict {
-	turn, err := e.capacity.takeTurn(ctx, req)
-	if err != nil {
-		return verdict{outcome: denial(decisionlog.Overload, reasonOverloaded)}
-	}
-	defer turn.Release()
 	strictest := verdict{outcome: outcome{Decision: pdp.Decision{Verdict: pdp.Allow}}}
 	for i, p := range policies {
-		finding, fault := e.evaluate(ctx, req, known, p)
+		finding := e.subject(req, known, p).judge(ctx)
+		if finding.fault == decisionlog.Overload {
+			return verdict{outcome: denial(decisionlog.Overload, reasonOverloaded)}
+		}
 		if i == 0 || finding.Verdict < strictest.Verdict {
-			strictest.outcome = outcome{Decision: p.decision(finding.Verdict, finding.Rule, finding.Reason), fault: fault}
+			strictest.outcome = outcome{Decision: p.decision(finding.Verdict, finding.Rule, finding.Reason), fault: finding.fault}
 		}
 		if finding.Verdict == pdp.Deny {
-			return verdict{outcome: strictest.outcome}
+			return verdict{outcome: strictest.outcome, uncertain: finding.uncertain}
 		}
+		strictest.memories, strictest.uncertain = append(strictest.memories, finding.memories...), strictest.uncertain || finding.uncertain
 		for _, l := range finding.Limits {
 			strictest.limits = append(strictest.limits, limit{l, p})
 		}
@@ -50,15 +52,32 @@ func (p *Policy) decision(verdict pdp.Verdict, rule, reason string) pdp.Decision
 }
 
 // evaluate turns a failure into a finding that denies.
-func (e *Engine) evaluate(ctx context.Context, req *request, known *facts.Facts, p *Policy) (evaluator.Finding, decisionlog.Fault) {
-	needs := needsOf(p.program, known.Call)
-	finding, err := p.evaluator.Decide(ctx, req.query(known, needs))
-	if need, rule := needs.Results(); err == nil && need > req.Results && finding.Verdict != pdp.Deny {
-		finding = evaluator.Finding{Rule: rule, Reason: reasonsForResults[need]}
+func (s subject) evaluate(ctx context.Context) (evaluator.Finding, decisionlog.Fault) {
+	turn, err := s.engine.capacity.takeTurn(ctx, s.req)
+	if err != nil {
+		return evaluator.Finding{Reason: reasonOverloaded}, decisionlog.Overload
+	}
+	defer turn.Release()
+	finding, err := s.policy.evaluator.Decide(ctx, s.query())
+	if err != nil {
+		return s.engine.failed(err)
+	}
+	if need, rule := s.needs.Results(); need > s.req.Results && finding.Verdict != pdp.Deny {
+		return evaluator.Finding{Rule: rule, Reason: reasonsForResults[need]}, ""
+	}
+	return finding, ""
+}
+
+// failed returns the denial of a call that could not be judged.
+func (e *Engine) failed(err error) (evaluator.Finding, decisionlog.Fault) {
+	if unread, isStoreError := errors.AsType[storeError](err); isStoreError {
+		fault, reason := e.storeFailed(unread.error)
+		return evaluator.Finding{Reason: reason}, fault
+	}
+	if reason, isMemoryError := errors.AsType[memoryError](err); isMemoryError {
+		return evaluator.Finding{Reason: string(reason)}, decisionlog.Full
 	}
 	switch failure, isRuleError := errors.AsType[*evaluator.RuleError](err); {
-	case err == nil:
-		return finding, ""
 	case errors.Is(err, evaluator.ErrDeadline):
 		return evaluator.Finding{Reason: e.tooLate().Reason}, decisionlog.Deadline
 	case isRuleError:
@@ -76,5 +95,5 @@ func needsOf(program compiler.Program, c *call.Call) compiler.Needs {
 }
 
 func (r *request) query(known *facts.Facts, needs compiler.Needs) evaluator.Request {
-	return evaluator.Request{Input: known.Input(needs), At: r.at, Deadline: r.deadline}
+	return evaluator.Request{Input: known.Input(needs), At: r.at, Deadline: r.deadline, Lookups: r.lookups}
 }

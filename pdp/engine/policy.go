@@ -96,6 +96,7 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 	var problems Diagnostics
 	p.custom, problems = custom.Load(path, p.document.Rego, digest)
 	p.warnings = append(p.warnings, problems...)
+	p.warnings = append(p.warnings, p.document.ReviewHistory(p.custom.Names(compiler.CustomRemember))...)
 	if p.warnings.Sort(); p.warnings.HasErrors() {
 		return nil, p.warnings
 	}

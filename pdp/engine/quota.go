@@ -28,10 +28,15 @@ type bill struct {
 	limits []limit
 	// chargeOf has the index of each limit's charge.
 	chargeOf []int
+	// memories are checked with the spend, and changes says that it changes some.
+	memories []recalled
+	changes  bool
 }
 
-func newBill(req *request, limits []limit) bill {
+func newBill(req *request, v verdict) bill {
+	limits := v.limits
 	b := bill{
+		memories: v.memories, changes: v.changes(),
 		Spend:    store.Spend{ID: req.id, Grant: req.Grant, At: req.at, DryRun: req.DryRun},
 		limits:   limits,
 		chargeOf: make([]int, len(limits)),

@@ -31,6 +31,7 @@ func (e *Engine) Refund(ctx context.Context, token string) (refunded bool, err e
 			continue
 		}
 		refund := store.Refund{ID: id, SecretHash: sha256.Sum256([]byte(secret)), At: e.options.Now(), NotRun: strings.HasPrefix(token, undoPrefix)}
+		refund.Memory = refundMemories(id)
 		done, failure := e.store.Refund(ctx, refund)
 		if failure != nil {
 			e.owe(&debt{Refund: refund})
@@ -103,7 +104,7 @@ func (e *Engine) trySpend(ctx context.Context, spend store.Spend) (store.Outcome
 
 // oweUnsure is for a spend that may have been made, though its call is denied.
 func (e *Engine) oweUnsure(spend store.Spend) {
-	owed := &debt{Refund: store.Refund{ID: spend.ID, SecretHash: spend.SecretHash, At: spend.At, NotRun: true}}
+	owed := &debt{Refund: store.Refund{ID: spend.ID, SecretHash: spend.SecretHash, At: spend.At, NotRun: true, Memory: refundMemories(spend.ID)}}
 	if spend.Approval != nil && e.options.OnApproval != nil {
 		owed.request = &admin.Approval{ID: spend.Approval.ID, Programs: spend.Approval.Programs}
 	}

@@ -33,11 +33,12 @@ func NewReplay(policies Policies) (*Replay, error) {
 // wherever the policies ask for one.
 //
 // It reports false, and spends nothing, if the verdict could depend on a value
-// that the record lacks.
+// that the record lacks, or on history that earlier records do not settle.
 func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.Decision, bool) {
 	r.at = record.Time
 	v := r.engine.current.Load()
 	req := v.newRequest(ctx, loggedCall(record))
+	req.replayed = true
 	unread := record.Fault == decisionlog.Unreadable || record.Fault == decisionlog.Overload ||
 		(record.Fault == decisionlog.Deadline || record.Fault == decisionlog.Panic) && len(record.ArgumentKeys) == 0
 	known, err := v.read(req)
@@ -49,17 +50,26 @@ func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.De
 		return pdp.Decision{Reason: layers.unbound()}, true
 	}
 	judged := v.judge(ctx, req, known, layers.enforced)
-	for _, p := range layers.enforced {
-		if !isOutright(judged.Decision) && !allLogged(record, known.Reads(needsOf(p.program, known.Call), record.ArgumentKeys)) {
-			return pdp.Decision{}, false
+	lacks := func(p *Policy) bool {
+		return !allLogged(record, known.Reads(needsOf(p.program, known.Call), record.ArgumentKeys))
+	}
+	if judged.uncertain || !isOutright(judged.Decision) && slices.ContainsFunc(layers.enforced, lacks) {
+		for _, p := range layers.enforced {
+			v.subject(req, known, p).doubtHistory(ctx)
 		}
+		return pdp.Decision{}, false
 	}
 	if judged.Verdict == pdp.ApprovalRequired && record.Approver != "" {
 		if judged.Verdict = pdp.Allow; record.Verdict == pdp.Deny {
 			judged.Verdict = pdp.Deny
 		}
 	}
-	return v.commit(ctx, req, known, layers.enforced, judged).Decision, true
+	out := v.commit(ctx, req, known, layers.enforced, judged)
+	if out.wantsResult {
+		// If this fails, the result stays awaited, which is a doubt too.
+		_ = v.settle(ctx, req, known, layers.enforced, "", req.id, arrival{})
+	}
+	return out.Decision, true
 }
 
 // Lacks returns the paths that the policies may read in a record's call, and whose
@@ -90,6 +100,7 @@ func loggedCall(record *decisionlog.Record) pdp.Call {
 		Workspace: record.Workspace,
 
 		NoApprovalRequest: true,
+		Results:           pdp.ReplacesResults,
 	}
 }
 

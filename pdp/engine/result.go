@@ -27,7 +27,7 @@ func (v *view) CheckResult(ctx context.Context, result pdp.Result) (decision pdp
 		}
 	}()
 	req := v.newRequest(ctx, result.Call)
-	req.extraBytes = len(result.Body) + len(result.Error)
+	req.extraBytes = min(len(result.Body)+len(result.Error), v.options.MaxRequestBytes)
 	share, err := v.reserve(ctx, req)
 	if err != nil {
 		return pdp.Withheld(reasonOverloaded)
@@ -37,7 +37,7 @@ func (v *view) CheckResult(ctx context.Context, result pdp.Result) (decision pdp
 }
 
 // checkResult is one whole check. Every policy judges the original result.
-func (v *view) checkResult(_ context.Context, req *request, result pdp.Result) pdp.ResultDecision {
+func (v *view) checkResult(ctx context.Context, req *request, result pdp.Result) pdp.ResultDecision {
 	known, err := v.read(req)
 	if err != nil {
 		return pdp.Withheld(v.unreadable(err).Reason)
@@ -47,6 +47,11 @@ func (v *view) checkResult(_ context.Context, req *request, result pdp.Result) p
 		return pdp.Withheld(layers.unbound())
 	}
 	unreadable := v.readResult(req, known, result)
+	req.shadows = layers.shadow
+	if err := v.learn(ctx, req, known, layers, result, unreadable); err != nil {
+		finding, _ := v.failed(err)
+		return pdp.Withheld("The result is withheld, as what it teaches cannot be stored. " + finding.Reason)
+	}
 	if unreadable != nil && !errors.Is(unreadable, call.ErrLost) && resultNeed(known, layers.enforced) > pdp.IgnoresResults {
 		return pdp.Withheld("The result cannot be read: " + unreadable.Error() + ".")
 	}
@@ -75,27 +80,7 @@ var reasonsForResults = map[pdp.ResultSupport]string{
 		"Call the tool through regent proxy or Envoy's ext_proc.",
 }
 
-// resultToken names a call to whichever replica gets its result.
-func (r *request) resultToken() string {
-	if r.ID != "" {
-		return "call-" + digestOf(r.ID)
-	}
-	return r.id
-}
-
 // mayRun reports whether a call with this verdict could go ahead.
 func (r *request) mayRun(verdict pdp.Verdict) bool {
 	return verdict == pdp.Allow || verdict == pdp.ApprovalRequired && r.HostDecides && r.NoApprovalRequest
-}
-
-// ReportPrompt implements [pdp.ResultChecker].
-func (e *Engine) ReportPrompt(ctx context.Context, caller pdp.Caller, text string) error {
-	return e.current.Load().ReportPrompt(ctx, caller, text)
-}
-
-// ReportPrompt implements [pdp.ResultChecker]. No rule reads prompts, so it only checks the caller.
-func (v *view) ReportPrompt(ctx context.Context, caller pdp.Caller, _ string) error {
-	req := v.newRequest(ctx, pdp.Call{Caller: caller})
-	_, err := call.ReadCaller(req.Caller, call.Limits{MaxBytes: v.options.MaxRequestBytes, Deadline: req.deadline})
-	return err
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/regent/regent/pdp/internal/policy"
@@ -95,6 +96,16 @@ func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 		for _, rule := range entry.Files.Rules {
 			all = append(all, sourceAt(rule.Origin, kindOther, rule.Text))
 		}
+	}
+	for _, name := range entry.Forget {
+		all = append(all, sourceAt(name.Origin, kindOther, fmt.Sprintf("forgets %q", name.Value)))
+	}
+	for _, r := range entry.Remember {
+		text := fmt.Sprintf("remembers %q", r.As)
+		if r.OnSuccess {
+			text += ", if the result bears it out"
+		}
+		all = append(all, sourceAt(r.Origin, kindOther, text))
 	}
 	for _, limit := range entry.Limits {
 		all = append(all, sourceAt(limit.Origin, kindLimit, ""))

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/store"
-	"github.com/regent/regent/pdp/internal/store/memory"
+	inmemory "github.com/regent/regent/pdp/internal/store/memory"
 	"github.com/regent/regent/pdp/internal/store/redis"
 	"github.com/regent/regent/pdp/internal/store/sqlite"
 )
@@ -42,7 +42,7 @@ func userStateDir() (string, error) {
 
 func openStore(state string, logger *slog.Logger) (store.Store, error) {
 	if state == "" || state == StateMemory {
-		return memory.New(), nil
+		return inmemory.New(), nil
 	}
 	if redis.IsURL(state) {
 		return redis.Open(state, logger)

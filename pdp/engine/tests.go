@@ -3,10 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
+	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
@@ -69,26 +72,51 @@ func TestPolicy(ctx context.Context, path string) (TestReport, error) {
 	return report, nil
 }
 
-// runTest starts from empty counts. If touched is not nil, the rules that apply
-// to the test's call are added to it.
+// runTest starts from empty state. If touched is not nil, the rules that apply
+// to the test's calls are added to it.
 func (p *Policy) runTest(ctx context.Context, test policy.Test, touched map[string]bool) TestResult {
-	report := TestResult{Name: cmp.Or(test.Name, test.Pointer), Position: test.Position}
-	e, err := New(p, Options{
-		Now:      func() time.Time { return cmp.Or(test.At, testTime) },
-		Deadline: testDeadline,
-		Logger:   slog.New(slog.DiscardHandler),
-	})
+	report, now := TestResult{Name: cmp.Or(test.Name, test.Pointer), Position: test.Position}, testTime
+	e, err := New(p, Options{Now: func() time.Time { return now }, Deadline: testDeadline, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		report.Failure = err.Error()
 		return report
 	}
 	defer e.Close()
+	for i, step := range test.Steps {
+		now = cmp.Or(step.At, now).Add(step.After)
+		if report.Failure = p.runStep(ctx, e, step, touched); report.Failure != "" {
+			if len(test.Steps) > 1 {
+				report.Failure = fmt.Sprintf("step %d: %s", i+1, report.Failure)
+			}
+			break
+		}
+	}
+	return report
+}
 
-	test.Call.NoApprovalRequest = true
+// runStep returns how a step fails, if it does.
+func (p *Policy) runStep(ctx context.Context, e *Engine, step policy.TestStep, touched map[string]bool) (failure string) {
 	var got result
-	for range test.Repeat {
-		// A call that spends nothing changes nothing, so its repeats are alike.
-		if got = e.current.Load().answer(ctx, e.newRequest(ctx, test.Call)); got.RefundToken == "" {
+	shown := step.Result
+	step.Call.NoApprovalRequest, step.Call.Results = true, pdp.ReplacesResults
+	for range step.Repeat {
+		if step.Prompt == nil {
+			got = e.current.Load().answer(ctx, e.newRequest(ctx, step.Call))
+		} else if err := e.ReportPrompt(ctx, step.Call.Caller, *step.Prompt); err != nil {
+			return err.Error()
+		} else {
+			got.Verdict = pdp.Allow
+		}
+		if got.ResultToken != "" {
+			checked := e.CheckResult(ctx, pdp.Result{Call: step.Call, Token: got.ResultToken, Body: step.Result})
+			if checked.Action != pdp.Pass {
+				shown = checked.Body
+			}
+			if touched != nil {
+				touched[checked.Rule] = true
+			}
+		}
+		if got.RefundToken == "" { // A call that takes nothing changes nothing, so its repeats are alike.
 			break
 		}
 	}
@@ -104,15 +132,37 @@ func (p *Policy) runTest(ctx context.Context, test policy.Test, touched map[stri
 				touched[rule] = true
 			}
 		}
-	}
-	if got.Verdict != test.Expect {
-		report.Failure = fmt.Sprintf("expected %s, got %s", test.Expect, got.Verdict)
-		if got.Rule != "" {
-			report.Failure += " by " + got.Rule
-		}
-		if got.Reason != "" {
-			report.Failure += ": " + got.Reason
+		for _, rule := range trace.Changes {
+			touched[rule] = true
 		}
 	}
-	return report
+	if got.Verdict == step.Expect {
+		return checkShown(shown, step)
+	}
+	failure = fmt.Sprintf("expected %s, got %s", step.Expect, got.Verdict)
+	if got.Rule != "" {
+		failure += " by " + got.Rule
+	}
+	if got.Reason != "" {
+		failure += ": " + got.Reason
+	}
+	return failure
+}
+
+// checkShown looks for texts in what the agent gets, as JSON and in each of its strings.
+func checkShown(shown json.RawMessage, step policy.TestStep) (failure string) {
+	var value any
+	_ = json.Unmarshal(shown, &value) // A result that is lost has no text.
+	all := fmt.Sprint(string(shown), value)
+	for _, text := range step.ResultHas {
+		if !strings.Contains(all, text) {
+			return fmt.Sprintf("the agent's result lacks %q", text)
+		}
+	}
+	for _, text := range step.ResultLacks {
+		if strings.Contains(all, text) {
+			return fmt.Sprintf("the agent's result has %q", text)
+		}
+	}
+	return ""
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/regent/regent/internal/toolspec"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/call"
-	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
 )
@@ -30,7 +29,7 @@ func (v *view) FilterTools(ctx context.Context, caller pdp.Caller, tools []strin
 		listed = slices.DeleteFunc(listed, func(tool string) (hidden bool) {
 			listing := *who
 			listing.Tool = tool
-			hidden, err = p.evaluator.Hidden(ctx, req.query(facts.Of(&listing, 0), compiler.Needs{}))
+			hidden, err = v.hides(ctx, req, facts.Of(&listing, 0), p)
 			return hidden
 		})
 		// Once the deadline has passed, the last tool fails too.
@@ -39,6 +38,17 @@ func (v *view) FilterTools(ctx context.Context, caller pdp.Caller, tools []strin
 		}
 	}
 	return listed, nil
+}
+
+// hides reports true if it fails, or if the tool is hidden in any state that history could be in.
+func (e *Engine) hides(ctx context.Context, req *request, listing *facts.Facts, p *Policy) (hidden bool, err error) {
+	s := subject{engine: e, req: req, known: listing, policy: p, needs: p.program.ListingNeeds()}
+	err = s.inEachState(ctx, func() error {
+		here, err := p.evaluator.Hidden(ctx, s.query())
+		hidden = hidden || here
+		return err
+	})
+	return hidden || err != nil, err
 }
 
 // CheckTools warns of what in the policy does not fit a server's tools: misspelt

@@ -38,6 +38,10 @@ matches(value, pattern) := regex.match(pattern, value) if is_string(value)
 
 else := unfit(value, "it must be a string")
 
+not_matches(value, _) := false if value == null
+
+not_matches(value, pattern) := opposite(value, matches(value, pattern)) if value != null
+
 has(value, spellings) if {
 	is_string(value)
 	some text in spellings

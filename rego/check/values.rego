@@ -60,6 +60,11 @@ default session := set()
 
 session := input.session if input.session != ""
 
+# These use object.get, as the schema that custom Rego is checked against has no result.
+result_text := object.get(input, ["result", "text"], {"the result must be readable"})
+
+result_data := object.get(input, ["result", "data"], {"the result must be JSON or YAML"})
+
 miscased(key) := {sprintf("the key must be written %q, and no other may differ from it only in letter case", [key])}
 
 # What a path finds under something that it cannot descend into.

@@ -52,3 +52,9 @@ host(url) := found if {
 
 # host_in reports whether a URL's host is listed. "*.example.com" is any subdomain.
 host_in(url, hosts) := check.host_listed(host(url), {host_name(listed) | some listed in listing(hosts)})
+
+# seen reports whether a string, number or boolean is among the values that are
+# remembered under a name, or under any of a list of names.
+seen(names, value) := true in {was_seen(name, value) | some name in listing(names)} if {
+	type_name(value) in {"string", "number", "boolean"}
+} else := fail("A value to look for in history must be a string, a number or a boolean.")

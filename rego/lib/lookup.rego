@@ -54,6 +54,13 @@ problem_with(found, type) := min(found) if {
 	count(found) > 0
 } else := sprintf("it must be given, as a JSON %s", [type])
 
+# The input has only the answers that were asked for. The note tells Regent what is
+# wanted, and it evaluates the call again until it has nothing new to look up.
+was_seen(name, value) if {
+	trace(concat(" ", ["regent.seen", json.marshal({"name": name, "value": value})]))
+	value in object.get(input, ["seen", name], [])
+} else := false
+
 # Rego cannot raise an error, but a built-in can. Regent denies the call, and
 # takes the text after "regent: " for the reason.
 fail(reason) := to_number(concat("", ["regent: ", reason]))

@@ -28,6 +28,9 @@ func (g *generator) access(path policy.Path, s *scope, mayBeUndefined bool) stri
 	if path.Root == "session" {
 		return g.use("regent.check") + ".session"
 	}
+	if path.Root == policy.HistoryRoot {
+		return g.remembered(path.Steps[0].Key)
+	}
 	expr := "input." + path.Root
 	for i, step := range path.Steps {
 		switch {

@@ -153,6 +153,7 @@ func (g *generator) conditionsAndLimits(entry *policy.Entry) {
 	for _, limit := range entry.Limits {
 		g.limit(entry, limit)
 	}
+	g.history(entry)
 }
 
 const header = `# Compiled by Regent. Change the policy, not this file.

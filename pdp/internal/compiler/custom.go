@@ -21,10 +21,12 @@ const (
 	CustomApproval CustomSet = "require_approval"
 	CustomHide     CustomSet = "hide"
 	CustomLimits   CustomSet = "limits"
+	CustomRemember CustomSet = "remember"
+	CustomForget   CustomSet = "forget"
 )
 
 // CustomSets lists them all.
-var CustomSets = []CustomSet{CustomDeny, CustomApproval, CustomHide, CustomLimits}
+var CustomSets = []CustomSet{CustomDeny, CustomApproval, CustomHide, CustomLimits, CustomRemember, CustomForget}
 
 // TracedPrefix starts the names that Regent adds to package regent.rules.
 const TracedPrefix = "regent_"
@@ -64,6 +66,7 @@ func (g *generator) custom(custom Custom) {
 		return
 	}
 	g.current.paths = append(g.current.paths, custom.Reads...)
+	g.customHistory(custom)
 	with := ""
 	for _, path := range custom.Reads {
 		if path.Root == "shell" {
@@ -93,6 +96,8 @@ func (g *generator) custom(custom Custom) {
 			g.rule("hidden", each, hiding)
 		case CustomLimits:
 			g.rule("limits contains found", each)
+		case CustomRemember, CustomForget:
+			g.change(`object.union(found, {"set": `+quote(string(set))+"})", []string{each})
 		}
 	}
 	for _, keys := range custom.Keys {

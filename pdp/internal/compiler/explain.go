@@ -60,5 +60,5 @@ func (g *generator) explainAllow(pointer, id string, body []string) {
 
 // Describe words a condition as the policy has it.
 func Describe(condition policy.Condition) string {
-	return condition.Path.String() + " " + string(condition.Op) + " " + fill("%s", condition)
+	return subjectOf(condition) + " " + string(condition.Op) + " " + fill("%s", condition)
 }

@@ -60,7 +60,7 @@ func methodReason(action policy.Action, denial string) string {
 
 // MethodNeeds is [Program.Needs] for another MCP method than tools/call.
 func (p Program) MethodNeeds(method string) Needs {
-	needs := Needs{Entries: p.doc.MatchingMethod(method), Digest: p.digest}
+	needs := Needs{Entries: p.doc.MatchingMethod(method), Digest: p.digest, Document: p.doc}
 	for _, entry := range needs.Entries {
 		needs.parts = append(needs.parts, p.reads[entry])
 	}

@@ -18,6 +18,8 @@ type Needs struct {
 	// Digest stands for the shell facts that the whole policy needs. The facts
 	// repeat it, which is how the Rego knows that they were built for it.
 	Digest string
+	// Document is the policy that the rules are of.
+	Document *policy.Document
 	// parts has one for each entry, and one for the rules of no entry.
 	parts []*reads
 }
@@ -31,6 +33,9 @@ type reads struct {
 	// results is what the rules need done with a result, as resultsRule does.
 	results     pdp.ResultSupport
 	resultsRule string
+	history     HistoryNeeds
+	// hosts has the paths of the texts whose hosts are read.
+	hosts []policy.Path
 }
 
 func (r *reads) add(facts ...rego.Fact) {
@@ -55,7 +60,7 @@ func (p Program) Needs(tool string) Needs {
 	for _, entry := range entries {
 		parts = append(parts, p.reads[entry])
 	}
-	return Needs{entries, p.digest, parts}
+	return Needs{Entries: entries, Digest: p.digest, Document: p.doc, parts: parts}
 }
 
 // With returns the needs with some more facts.

@@ -24,6 +24,7 @@ var operators = map[policy.Op]struct {
 	policy.Gt:        {"above", literal},
 	policy.Gte:       {"at_least", literal},
 	policy.Regex:     {"matches", func(value any) string { return quoteRegex(value.(string)) }},
+	policy.NotRegex:  {"not_matches", func(value any) string { return quoteRegex(value.(string)) }},
 	policy.Contains:  {"has", equalTo},
 	policy.Includes:  {"includes", equalTo},
 	policy.Under:     {"under", folders},
@@ -52,6 +53,8 @@ func (g *generator) operator(condition policy.Condition, value string) string {
 		}
 	}
 	switch {
+	case op == policy.SeenIn || op == policy.NotSeenIn:
+		return g.seen(condition, value)
 	case op == policy.Eq && !isScalar(condition.Value):
 		return g.call("check.same_as", value, literal(condition.Value))
 	case op == policy.Neq && !isScalar(condition.Value):

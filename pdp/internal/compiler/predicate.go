@@ -79,6 +79,12 @@ func (g *generator) sharedElements(conditions []policy.Condition) *scope {
 			}
 			seen[array.String()] = true
 		}
+		if key := hostsKey(condition.Path); condition.Extract == policy.ExtractHosts {
+			if seen[key] {
+				g.subject(policy.Condition{Path: condition.Path, Extract: condition.Extract}, shared, false)
+			}
+			seen[key] = true
+		}
 	}
 	return shared
 }
@@ -86,7 +92,7 @@ func (g *generator) sharedElements(conditions []policy.Condition) *scope {
 // quantified returns a condition's outcome over the elements that s leaves open.
 func (g *generator) quantified(quantifier string, condition policy.Condition, s *scope, mayBeUndefined bool) outcome {
 	g.current.paths = append(g.current.paths, condition.Path)
-	expr := g.operator(condition, g.access(condition.Path, s, mayBeUndefined))
+	expr := g.operator(condition, g.subject(condition, s, mayBeUndefined))
 	if len(s.statements) > 0 {
 		expr = g.call("check."+quantifier, bracket("["+expr+" |", s.statements, "", "]"))
 	}

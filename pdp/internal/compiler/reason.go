@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/policy"
@@ -22,6 +23,9 @@ var phrases = map[policy.Op]phrase{
 	policy.Gt:        {"must be above %s", "is above %s"},
 	policy.Gte:       {"must be at least %s", "is at least %s"},
 	policy.Regex:     {"must match the regular expression %s", "matches a pattern that the policy names"},
+	policy.NotRegex:  {"must be given, and not match a pattern that the policy names", "does not match the regular expression %s"},
+	policy.SeenIn:    {"must be among the values remembered as %s", "is among the values remembered as %s"},
+	policy.NotSeenIn: {"must be given, and not be among the values remembered as %s", "is not among the values remembered as %s"},
 	policy.Contains:  {"must contain %s", "contains something that the policy names"},
 	policy.Includes:  {"must include %s", "includes a value that the policy names"},
 	policy.Under:     {"must be a path under %s", "is under a folder that the policy names"},
@@ -45,6 +49,8 @@ func forbidReason(predicate policy.Predicate, action policy.Action) string {
 		return "A person must approve this call because " + describe(predicate, fact) + "."
 	case len(predicate.Conditions) == 0:
 		return reasonActionDeny
+	case !slices.ContainsFunc(predicate.Conditions, func(c policy.Condition) bool { return c.Path.Root != policy.HistoryRoot }):
+		return "The policy refuses this call because " + describe(predicate, fact) + "."
 	}
 	return "The policy refuses this call because " + describe(predicate, fact) + ". Change that and call again."
 }
@@ -52,9 +58,16 @@ func forbidReason(predicate policy.Predicate, action policy.Action) string {
 func describe(predicate policy.Predicate, say func(policy.Condition) string) string {
 	clauses := make([]string, len(predicate.Conditions))
 	for i, condition := range predicate.Conditions {
-		clauses[i] = condition.Path.String() + " " + say(condition)
+		clauses[i] = subjectOf(condition) + " " + say(condition)
 	}
 	return strings.Join(clauses, " and ")
+}
+
+func subjectOf(condition policy.Condition) string {
+	if condition.Extract == policy.ExtractHosts {
+		return "a host in " + condition.Path.String()
+	}
+	return condition.Path.String()
 }
 
 func demand(condition policy.Condition) string { return fill(phrasesFor(condition).demand, condition) }
@@ -63,6 +76,10 @@ func fact(condition policy.Condition) string { return fill(phrasesFor(condition)
 
 func phrasesFor(condition policy.Condition) phrase {
 	switch flag, isFlag := condition.Value.(bool); {
+	case condition.Path.Root == policy.HistoryRoot && flag:
+		return phrase{"must have been set by an earlier call", "was set by an earlier call"}
+	case condition.Path.Root == policy.HistoryRoot:
+		return phrase{"must not have been set by an earlier call", "has not been set by an earlier call"}
 	case condition.Op == policy.Exists && flag:
 		return phrase{"must be given", "is given"}
 	case condition.Op == policy.Exists:
@@ -78,7 +95,7 @@ func fill(text string, condition policy.Condition) string {
 	shown := literal(condition.Value)
 	values, isList := condition.Value.([]any)
 	switch {
-	case condition.Op == policy.Regex:
+	case condition.Op == policy.Regex, condition.Op == policy.NotRegex:
 		shown = quoteRegex(condition.Value.(string))
 	case isList && len(values) > maxShown:
 		shown = fmt.Sprintf("%s and %d more", literal(values[:maxShown]), len(values)-maxShown)

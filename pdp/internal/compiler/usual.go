@@ -20,7 +20,7 @@ var (
 // wanted outcome, or none if that takes the library's functions.
 func plainly(c policy.Condition, wanted bool) []string {
 	steps := c.Path.Steps
-	if c.Path.Root != "args" || len(steps) != 1 || !lowerCase.MatchString(steps[0].Key) {
+	if c.Path.Root != "args" || c.Extract != "" || len(steps) != 1 || !lowerCase.MatchString(steps[0].Key) {
 		return nil
 	}
 	value, not := "given"+selector(steps[0].Key), ""
@@ -82,7 +82,7 @@ func (g *generator) decidesAlone(entry *policy.Entry) bool {
 	readsCall := func(limit policy.Limit) bool { return limit.IncrementFrom != nil || len(limit.Per) > 0 }
 	return entry != g.doc.AllTools && !policy.IsGlob(entry.Name) && !g.hasCustom && !slices.ContainsFunc(g.doc.Hide, hides) &&
 		!slices.ContainsFunc(g.doc.Matching(entry.Name), func(other *policy.Entry) bool {
-			return actionReasons[other.Action.Value] != "" || hasShell(other) || slices.ContainsFunc(other.Limits, readsCall) ||
+			return actionReasons[other.Action.Value] != "" || hasShell(other) || slices.ContainsFunc(other.Limits, readsCall) || len(other.Remember) > 0 ||
 				other != entry && len(other.Predicates()) > 0
 		})
 }

@@ -22,11 +22,11 @@ var (
 )
 
 // libFunctions is the part of regent.lib that authors can rely on.
-var libFunctions = []string{"arg", "optional_arg", "commands", "has_flag", "under", "host", "host_in"}
+var libFunctions = []string{"arg", "optional_arg", "commands", "has_flag", "under", "host", "host_in", "seen"}
 
 // libReads has what those functions read of the input.
 var libReads = map[string][]policy.Path{
-	"arg": {{Root: "args"}}, "optional_arg": {{Root: "args"}},
+	"arg": {{Root: "args"}}, "optional_arg": {{Root: "args"}}, "seen": {{Root: "seen"}},
 	"commands": {{Root: "shell", Steps: []policy.Step{{Key: "commands"}}}},
 }
 
@@ -158,7 +158,9 @@ func (l *loader) noteRead(ref ast.Ref) {
 	}
 	constant := keysOf(ref.StringPrefix())
 	if len(constant) == 0 {
-		l.Reads = append(l.Reads, policy.Path{Root: "args"}, policy.Path{Root: "claims"}, policy.Path{Root: "shell"}, policy.Path{Root: "files"})
+		for _, root := range []string{"args", "claims", "shell", "files", policy.HistoryRoot} {
+			l.Reads = append(l.Reads, policy.Path{Root: root})
+		}
 		return
 	}
 	path := policy.Path{Root: constant[0]}

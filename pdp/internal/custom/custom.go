@@ -22,7 +22,7 @@ type Code struct {
 	Modules, Tests []Module
 	// Data is the JSON and YAML files, merged.
 	Data map[string]any
-	// Rules lists what adds to the four sets, in file order.
+	// Rules lists what adds to the sets, in file order.
 	Rules []Rule
 	// Reads has the parts of the input that some module may read.
 	Reads []policy.Path

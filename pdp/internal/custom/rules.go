@@ -13,7 +13,7 @@ import (
 	"github.com/regent/regent/pdp/internal/evaluator"
 )
 
-// Rule is one rule that adds to one of the four sets.
+// Rule is one rule that adds to one of the sets.
 type Rule struct {
 	Set compiler.CustomSet
 	// Name is how a decision names the rule: its file and line.
@@ -32,6 +32,8 @@ var examples = map[compiler.CustomSet]string{
 	compiler.CustomApproval: `require_approval contains "Why." if { ... }`,
 	compiler.CustomHide:     `hide contains input.tool if { ... }`,
 	compiler.CustomLimits:   `limits contains {"counter": "calls", "window": "day", "max": 100} if { ... }`,
+	compiler.CustomRemember: `remember contains {"as": "private"} if { ... }`,
+	compiler.CustomForget:   `forget contains "tested" if { ... }`,
 }
 
 // checkRules collects the rules of a module in package regent.rules.
@@ -52,12 +54,12 @@ func (l *loader) checkRules(module Module) {
 		case isNear && !l.isUsed(name):
 			l.problems.Warnf(at, "nothing uses %s; did you mean %s?", name, closest)
 		case rule.Head.Key != nil && !l.isUsed(name):
-			l.problems.Warnf(at, "nothing uses %s; the sets that take effect are deny, require_approval, limits and hide", name)
+			l.problems.Warnf(at, "nothing uses %s; the sets that take effect are deny, require_approval, limits, hide, remember and forget", name)
 		}
 	}
 	if !definesSet {
 		l.problems.Warnf(l.Position(module.Syntax.Package.Location),
-			"this module defines none of deny, require_approval, limits and hide; if it only holds helpers, give it a package of its own")
+			"this module defines none of deny, require_approval, limits, hide, remember and forget; if it only holds helpers, give it a package of its own")
 	}
 }
 
@@ -119,6 +121,10 @@ func (l *loader) checkRule(set compiler.CustomSet, rule *ast.Rule) {
 		if _, err := evaluator.ReadCustomLimit(head.Key.Value); err != nil {
 			l.problems.Errorf(l.Position(head.Key.Location), "%v", err)
 		}
+	} else if set == compiler.CustomRemember {
+		if _, err := evaluator.ReadCustomRemember(head.Key.Value); err != nil {
+			l.problems.Errorf(l.Position(head.Key.Location), "%v", err)
+		}
 	} else if !isString {
 		l.problems.Errorf(l.Position(head.Key.Location), "%s holds strings; write `%s`", set, examples[set])
 	}
@@ -130,6 +136,22 @@ func isSetTerm(term *ast.Term) bool {
 		return true
 	}
 	return false
+}
+
+// Names returns those that the rules of the set "remember" or "forget" give. It has an
+// empty one for each rule whose names only a call will show.
+func (c *Code) Names(set compiler.CustomSet) (names []string) {
+	for _, rule := range c.Rules {
+		if rule.Set != set {
+			continue
+		}
+		var name ast.String
+		if key := rule.syntax.Head.Key; key != nil {
+			name, _ = cmp.Or(key.Get(ast.StringTerm("as")), key).Value.(ast.String)
+		}
+		names = append(names, string(name))
+	}
+	return names
 }
 
 // ForCompiler returns what takes part in decisions.
@@ -144,7 +166,7 @@ func (c *Code) ForCompiler() compiler.Custom {
 }
 
 // traced returns the modules as they are evaluated. A set does not know which
-// rule put a value in it, so each rule of the four sets is made to say:
+// rule put a value in it, so each rule of the sets is made to say:
 //
 //	deny contains "No." if { ... }
 //	regent_deny contains {"order": 1, "rule": "rules.rego:3", "value": "No."} if { ... }

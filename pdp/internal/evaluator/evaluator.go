@@ -46,6 +46,8 @@ type Request struct {
 	At time.Time
 	// Deadline is by the real clock.
 	Deadline time.Time
+	// Lookups, unless nil, is told what lib.seen is asked.
+	Lookups *Lookups
 }
 
 // New compiles a program.
@@ -147,6 +149,7 @@ func (e *Evaluator) run(ctx context.Context, body ast.Body, r Request) (ast.Valu
 		WithCancel(cancel).
 		WithMetrics(metrics.NoOp()).
 		WithInterQueryBuiltinValueCache(e.patterns).
+		WithQueryTracer(listener{r.Lookups}).
 		WithStrictBuiltinErrors(true).
 		WithStackTraces(e.hasCustom).
 		Iter(ctx, func(bindings topdown.QueryResult) error {

@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/regent/regent/pdp/internal/compiler"
 )
 
 // Trace is how a decision came about.
@@ -16,6 +18,8 @@ type Trace struct {
 	// Allowed has the pointers of the allow patterns that match, by id.
 	Allowed  map[int][]string
 	Commands []Command
+	// Changes names the rules that would remember or forget.
+	Changes []string
 }
 
 // Outcome is what one condition came to.
@@ -59,7 +63,11 @@ func (e *Evaluator) Explain(ctx context.Context, r Request) (Trace, error) {
 	member[*ast.Array](value, "commands").Foreach(func(term *ast.Term) {
 		trace.Commands = append(trace.Commands, Command{id(term.Value), text(term.Value, "text")})
 	})
-	return trace, nil
+	changes, err := e.set(ctx, compiler.ChangesSet, r)
+	for _, change := range changes {
+		trace.Changes = append(trace.Changes, text(change.Value, "rule"))
+	}
+	return trace, err
 }
 
 // id returns -1 for an object that has none.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/compiler"
+	"github.com/regent/regent/pdp/internal/policy"
 )
 
 // Schema is the JSON Schema of the input, less what is for Regent's own Rego.
@@ -28,6 +29,9 @@ type Facts struct {
 	Result                 *call.Result
 	resultText, resultData *ast.Term
 	hasResultData          bool
+
+	histories map[*policy.Document]*History
+	hosts     map[ast.String]*ast.Array
 
 	maxShellBytes int
 	owner         Owner
@@ -60,10 +64,11 @@ var providers = []struct {
 
 // Input returns the call and the facts that a policy's rules need.
 func (f *Facts) Input(needs compiler.Needs) *ast.Term {
-	input := append(make(fields, 0, 8), fields{
+	input := append(make(fields, 0, 16), fields{
 		{"server", ast.InternedTerm(f.Server)}, {"grant", ast.InternedTerm(f.Grant)},
 		{"session", ast.InternedTerm(f.Session)}, {"claims", f.Claims},
 	}...)
+	input = append(input, field{"history", historyFacts(f, needs)}, field{"seen", seenFacts(f, needs)}, field{"hosts", hostFacts(f, needs)})
 	if f.Method != "" {
 		return append(input, field{"method", ast.InternedTerm(f.Method)}, field{"args", f.Args}, field{"shell", shellFacts(f, needs)},
 			field{"result", resultFacts(f, needs)}).term()

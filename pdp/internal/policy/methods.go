@@ -10,7 +10,7 @@ import (
 
 var methodShape = jsonc.Shape{
 	Noun:     "a method",
-	Fields:   []string{"require", "deny_if", "require_approval_if", "limits", "log_values", "description", "action", "reason", "rate_limit"},
+	Fields:   []string{"require", "deny_if", "require_approval_if", "limits", "remember", "forget", "log_values", "description", "action", "reason", "rate_limit"},
 	Mistakes: entryMistakes,
 	Misplaced: map[string]string{
 		"shell":      `only a tool runs commands`,

@@ -50,18 +50,20 @@ type loader struct {
 	checkDeny, checkAllow func(pattern string) error
 	// hasResult is set inside the rules that may read a result.
 	hasResult bool
+	history   History
+	usedNames []Located[string]
 }
 
 var documentShape = jsonc.Shape{
 	Noun: "a policy",
 	Fields: []string{
 		"version", "default", "tools", "all_tools", "hide", "hide_denied",
-		"methods", "deny_methods", "rego", "tests", "description", "$schema",
+		"methods", "deny_methods", "history", "rego", "tests", "description", "$schema",
 	},
 	Required: map[string]string{"version": `"1"`, "default": `"deny"`},
 	Mistakes: map[string]string{"hidden": "hide", "default_action": "default", "*": "all_tools", "comment": "description"},
 	Misplaced: advise(`it belongs on a tool under "tools", or under "all_tools"`,
-		"require", "deny_if", "require_approval_if", "limits", "rate_limit", "shell", "log_values"),
+		"require", "deny_if", "require_approval_if", "limits", "rate_limit", "shell", "log_values", "remember", "forget"),
 }
 
 var actions = jsonc.Keywords[Action]{
@@ -93,6 +95,8 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	fields := l.fields(root, &documentShape)
 	fields.Each("version", l.version)
 	fields.Each("$schema", func(n *jsonc.Node) { l.Text(n) })
+	l.history = History{Scope: ScopeGrant, Keep: day}
+	fields.Each("history", l.historyBlock)
 	read(fields, "default", &doc.Default, l.action)
 	read(fields, "tools", &doc.Tools, l.tools)
 	read(fields, "all_tools", &doc.AllTools, func(n *jsonc.Node) *Entry { return l.entry(n, &allToolsShape) })
@@ -102,6 +106,7 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	read(fields, "deny_methods", &doc.DenyMethods, listOf(l, l.name))
 	read(fields, "rego", &doc.Rego, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.located) })
 	read(fields, "tests", &doc.Tests, listOf(l, l.test))
+	doc.History, doc.usedNames = l.history, l.usedNames
 	return doc
 }
 

@@ -22,7 +22,7 @@ var predicateShape = jsonc.Shape{
 
 var conditionShape = jsonc.Shape{
 	Noun:      "a condition",
-	Fields:    []string{"path", "op", "value"},
+	Fields:    []string{"path", "op", "value", "extract"},
 	Required:  map[string]string{"path": `"args.NAME"`, "op": `"eq"`, "value": `… (true or false for "exists")`},
 	Mistakes:  map[string]string{"field": "path", "key": "path", "operator": "op", "val": "value", "pattern": "value"},
 	Misplaced: advise(`it belongs on the rule, beside "conditions"`, "on_deny", "description"),
@@ -30,7 +30,7 @@ var conditionShape = jsonc.Shape{
 
 var operators = jsonc.Keywords[Op]{
 	Noun:  "operator",
-	Words: []Op{Eq, Neq, In, NotIn, Lt, Lte, Gt, Gte, Regex, Contains, Includes, Exists, Under, NotUnder, HostIn, HostNotIn},
+	Words: []Op{Eq, Neq, In, NotIn, Lt, Lte, Gt, Gte, Regex, Contains, Includes, Exists, Under, NotUnder, HostIn, HostNotIn, NotRegex, SeenIn, NotSeenIn},
 	Mistakes: map[string]Op{
 		"=": Eq, "==": Eq, "is": Eq, "equal": Eq, "equals": Eq,
 		"!=": Neq, "ne": Neq, "not_eq": Neq, "not_equal": Neq, "not_equals": Neq,
@@ -69,6 +69,10 @@ func (l *loader) condition(n *jsonc.Node) Condition {
 		condition.Value = l.operand(condition.Op, value)
 		l.checkRootFits(condition, value)
 	}
+	read(fields, "extract", &condition.Extract, func(n *jsonc.Node) Extract { return l.conditionExtract(condition.Op, n) })
+	if condition.Path.Root == HistoryRoot && condition.Op != "" && (condition.Op != Exists && (condition.Op != Eq || condition.Value != true) || condition.Extract != "") {
+		l.Errorf(n, `%s is true or missing, so test it with "exists"; its values are for "seen_in"`, source.Quote(condition.Path.String()))
+	}
 	if condition.Op == Contains && condition.Path.Root == claimsRoot {
 		l.Warnf(fields.Get("op"), `if the claim is one string, "contains" matches any part of it, as "support" does "no-support"; use "includes" for a group, role or scope`)
 	}
@@ -92,7 +96,9 @@ func (l *loader) operand(op Op, n *jsonc.Node) any {
 		l.Is(n, jsonc.Number)
 	case Exists:
 		l.Is(n, jsonc.Bool)
-	case Regex:
+	case SeenIn, NotSeenIn:
+		return l.seenNames(n)
+	case Regex, NotRegex:
 		l.checkRegex(n)
 	case Under, NotUnder:
 		return l.canonicalList(n, "folder", canonicalFolder)

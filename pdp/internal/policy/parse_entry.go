@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	ruleFields    = []string{"require", "deny_if", "require_approval_if", "limits", "shell", "files", "log_values", "description"}
+	ruleFields    = []string{"require", "deny_if", "require_approval_if", "limits", "shell", "files", "remember", "forget", "log_values", "description"}
 	entryMistakes = map[string]string{
 		"allow_if": "require", "deny_when": "deny_if", "block_if": "deny_if",
 		"approve_if": "require_approval_if", "approval_if": "require_approval_if",
@@ -98,6 +98,8 @@ func (l *loader) entry(n *jsonc.Node, shape *jsonc.Shape) *Entry {
 	read(fields, "files", &entry.Files, func(n *jsonc.Node) *Files { return l.files(n, shape == &allToolsShape) })
 	read(fields, "sql", &entry.SQL, l.sql)
 	read(fields, "log_values", &entry.LogValues, listOf(l, l.path))
+	read(fields, "remember", &entry.Remember, listOf(l, l.remember))
+	read(fields, "forget", &entry.Forget, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.usedName) })
 	read(fields, "action", &entry.Action, l.action)
 	read(fields, "reason", &entry.Reason, l.Text)
 	rateLimit := -1
@@ -139,6 +141,9 @@ func (l *loader) path(n *jsonc.Node) Path {
 	if path.Root == ResultRoot && !l.hasResult {
 		l.Errorf(n, `path %s reads the result, which has not come yet; only "remember" and "results" can read it`, source.Quote(n.Text))
 		return Path{}
+	}
+	if path.Root == HistoryRoot {
+		l.usedNames = append(l.usedNames, Located[string]{Origin{n.Pointer(), n.Position()}, path.Steps[0].Key})
 	}
 	for _, step := range path.Steps {
 		if step.Key != "" && strings.Trim(step.Key, "0123456789") == "" && strings.Contains(n.Text, "."+step.Key) {

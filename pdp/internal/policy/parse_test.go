@@ -44,6 +44,7 @@ func everyField() *Document {
 		Default:     Located[Action]{at("/default"), RequireApproval},
 		Hide:        []Located[string]{{at("/hide/0"), "debug_*"}},
 		HideDenied:  true,
+		History:     History{ScopeGrant, day},
 		DenyMethods: []Located[string]{{at("/deny_methods/0"), "resources/*"}},
 		Rego:        []Located[string]{{at("/rego"), "rules"}},
 		AllTools: &Entry{Origin: at("/all_tools"), LogValues: []Path{argument("path")}, Shell: []*Shell{{
@@ -57,16 +58,16 @@ func everyField() *Document {
 				{
 					at(read + "/require/0/conditions/0"),
 					Path{Root: "args", Steps: []Step{{Key: "a.b"}, {Kind: IndexStep}, {Key: "paths"}, {Kind: EveryStep}}},
-					Under, []any{"/work/src", "/"},
+					Under, "", []any{"/work/src", "/"},
 				},
-				{at(read + "/require/0/conditions/1"), argument("url"), HostIn, []any{"example.com", "*.example.org", "[::1]", "10.0.0.1"}},
+				{at(read + "/require/0/conditions/1"), argument("url"), HostIn, "", []any{"example.com", "*.example.org", "[::1]", "10.0.0.1"}},
 			}}},
 			DenyIf: []Predicate{{Origin: at(read + "/deny_if/0"), Conditions: []Condition{{
-				at(read + "/deny_if/0/conditions/0"), argument("id"), Eq,
+				at(read + "/deny_if/0/conditions/0"), argument("id"), Eq, "",
 				map[string]any{"n": []any{json.Number("9007199254740993"), json.Number("1.50"), nil}},
 			}}}},
 			RequireApprovalIf: []Predicate{{Origin: at(read + "/require_approval_if/0"), Conditions: []Condition{
-				{at(read + "/require_approval_if/0/conditions/0"), team, NotIn, []any{"core"}},
+				{at(read + "/require_approval_if/0/conditions/0"), team, NotIn, "", []any{"core"}},
 			}}},
 		}, {
 			Origin: at("/tools/pay"), Name: "pay", Action: Located[Action]{at("/tools/pay/action"), Allow}, Reason: "Slow down.",
@@ -98,13 +99,15 @@ func everyField() *Document {
 			}},
 		}},
 		Tests: []Test{{
-			Origin: at("/tests/0"), Name: "Pays.", At: time.Date(2026, 1, 5, 10, 0, 0, 0, time.UTC), Repeat: 6, Expect: pdp.RateLimited,
-			Call: pdp.Call{
-				Tool: "pay", Arguments: json.RawMessage(`{"amount":1.50,"to":"a\"\n"}`),
-				Caller: pdp.Caller{Grant: "ci", Session: "s", Server: "bank", Claims: json.RawMessage(`{"team":"core"}`)},
-			},
+			Origin: at("/tests/0"), Name: "Pays.", Steps: []TestStep{{
+				At: time.Date(2026, 1, 5, 10, 0, 0, 0, time.UTC), Repeat: 6, Expect: pdp.RateLimited,
+				Call: pdp.Call{
+					Tool: "pay", Arguments: json.RawMessage(`{"amount":1.50,"to":"a\"\n"}`),
+					Caller: pdp.Caller{Grant: "ci", Session: "s", Server: "bank", Claims: json.RawMessage(`{"team":"core"}`)},
+				},
+			}},
 		}, {
-			Origin: at("/tests/1"), Call: pdp.Call{Tool: "other"}, Repeat: 1, Expect: pdp.ApprovalRequired,
+			Origin: at("/tests/1"), Steps: []TestStep{{Call: pdp.Call{Tool: "other"}, Repeat: 1, Expect: pdp.ApprovalRequired}},
 		}},
 	}
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,8 +18,8 @@ import (
 // Path leads to a value in a call, such as args.to[*] or claims.team.
 type Path struct {
 	Position source.Position
-	// Root is "args", "claims", "tool", "server", "grant" or "session". Only
-	// the first two have steps.
+	// Root is "args", "claims", "tool", "server", "grant" or "session", of which the
+	// first two have steps. It may also be [ResultRoot] or [HistoryRoot].
 	Root  string
 	Steps []Step
 }
@@ -79,6 +80,10 @@ func parsePath(text string) (Path, error) {
 	case root == ResultRoot && (member == "data" || member == "text" && below == ""):
 	case root == ResultRoot:
 		return Path{}, errors.New(`must be "result.text", or start with "result.data"`)
+	case root == HistoryRoot:
+		if name, after, err := cutStep(cmp.Or(rest, ".")); err != nil || name.Kind != KeyStep || after != "" {
+			return Path{}, errors.New(`must be "history.NAME", which is true while the name is remembered; its values are for "seen_in"`)
+		}
 	case !slices.Contains(roots, root):
 		return Path{}, unknownRoot(text)
 	case rest != "" && !slices.Contains(objectRoots, root):

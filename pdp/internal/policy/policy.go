@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -51,7 +52,11 @@ type Document struct {
 	Rego  []Located[string]
 	Tests []Test
 
+	History History
+
 	index toolIndex
+	// usedNames has each name in history that a rule reads or forgets.
+	usedNames []Located[string]
 }
 
 // Entries returns the tools' entries and then all_tools, which is the order in
@@ -84,6 +89,8 @@ type Entry struct {
 	// Limits includes the one that "rate_limit" stands for.
 	Limits    []Limit
 	LogValues []Path
+	Remember  []Remember
+	Forget    []Located[string]
 }
 
 // Predicates returns Require, DenyIf and RequireApprovalIf, in that order.
@@ -103,6 +110,8 @@ type Condition struct {
 	Origin
 	Path Path
 	Op   Op
+	// Extract is empty, or [ExtractHosts].
+	Extract Extract
 	// Value is JSON of the type that Op needs: nil, bool, json.Number, string,
 	// []any or map[string]any. For under, not_under, host_in and host_not_in it
 	// is always a list of strings, in canonical form: cleaned folders, and hosts
@@ -167,11 +176,23 @@ type Limit struct {
 	OnDeny        string
 }
 
-// Test is a call and the verdict that it must get.
+// Test is calls and the verdicts that they must get.
 type Test struct {
 	Origin
-	Name string
+	Name  string
+	Steps []TestStep
+}
+
+// TestStep is a call, or a user's message.
+type TestStep struct {
 	Call pdp.Call
+	// Result is what the tool gives. Without one, the result is lost.
+	Result json.RawMessage
+	// ResultHas and ResultLacks are texts that the agent must and must not get.
+	ResultHas, ResultLacks []string
+	Prompt                 *string
+	// After moves the clock on.
+	After time.Duration
 	// At is zero unless the test sets the clock.
 	At time.Time
 	// Repeat is at least 1.

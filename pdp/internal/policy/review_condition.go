@@ -8,7 +8,9 @@ import (
 
 // isNegation reports whether an operator reads as true of a missing argument,
 // though it is false like the others.
-func (op Op) isNegation() bool { return op == Neq || op == NotIn || op == NotUnder || op == HostNotIn }
+func (op Op) isNegation() bool {
+	return slices.Contains([]Op{Neq, NotIn, NotUnder, HostNotIn, NotRegex, NotSeenIn}, op)
+}
 
 func (r *reviewer) predicates(entry *Entry) {
 	// Each "require" must hold, so their conditions can contradict one another.
@@ -38,7 +40,7 @@ func (r *reviewer) satisfiable(conditions []Condition, consequence string) bool 
 			}
 			r.Warnf(c.Position, "%q has an empty list, so it holds for every value", c.Op)
 		}
-		if byPath == nil {
+		if byPath == nil || c.Extract != "" {
 			continue
 		}
 		path := c.Path.String()
@@ -55,7 +57,7 @@ func (r *reviewer) satisfiable(conditions []Condition, consequence string) bool 
 
 // escapes warns of a negation that a call gets past by leaving the argument out.
 func (r *reviewer) escapes(entry *Entry, predicate Predicate) {
-	isSuspect := func(c Condition) bool { return c.Op.isNegation() && c.Path.Root == argsRoot }
+	isSuspect := func(c Condition) bool { return c.Op.isNegation() && c.Path.Root == argsRoot && c.Extract == "" }
 	if !slices.ContainsFunc(predicate.Conditions, isSuspect) {
 		return
 	}

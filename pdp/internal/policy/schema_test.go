@@ -61,7 +61,8 @@ func TestSchemaHasTheLoadersFields(t *testing.T) {
 	for name, shape := range map[string]jsonc.Shape{
 		"policy": documentShape, "tool": toolShape, "all_tools": allToolsShape, "rule": predicateShape,
 		"condition": conditionShape, "limit": limitShape, "rate_limit": rateLimitShape, "shell": toolShellShape,
-		"shared_shell": sharedShellShape, "pattern_object": patternShape, "unresolved": unresolvedShape, "test": testShape,
+		"shared_shell": sharedShellShape, "pattern_object": patternShape, "unresolved": unresolvedShape, "test": *testShape(true),
+		"step": stepShape, "history": historyShape, "remember": rememberShape,
 	} {
 		sameWords(t, "the fields of "+name, shape.Fields, slices.Collect(maps.Keys(schema[name].Properties)))
 		sameWords(t, "the required fields of "+name, slices.Collect(maps.Keys(shape.Required)), schema[name].Required)

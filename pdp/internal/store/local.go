@@ -28,6 +28,11 @@ type Tables interface {
 	// returns how many. It need look only at those whose ids sort first.
 	DeleteSpendRecords(t Instant, limit int) int
 
+	// NotesHeld counts a grant's notes, the expired ones included.
+	NotesHeld(grant string) int
+	ListedNotes(prefix string, t Instant) []string
+	DeleteNotes(query Expiry)
+
 	// Floor returns the highest value that the slot was raised to, or zero.
 	Floor(slot Slot) Instant
 	RaiseFloor(slot Slot, to Instant)
@@ -82,7 +87,8 @@ type localTx struct {
 	at      Instant
 	cleaner cleaner
 	// excess selects the expired records that have to go for a spend's to fit.
-	excess Expiry
+	excess   Expiry
+	notesPut int
 }
 
 func (tx *localTx) FloorOf(counter Counter) Instant { return tx.Floor(slotOf(counter)) }

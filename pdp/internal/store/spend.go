@@ -73,8 +73,9 @@ func (r *Rules) admit(tx Tx, spend *Spend, windows []window, approval *Approval,
 	if growth > 0 && tx.HoldsMore(spend.Grant, cmp.Or(r.Capacity, MaxEntries)-growth) {
 		return ErrFull
 	}
-	if spend.DryRun {
-		return nil
+	book, err := r.draft(tx, at, spend.Memory)
+	if err != nil || spend.DryRun {
+		return err
 	}
 	spent := SpendRecord{ID: spend.ID, SecretHash: spend.SecretHash, Expires: at.add(RefundPeriod)}
 	for i := range windows {
@@ -85,7 +86,7 @@ func (r *Rules) admit(tx Tx, spend *Spend, windows []window, approval *Approval,
 	if approval != nil {
 		closeRequest(tx, *approval, used, spend.ID)
 	}
-	if approval != nil || len(spent.Charges) > 0 {
+	if book.flush() || approval != nil || len(spent.Charges) > 0 {
 		tx.PutSpendRecord(spent)
 	}
 	return nil
@@ -110,7 +111,11 @@ func (r *Rules) Refund(ctx context.Context, refund Refund) (bool, error) {
 		if !found || subtle.ConstantTimeCompare(spent.SecretHash[:], refund.SecretHash[:]) != 1 {
 			return false, nil
 		}
-		refunded := len(spent.Charges) > 0
+		book, err := r.draft(tx, at, refund.Memory)
+		if err != nil {
+			return false, err
+		}
+		refunded := book.flush() || len(spent.Charges) > 0
 		if request, found := tx.ApprovalOf(closedKey(used, refund.ID)); found {
 			if tx.DeleteApproval(request); refund.NotRun && request.Expires.After(now) {
 				giveBack(tx, request, now)

@@ -51,6 +51,12 @@ type Store interface {
 	// Erase leaves no trace of the calls whose requests have expired or been removed.
 	Erase(ctx context.Context, at time.Time) error
 
+	// WithNotes runs work, and makes all of its writes unless it fails. Work may run
+	// several times, at first on notes that are only guessed to be absent.
+	WithNotes(ctx context.Context, at time.Time, work func(*Notebook) error) error
+	// Notes returns the keys of the live notes that are listed and have a prefix.
+	Notes(ctx context.Context, at time.Time, prefix string) ([]string, error)
+
 	// Usage returns counts that are above zero, in no particular order.
 	Usage(ctx context.Context, query UsageQuery) ([]Usage, error)
 	// Reset forgets a count, or fails with admin.ErrNotFound.
@@ -100,6 +106,9 @@ type Spend struct {
 	Approval *Approval
 	// Version1Key is the Key that release 1 would have stored the request under.
 	Version1Key [sha256.Size]byte
+	// Memory, unless nil, is run as by [Store.WithNotes] if the spend would be
+	// admitted. Its error refuses the spend, and its writes are made with the charges.
+	Memory func(*Notebook) error
 	// DryRun gives the outcome that the spend would have, and stores nothing.
 	DryRun bool
 }
@@ -137,4 +146,6 @@ type Refund struct {
 	// Unsure is for after a spend or a refund that failed with [ErrUnsure]. It always
 	// writes, so a spend that has not been made never will be, and success is confirmed.
 	Unsure bool
+	// Memory, unless nil, is run as by [Store.WithNotes] if the spend is found.
+	Memory func(*Notebook) error
 }

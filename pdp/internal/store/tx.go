@@ -18,12 +18,14 @@ type Tx interface {
 	FloorOf(counter Counter) Instant
 	// HoldsMore reports whether a grant holds more than n live counters and entries.
 	HoldsMore(grant string, n int) bool
+	// HoldsMoreNotes reports whether a grant holds more than n live notes.
+	HoldsMoreNotes(grant string, n int) bool
 	// ResetCounter deletes a counter and its entries.
 	ResetCounter(state CounterState)
 }
 
 // Records is the part of a [Tx] that does not depend on how expired records are
-// removed. A new kind of memory adds its reads and writes here.
+// removed. A new kind of memory needs no more than its notes.
 type Records interface {
 	Approval(id string) (Approval, bool)
 	// ApprovalOf and Pending return summaries.
@@ -48,6 +50,11 @@ type Records interface {
 	DeleteEntry(entry Entry)
 	// LowerEntries subtracts from the Before of each entry that expires after t.
 	LowerEntries(id CounterID, t Instant, by amount.Amount)
+
+	// Note may return one that has expired. Of its Holder, only whether it is empty can be relied on.
+	Note(key string) (Note, bool)
+	PutNote(note Note)
+	DeleteNote(key string)
 
 	SpendRecord(id string) (SpendRecord, bool)
 	PutSpendRecord(spent SpendRecord)

@@ -27,6 +27,9 @@ type tables struct {
 	spendQueue queue[store.SpendRecord]
 
 	approvals map[[sha256.Size]byte]store.Approval
+
+	notes     map[string]*record[store.Note]
+	noteIndex index[store.Note]
 }
 
 func newTables() *tables {
@@ -35,6 +38,7 @@ func newTables() *tables {
 		counters:  map[store.CounterID]*record[store.CounterState]{},
 		entries:   map[store.CounterID][]*record[store.Entry]{},
 		approvals: map[[sha256.Size]byte]store.Approval{},
+		notes:     map[string]*record[store.Note]{},
 		floors:    map[store.Slot]store.Instant{},
 		spends:    map[string]*record[store.SpendRecord]{},
 	}

@@ -41,3 +41,22 @@ INSERT INTO unerased SELECT 1 FROM pragma_user_version WHERE user_version > 0;
 CREATE TRIGGER note_unerased AFTER DELETE ON approvals BEGIN
 	INSERT OR IGNORE INTO unerased VALUES (1);
 END;
+
+-- Notes hold history and the other kinds of memory, in forms that the engine defines.
+CREATE TABLE notes (
+	key     TEXT NOT NULL UNIQUE,
+	holder  TEXT NOT NULL,
+	expires INTEGER NOT NULL,
+	listed  INTEGER NOT NULL,
+	value   BLOB NOT NULL
+) STRICT;
+CREATE INDEX notes_by_expiry ON notes (expires);
+CREATE INDEX notes_by_holder ON notes (holder, expires);
+CREATE TABLE note_holders (holder TEXT PRIMARY KEY, held INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+CREATE TRIGGER count_note AFTER INSERT ON notes BEGIN
+	INSERT INTO note_holders VALUES (new.holder, 1) ON CONFLICT DO UPDATE SET held = held + 1;
+END;
+CREATE TRIGGER uncount_note AFTER DELETE ON notes BEGIN
+	UPDATE note_holders SET held = held - 1 WHERE holder = old.holder;
+	DELETE FROM note_holders WHERE holder = old.holder AND held = 0;
+END;

@@ -1,0 +1,266 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/compiler"
+	"github.com/regent/regent/pdp/internal/evaluator"
+	"github.com/regent/regent/pdp/internal/facts"
+	"github.com/regent/regent/pdp/internal/store"
+)
+
+// A memoryKind is a kind of state that calls read and change. It keeps that in the
+// store's notes, so it needs no code in any back end.
+//
+// A call's memories are read in one transaction, and the call is judged in every state
+// that they could be in. The transaction that spends its quota reads them again, and
+// changes them only if they are as they were. Otherwise the call is judged anew.
+type memoryKind struct {
+	// name is stored with the kind's receipts.
+	name string
+	// open returns nil if the policy's rules for the call have no use for the kind.
+	open func(subject) memory
+	// receipt returns an empty one, to decode JSON into.
+	receipt func() receipt
+}
+
+// memoryKinds is a function, as the kinds refer back to the code that lists them.
+func memoryKinds() [1]memoryKind {
+	return [...]memoryKind{
+		{"history", openHistory, func() receipt { return new(historyReceipt) }},
+	}
+}
+
+// subject is one call as one policy sees it.
+type subject struct {
+	engine *Engine
+	req    *request
+	known  *facts.Facts
+	policy *Policy
+	needs  compiler.Needs
+	shadow bool
+}
+
+func (e *Engine) subject(req *request, known *facts.Facts, p *Policy) subject {
+	return subject{e, req, known, p, needsOf(p.program, known.Call), slices.Contains(req.shadows, p)}
+}
+
+func (s subject) query() evaluator.Request { return s.req.query(s.known, s.needs) }
+
+// A memory is one kind of state, for one [subject]. What takes a notebook may run
+// several times and on another goroutine, so it must have no effect outside that.
+type memory interface {
+	// reads reports whether the verdict may depend on the state.
+	reads() bool
+	// read returns the part that it depends on, to be compared by [reflect.DeepEqual].
+	read(book *store.Notebook) (any, error)
+	// states returns a function for each state that is possible, given what was read.
+	// Calling one puts its state in the call's facts. The memory starts afresh.
+	states(read any) ([]func(), error)
+	// judged is told of the finding in each state. It may return errReadMore.
+	judged(ctx context.Context, finding evaluator.Finding) error
+	// changes reports whether the call changes the state, if it runs.
+	changes() bool
+	// change does so. Unless runs is set, the call may yet be stopped, and only a
+	// result will show. The receipt is nil if there is nothing to settle or refund.
+	change(book *store.Notebook, runs bool) (receipt, error)
+}
+
+var (
+	errReadMore = errors.New("more of the state is needed")
+	errStale    = errors.New("the state has changed since the call was judged")
+)
+
+// A memoryError says why a call cannot be judged, in a sentence for the agent.
+type memoryError string
+
+func (e memoryError) Error() string { return string(e) }
+
+// storeError is the store's failure to read the state.
+type storeError struct{ error }
+
+// recalled is a memory, and what a verdict took it to hold.
+type recalled struct {
+	memory
+	kind   string
+	policy *Policy
+	state  any
+}
+
+// maxStates bounds how many times one policy judges one call.
+const maxStates = 64
+
+const errTooUncertain = memoryError("Too much depends on earlier calls that may or may not have run. " +
+	"Ask an operator to look at `regent history`.")
+
+func (s subject) memories() (memories []recalled) {
+	for _, kind := range memoryKinds() {
+		if m := kind.open(s); m != nil {
+			memories = append(memories, recalled{memory: m, kind: kind.name, policy: s.policy})
+		}
+	}
+	return memories
+}
+
+// recall reads memories, and returns a function for each state that they could be in together.
+func (s subject) recall(ctx context.Context, memories []recalled) ([]func(), error) {
+	read := make([]any, len(memories))
+	if slices.ContainsFunc(memories, func(m recalled) bool { return m.reads() }) {
+		ctx, cancel := context.WithDeadline(ctx, s.req.deadline)
+		defer cancel()
+		// A debt may be the refund of something that loosened.
+		err := s.engine.payDebts(ctx)
+		if err == nil {
+			err = s.engine.store.WithNotes(ctx, s.req.at, func(book *store.Notebook) (err error) {
+				for i := 0; i < len(memories) && err == nil; i++ {
+					if memories[i].reads() {
+						read[i], err = memories[i].read(book)
+					}
+				}
+				return err
+			})
+		}
+		if err != nil {
+			return nil, storeError{err}
+		}
+		s.engine.storeWorks()
+	}
+	all := []func(){func() {}}
+	for i := range memories {
+		memories[i].state = read[i]
+		states, err := memories[i].states(read[i])
+		if err != nil {
+			return nil, err
+		}
+		if len(all)*len(states) > maxStates {
+			return nil, errTooUncertain
+		}
+		var combined []func()
+		for _, others := range all {
+			for _, state := range states {
+				combined = append(combined, func() { others(); state() })
+			}
+		}
+		all = combined
+	}
+	return all, nil
+}
+
+// inEachState runs judge in every state that the subject's memories could be in.
+func (s subject) inEachState(ctx context.Context, judge func() error) error {
+	states, err := s.recall(ctx, s.memories())
+	for i := 0; i < len(states) && err == nil; i++ {
+		states[i]()
+		err = judge()
+	}
+	return err
+}
+
+// judgement is a policy's strictest finding in the states that are possible.
+type judgement struct {
+	evaluator.Finding
+	fault    decisionlog.Fault
+	memories []recalled
+	// uncertain says that another state gives another verdict.
+	uncertain bool
+}
+
+const reasonUncertain = " Regent is not sure of an earlier call or of its result, so it assumes the stricter case."
+
+// judge leaves the state with the strictest finding in the call's facts.
+func (s subject) judge(ctx context.Context) judgement {
+	memories := s.memories()
+	if memories == nil {
+		finding, fault := s.evaluate(ctx)
+		return judgement{Finding: finding, fault: fault}
+	}
+	for {
+		j, err := s.judgeStates(ctx, memories)
+		if err == nil {
+			return j
+		}
+		if !errors.Is(err, errReadMore) {
+			finding, fault := s.engine.failed(err)
+			return judgement{Finding: finding, fault: fault}
+		}
+	}
+}
+
+func (s subject) judgeStates(ctx context.Context, memories []recalled) (judgement, error) {
+	states, err := s.recall(ctx, memories)
+	if err != nil {
+		return judgement{}, err
+	}
+	j, strictest := judgement{memories: memories}, 0
+	var limits []evaluator.Limit
+	for i, assume := range states {
+		assume()
+		finding, fault := s.evaluate(ctx)
+		for _, m := range memories {
+			if err := m.judged(ctx, finding); err != nil {
+				return judgement{}, err
+			}
+		}
+		j.uncertain = j.uncertain || i > 0 && finding.Verdict != j.Verdict
+		if i == 0 || finding.Verdict < j.Verdict {
+			j.Finding, j.fault, strictest = finding, fault, i
+		}
+		for _, l := range finding.Limits {
+			if !slices.ContainsFunc(limits, func(other evaluator.Limit) bool { return reflect.DeepEqual(l, other) }) {
+				limits = append(limits, l)
+			}
+		}
+	}
+	if j.Limits = limits; len(states) > 1 {
+		states[strictest]()
+	}
+	if j.uncertain && j.Verdict == pdp.Deny {
+		j.Reason += reasonUncertain
+	}
+	return j, nil
+}
+
+// changes reports whether a call with this verdict would change any memory.
+func (v verdict) changes() bool {
+	return slices.ContainsFunc(v.memories, func(m recalled) bool { return m.changes() })
+}
+
+// changeMemories is the part of a spend that checks and changes memories. It reports
+// whether the call's result could change them further.
+func changeMemories(book *store.Notebook, req *request, spendID, holder string, memories []recalled) (wantsResult bool, err error) {
+	for _, m := range memories {
+		if !m.reads() {
+			continue
+		}
+		if state, err := m.read(book); err != nil {
+			return false, err
+		} else if !reflect.DeepEqual(state, m.state) {
+			return false, errStale
+		}
+	}
+	record := callRecord{Grant: req.Grant, Server: req.Server, Holder: holder, Reports: req.Results > pdp.IgnoresResults}
+	for _, m := range memories {
+		if !m.changes() {
+			continue
+		}
+		receipt, err := m.change(book, !req.HostDecides)
+		if err != nil {
+			return false, err
+		}
+		if receipt != nil {
+			record.entries = append(record.entries, callEntry{Kind: m.kind, Policy: m.policy.absolutePath, receipt: receipt})
+		}
+	}
+	if len(record.entries) == 0 {
+		return false, nil
+	}
+	if record.wantsResult() && req.ID != "" {
+		addAlias(book, req, holder)
+	}
+	return record.wantsResult(), record.save(book, spendID)
+}
