@@ -14,7 +14,7 @@ import (
 )
 
 func TestSessionSurvivesEveryDenialBehindEnvoy(t *testing.T) {
-	for _, g := range []realGateway{envoyGRPC, envoyText} {
+	for _, g := range []realGateway{envoyGRPC, envoyText, envoyProc} {
 		for _, revision := range []string{"2025-11-25", "2026-07-28"} {
 			t.Run(g.name+"/"+revision, func(t *testing.T) {
 				tools := &toolServer{}
@@ -58,10 +58,16 @@ func surviveDenials(t *testing.T, s session) {
 }
 
 func TestEnvoyLogsDecisions(t *testing.T) {
+	for _, g := range []realGateway{envoyGRPC, envoyProc} {
+		t.Run(g.name, func(t *testing.T) { logsDecisions(t, g) })
+	}
+}
+
+func logsDecisions(t *testing.T, g realGateway) {
 	log := &transcript{}
 	// Envoy writes its log out when it stops, at the end of this part.
 	t.Run("calls", func(t *testing.T) {
-		url := envoyGRPC.start(t, gatewaySetup{regent: envoyGRPC.startRegent(t), upstream: serveForTest(t, yesHandler), stdout: log})
+		url := g.start(t, gatewaySetup{regent: g.startRegent(t), upstream: serveForTest(t, yesHandler), stdout: log})
 		sendHTTP(t, "POST", url, strings.NewReader(touchCall("a")))
 		sendHTTP(t, "POST", url, strings.NewReader(touchCall("forbidden")))
 	})
@@ -80,7 +86,7 @@ func TestEnvoyLogsDecisions(t *testing.T) {
 
 // Regent is asked once, so a retry would be a call that no quota counts.
 func TestEnvoyIgnoresAnAgentsRetryHeaders(t *testing.T) {
-	for _, g := range []realGateway{envoyGRPC, envoyHTTP, envoyKubernetes} {
+	for _, g := range []realGateway{envoyGRPC, envoyProc, envoyHTTP, envoyKubernetes} {
 		t.Run(g.name, func(t *testing.T) {
 			var calls atomic.Int32
 			url := g.start(t, gatewaySetup{regent: g.startRegent(t), upstream: serveForTest(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

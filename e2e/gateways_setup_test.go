@@ -53,10 +53,11 @@ var (
 	// Envoy Gateway has Envoy send the body and the headers as text.
 	envoyText = envoyWith("envoy-text", "envoy/envoy.yaml",
 		"pack_as_bytes: true", "pack_as_bytes: false", "encode_raw_headers: true", "encode_raw_headers: false")
+	envoyProc       = envoyWith("envoy-proc", "envoy/envoy-proc.yaml")
 	envoyHTTP       = envoyWith("envoy-http", "envoy/envoy-http.yaml").denyingWithErrors()
 	envoyKubernetes = envoyWith("envoy-kubernetes", "kubernetes/envoy.yaml", "address: 0.0.0.0", "address: 127.0.0.1")
 
-	realGateways = []realGateway{nginx, traefik, envoyGRPC, envoyText, envoyHTTP, envoyKubernetes}
+	realGateways = []realGateway{nginx, traefik, envoyGRPC, envoyText, envoyProc, envoyHTTP, envoyKubernetes}
 )
 
 // envoyFlags let many Envoys run at once: by default each claims the same shared

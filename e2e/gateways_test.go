@@ -151,6 +151,8 @@ func TestGatewaysThatSendNoBody(t *testing.T) {
 		{nginx, "body: body", "body: ''", "js_content"},
 		{traefik, "forwardBody: true", "forwardBody: false", "forwardBody: true"},
 		{envoyGRPC, bodySetting, "", "with_request_body"},
+		{envoyProc, "request_body_mode: BUFFERED", "request_body_mode: NONE", "request_body_mode"},
+		{envoyProc, "response_body_mode: FULL_DUPLEX_STREAMED", "response_body_mode: NONE", "response_body_mode"},
 		{envoyHTTP, bodySetting, "", "with_request_body"},
 	} {
 		t.Run(tt.gateway.name, func(t *testing.T) {
@@ -203,7 +205,7 @@ func TestGatewaysKeepRegentsTokensBack(t *testing.T) {
 		setup := gatewaySetup{regent: regent, upstream: serveForTest(t, upstream), token: gatewayToken}
 		setup.replace = []string{"?server=", "?grant=agents&server="}
 		named := g.start(t, setup)
-		setup.replace = []string{"grant: agents, ", ""}
+		setup.replace = []string{"grant: agents, ", "", "{key: regent-grant, value: agents}, ", ""}
 		identifying := g.start(t, setup)
 		setup.token = "wrong"
 		mistaken := g.start(t, setup)

@@ -53,6 +53,8 @@ const (
 // Result is what came of a call. One with no Body, Error or Unreadable was lost.
 type Result struct {
 	// Call is the call as it was decided. Regent stores no arguments, so it needs them again.
+	// If it has no Tool and no Method, the call is not known. The result then passes
+	// only if the caller's policies have no rule for any result.
 	Call Call
 	// Token is the call's [Decision.ResultToken]. It may be empty if the call has an ID.
 	Token string

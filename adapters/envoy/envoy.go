@@ -1,6 +1,7 @@
 // Package envoy enforces decisions as an external authorization (ext_authz)
 // service for Envoy and the gateways that speak its gRPC protocol, such as
-// Istio, Envoy Gateway and agentgateway.
+// Istio, Envoy Gateway and agentgateway, and as Envoy's external processor
+// (ext_proc), which sees the server's replies too.
 package envoy
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
 	authv3 "github.com/envoyproxy/go-control-plane/envoy/service/auth/v3"
+	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
 	typev3 "github.com/envoyproxy/go-control-plane/envoy/type/v3"
 	"google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc"
@@ -22,6 +24,7 @@ import (
 
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/adapters/internal/relay"
 	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp"
 )
@@ -37,7 +40,7 @@ type Options struct {
 	// MaxRequestBytes bounds a request's body. Zero means
 	// [pdp.DefaultMaxRequestBytes].
 	MaxRequestBytes int
-	// Logger is told of panics. Nil means [slog.Default].
+	// Logger is told of panics and failures. Nil means [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -50,6 +53,11 @@ func Register(server grpc.ServiceRegistrar, callers identity.Resolver, opts Opti
 		BodyHint:        bodyHint,
 		Logger:          opts.Logger,
 	}})
+}
+
+// RegisterProcessor is [Register] for envoy.service.ext_proc.v3.ExternalProcessor.
+func RegisterProcessor(server grpc.ServiceRegistrar, callers identity.Resolver, opts Options) {
+	procv3.RegisterExternalProcessorServer(server, &processor{callers: callers, gate: relay.NewGate(mcp.Options(opts), mcp.HTTP)})
 }
 
 type service struct {
@@ -89,10 +97,7 @@ func response(answer mcp.Admission) *authv3.CheckResponse {
 		resp.HttpResponse = &authv3.CheckResponse_OkResponse{OkResponse: ok}
 		return resp
 	}
-	code, headers := codes.PermissionDenied, []*corev3.HeaderValueOption{setHeader("content-type", mcp.ContentType)}
-	for _, name := range slices.Sorted(maps.Keys(answer.Header)) {
-		headers = append(headers, setHeader(strings.ToLower(name), answer.Header.Get(name)))
-	}
+	code := codes.PermissionDenied
 	if answer.Status == http.StatusUnauthorized {
 		code = codes.Unauthenticated
 	}
@@ -100,10 +105,18 @@ func response(answer mcp.Admission) *authv3.CheckResponse {
 	resp.Status = &status.Status{Code: int32(code), Message: wellFormed(answer.Decision.Reason)}
 	resp.HttpResponse = &authv3.CheckResponse_DeniedResponse{DeniedResponse: &authv3.DeniedHttpResponse{
 		Status:  &typev3.HttpStatus{Code: typev3.StatusCode(answer.Status)},
-		Headers: headers,
+		Headers: answerHeaders(answer.Answer, setHeader),
 		Body:    string(answer.Body),
 	}}
 	return resp
+}
+
+func answerHeaders(answer mcp.Answer, set func(name, value string) *corev3.HeaderValueOption) []*corev3.HeaderValueOption {
+	headers := []*corev3.HeaderValueOption{set("content-type", mcp.ContentType)}
+	for _, name := range slices.Sorted(maps.Keys(answer.Header)) {
+		headers = append(headers, set(strings.ToLower(name), answer.Header.Get(name)))
+	}
+	return headers
 }
 
 func setHeader(name, value string) *corev3.HeaderValueOption {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/adapters/internal/relay"
 )
 
 // lingerTime is how long the output of a child that has exited may stay silent
@@ -149,7 +150,7 @@ func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Rea
 	var inputEnded atomic.Bool
 	go func() {
 		defer stdin.Close()
-		c.relay(ctx, c)
+		c.forward(ctx, c)
 		inputEnded.Store(true)
 	}()
 
@@ -158,45 +159,36 @@ func (p Stdio) runPipes(ctx context.Context, stdin io.WriteCloser, stdout io.Rea
 		_ = in.UnreadRune() // only a byte-order mark is skipped
 	}
 	reader := orderedReader{read: func(t *turn) {
-		replies := &responseRelay{guard: c.guard, ctx: ctx, out: c.out.messages(), nonMCP: nonMCPLines.messages(), runSlow: t.runSlow}
-		defer replies.discard()
+		replies := c.Lines(ctx, c.out.messages())
+		replies.NonMCP = nonMCPLines.messages()
+		replies.RunSlow = func(work func()) {
+			held, _ := replies.Held()
+			t.holds = int64(len(held))
+			t.runSlow(work)
+		}
+		defer replies.Discard()
 		for !t.over {
-			if relayLine(in, replies) != nil {
+			if replies.RelayLine(in) != nil {
 				return
 			}
 		}
 	}}
 	reader.run()
 
+	unanswered := c.Close(ctx, errChildClosed)
 	if inputEnded.Load() {
 		return
 	}
 	defer stdin.Close()
-	for _, f := range c.pending.close(errChildClosed) {
-		c.out.send(mcp.Failure(f.id, errChildClosed))
+	for _, f := range unanswered {
+		c.out.send(mcp.Failure(f.ID, errChildClosed))
 	}
 }
 
-func relayLine(in *bufio.Reader, p *responseRelay) error {
-	for {
-		part, readErr := in.ReadSlice('\n')
-		if err := p.add(part, part); err != nil {
-			return err
-		}
-		switch {
-		case errors.Is(readErr, bufio.ErrBufferFull):
-		case len(p.held) == 0 && p.begun == nil:
-			return readErr
-		default:
-			return errors.Join(p.finish(), readErr)
-		}
-	}
-}
-
-func (c *child) deliver(s *clientMessage, line []byte, follows []*pendingRequest, _ func(func())) {
-	defer s.stop()
-	defer s.markDelivered()
-	await(s.ctx, follows)
+func (c *child) deliver(s *relay.Message, line []byte, follows []*relay.Request, _ func(func())) {
+	defer s.Stop()
+	defer s.MarkDelivered()
+	relay.Await(s.Context, follows)
 	c.mu.Lock()
 	n, err := c.stdin.Write(terminated(line))
 	c.mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/adapters/internal/relay"
 	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/engine"
@@ -66,7 +67,7 @@ func TestAContinuationIsAdmittedOnce(t *testing.T) {
 		relays(client, server, payCall(2, continued))
 		refused(continued)
 		relays(server, client, `{"jsonrpc":"2.0","id":2,"error":{"code":-32020,"message":"odd"}}`)
-		for range maxRounds {
+		for range relay.MaxRounds {
 			relays(client, server, payCall(3, continued))
 			relays(server, client, inputRequired(3))
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/adapters/internal/relay"
 	"github.com/regent/regent/internal/transport/token"
 )
 
@@ -51,39 +53,72 @@ func (p HTTP) Handler() http.Handler {
 type handler struct {
 	HTTP
 	upstream upstreamClient
-	// sessions has the pending requests of all clients that are in a session.
-	sessions      pendingRequests
-	queue         queue
-	continuations continuations
+	shared   relay.Shared
+	queue    relay.Queue
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	g := &guard{gate: newGate(h.Options, nil, mcp.HTTP), pending: &h.sessions, continuations: &h.continuations, session: r.Header.Get(sessionHeader)}
-	if g.session == "" {
-		g.pending = &pendingRequests{} // each request is then on its own, and ids may repeat
-	}
-	req, share := g.gate.Receive(r)
+	gate := relay.NewGate(h.Options, mcp.HTTP)
+	req, share := gate.Receive(r)
 	defer share.Release()
-	var at *place
-	if g.session != "" {
-		at = h.queue.join(g.session) // only now, so that a slow sender holds up nobody
-		defer at.leave()
+	var at *relay.Place
+	if session := r.Header.Get(sessionHeader); session != "" {
+		at = h.queue.Join(session) // only now, so that a slow sender holds up nobody
+		defer at.Leave()
 	}
 	req.Fault = cmp.Or(req.Fault, checkOverrides(r))
 	out := newResponse(w)
 	defer out.close()
 
-	who := g.gate.Identify(r.Context(), h.Resolver, identity.Request{
+	who := gate.Identify(r.Context(), h.Resolver, identity.Request{
 		Host: h.Host, Path: r.URL.EscapedPath(), Peer: peer(r), Route: h.Route,
 	}, req)
 	switch atServer := req.Path == cmp.Or(h.Upstream.URL.EscapedPath(), "/"); {
 	case !who.Decision.Allowed() && (atServer || mcp.AsksForMetadata(req)):
 		out.answer(who.Answer)
 	case atServer:
-		g.gate.Decider, req.Caller = who.Identity.Decider, who.Identity.Caller
-		(&exchange{guard: g, upstream: h.upstream, out: out, origin: req.Origin(), place: at}).run(r, req, upstreamHeader(r, who))
+		gate.Decider, req.Caller = who.Identity.Decider, who.Identity.Caller
+		parsed, answer := gate.Read(req)
+		var e *relay.Exchange
+		if answer.Decision.Allowed() {
+			e, answer = h.shared.Begin(r.Context(), gate, req, parsed, at)
+		}
+		if e == nil {
+			out.answer(answer)
+			return
+		}
+		h.forward(e, req, upstreamHeader(r, who), out)
 	case !who.Decision.Allowed() || req.Fault != nil || !h.upstream.relaySignIn(r.Context(), out, req, upstreamHeader(r, who)):
 		out.json(http.StatusNotFound, mcp.Failure(nil, errOtherPath))
+	}
+}
+
+// forward sends a request that is allowed, and relays its response.
+func (h *handler) forward(e *relay.Exchange, req mcp.Request, header http.Header, out *response) {
+	resp, sent, err := h.upstream.send(e.Message, req.Method, header, bytes.NewReader(req.Body))
+	if err == nil {
+		defer resp.Body.Close()
+		e.Responded(resp)
+		dropHopHeaders(resp.Header)
+		h.upstream.redirectChallenge(resp.Header, req.Origin())
+		out.relayed = resp
+		relayed := *resp
+		if relay.HasEvents(resp) {
+			relayed.Body = io.NopCloser(flushFirst{resp.Body, out})
+		}
+		err = e.Relay(&relayed, out)
+	}
+	if err != nil && e.Context.Err() == nil {
+		e.Gate.Logger.Warn("a request to the server failed", "error", err)
+	}
+	e.End(sent)
+	switch {
+	case err == nil:
+	case out.started:
+		// The client must not take what it has for all, and may resume a stream.
+		panic(http.ErrAbortHandler)
+	default:
+		out.answer(e.Failure(err))
 	}
 }
 
@@ -151,118 +186,4 @@ func dropHopHeaders(header http.Header) {
 	for _, name := range hopHeaders {
 		header.Del(name)
 	}
-}
-
-// exchange is one request of an identified client, and its response.
-type exchange struct {
-	*guard
-	upstream upstreamClient
-	out      *response
-	// origin is the proxy's, as the client knows it.
-	origin string
-	place  *place
-}
-
-func (e *exchange) run(r *http.Request, req mcp.Request, header http.Header) {
-	parsed, answer := e.gate.Read(req)
-	if !answer.Decision.Allowed() {
-		e.out.answer(answer)
-		return
-	}
-	if e.caller = parsed.Caller(); r.Method != http.MethodPost {
-		e.caller.Session = cmp.Or(e.caller.Session, e.session) // a resumed stream may bring a list
-	}
-	s, err := e.open(r.Context(), parsed, e.place)
-	if err != nil {
-		answer = e.gate.Refuse(parsed, err)
-		e.out.answer(answer)
-		return
-	}
-	defer s.stop()
-	if !e.admit(s) {
-		s.markDelivered()
-		return
-	}
-
-	if r.Method == http.MethodDelete {
-		e.pending.interrupt(e.session)
-	}
-	resp, sent, err := e.upstream.send(s, r.Method, header, bytes.NewReader(req.Body))
-	if err == nil {
-		defer resp.Body.Close()
-		err = e.relay(s, resp)
-	}
-	e.abandon(s, sent)
-	if err != nil {
-		e.fail(s, err)
-	}
-}
-
-// admit reports whether to send a clientMessage. If not, it has answered the client.
-func (e *exchange) admit(s *clientMessage) bool {
-	answer, err := e.decide(s)
-	switch {
-	case err != nil:
-		e.answerFailure(s, err)
-		return false
-	case !answer.Decision.Allowed():
-		e.out.answer(answer)
-		return false
-	}
-	follows, send := e.cancel(s)
-	if !send {
-		e.out.WriteHeader(http.StatusAccepted)
-		return false
-	}
-	await(s.ctx, follows)
-	return true
-}
-
-func (e *exchange) relay(s *clientMessage, resp *http.Response) error {
-	e.refundIfTurnedAway(s, resp, e.session)
-	dropHopHeaders(resp.Header)
-	e.upstream.redirectChallenge(resp.Header, e.origin)
-	e.out.relayed = resp
-	replies := &responseRelay{guard: e.guard, ctx: s.ctx, out: e.out, events: hasEvents(resp)}
-	if resp.StatusCode == http.StatusBadRequest {
-		replies.refused = s
-	}
-	if replies.events {
-		return new(eventStream).relay(flushFirst{resp.Body, e.out}, replies)
-	}
-	if s.method() == mcp.MethodListTools && resp.StatusCode/100 == 2 {
-		replies.nonMCP = refusingWriter{}
-	}
-	if err := readBody(resp.Body, replies); err != nil {
-		return brokeOff(err)
-	}
-	return replies.finish()
-}
-
-// fail reports an error as a request's reply if it can, since every client
-// survives that.
-func (e *exchange) fail(s *clientMessage, cause error) {
-	if s.ctx.Err() == nil {
-		e.gate.Logger.Warn("a request to the server failed", "error", cause)
-	}
-	if e.out.started {
-		// The client must not take what it has for all, and may resume a stream.
-		panic(http.ErrAbortHandler)
-	}
-	e.answerFailure(s, cause)
-}
-
-func (e *exchange) answerFailure(s *clientMessage, cause error) {
-	if len(s.requests) == 1 && s.requests[0].unbatched {
-		e.out.json(http.StatusOK, mcp.Failure(s.requests[0].id, cause))
-	} else {
-		e.out.json(http.StatusBadGateway, mcp.Failure(nil, cause))
-	}
-}
-
-// refusingWriter is the messageWriter for what should be a tool list, and cannot be read.
-type refusingWriter struct{}
-
-func (refusingWriter) put([]byte, bool) error {
-	return errors.New("the server's tool list could not be filtered: it is not JSON-RPC")
 }

@@ -14,6 +14,7 @@ import (
 	"testing/iotest"
 
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/adapters/internal/relay"
 )
 
 // request sends headers given as names and values by turns.
@@ -57,7 +58,7 @@ func unreachableServer() Upstream {
 
 type collected struct{ strings.Builder }
 
-func (c *collected) put(part []byte, _ bool) error {
+func (c *collected) Put(part []byte, _ bool) error {
 	c.Write(part)
 	return nil
 }
@@ -77,8 +78,13 @@ func TestEventsChangeOnlyWhereAListIsFiltered(t *testing.T) {
 	for name, stream := range eventStreams {
 		for _, split := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.DataErrReader} {
 			var got collected
-			replies := &responseRelay{guard: &guard{gate: newGate(quiet, newFakeDecider(), mcp.HTTP), pending: &pendingRequests{}}, ctx: t.Context(), out: &got, events: true}
-			err := new(eventStream).relay(split(strings.NewReader(strings.Replace(stream, "LIST", fullList, 1))), replies)
+			gate := relay.NewGate(quiet, mcp.HTTP)
+			gate.Decider = newFakeDecider()
+			req := mcp.Request{Method: http.MethodGet, Header: http.Header{}.Values}
+			parsed, _ := gate.Read(req)
+			e, _ := new(relay.Shared).Begin(t.Context(), gate, req, parsed, nil)
+			body := split(strings.NewReader(strings.Replace(stream, "LIST", fullList, 1)))
+			err := e.Relay(&http.Response{Header: http.Header{"Content-Type": {eventsType}}, Body: io.NopCloser(body)}, &got)
 			if want := strings.Replace(stream, "LIST", filteredList, 1); err != nil || got.String() != want {
 				t.Errorf("%s: got %q and %v, want %q", name, got.String(), err, want)
 			}

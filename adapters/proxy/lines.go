@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"sync"
+
+	"github.com/regent/regent/adapters/internal/relay"
 )
 
 // lineWriter lets many goroutines write messages, each on a line of its own.
@@ -14,7 +16,7 @@ type lineWriter struct {
 
 // send writes a whole message. A client that has gone needs no word of that: its
 // input ends too.
-func (l *lineWriter) send(message []byte) { _ = l.messages().put(message, true) }
+func (l *lineWriter) send(message []byte) { _ = l.messages().Put(message, true) }
 
 func (l *lineWriter) messages() *lineMessageWriter { return &lineMessageWriter{lineWriter: l} }
 
@@ -25,7 +27,7 @@ type lineMessageWriter struct {
 	open bool
 }
 
-func (o *lineMessageWriter) put(part []byte, last bool) error {
+func (o *lineMessageWriter) Put(part []byte, last bool) error {
 	if !o.open {
 		o.mu.Lock()
 	}
@@ -45,9 +47,9 @@ func terminated(line []byte) []byte {
 }
 
 // oneLineWriter puts JSON that came over HTTP on one line.
-type oneLineWriter struct{ messageWriter }
+type oneLineWriter struct{ relay.Writer }
 
-func (f oneLineWriter) put(part []byte, last bool) error {
+func (f oneLineWriter) Put(part []byte, last bool) error {
 	if last {
 		part = bytes.TrimRight(part, "\r\n")
 	}
@@ -60,10 +62,10 @@ func (f oneLineWriter) put(part []byte, last bool) error {
 			rest[i], rest = ' ', rest[i:]
 		}
 	}
-	return f.messageWriter.put(part, last)
+	return f.Writer.Put(part, last)
 }
 
-// discardWriter is a messageWriter that drops all.
+// discardWriter is a relay.Writer that drops all.
 type discardWriter struct{}
 
-func (discardWriter) put([]byte, bool) error { return nil }
+func (discardWriter) Put([]byte, bool) error { return nil }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/adapters/internal/relay"
 )
 
 const (
@@ -47,7 +48,7 @@ func (p Stdio) RunRemote(ctx context.Context, upstream Upstream) {
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		r.relay(ctx, r)
+		r.forward(ctx, r)
 		defer time.AfterFunc(drainTimeout, stop).Stop()
 		r.requests.Wait()
 		stop()
@@ -61,14 +62,14 @@ func (p Stdio) RunRemote(ctx context.Context, upstream Upstream) {
 	}
 }
 
-func (r *remote) deliver(s *clientMessage, line []byte, follows []*pendingRequest, runSlow func(func())) {
+func (r *remote) deliver(s *relay.Message, line []byte, follows []*relay.Request, runSlow func(func())) {
 	body := bytes.TrimRight(line, "\r\n")
 	switch {
-	case s.isHandshake():
+	case isHandshake(s):
 		r.handshake(s, body)
-	case s.method() == mcp.MethodListen:
+	case s.Method() == mcp.MethodListen:
 		r.streams.Go(func() { r.exchange(s, body) })
-	case len(s.requests) > 0:
+	case len(s.Requests) > 0:
 		r.requests.Go(func() { r.notify(s, body, follows) })
 	default:
 		runSlow(func() { r.notify(s, body, follows) })
@@ -77,74 +78,79 @@ func (r *remote) deliver(s *clientMessage, line []byte, follows []*pendingReques
 
 // notify is an exchange that may cancel requests. Their streams are then closed,
 // which in a stateless revision is all that cancelling is.
-func (r *remote) notify(s *clientMessage, body []byte, follows []*pendingRequest) {
-	await(s.ctx, follows)
-	if len(s.messages) == 1 && len(follows) == 1 && mcp.Stateless(follows[0].revision) {
-		s.markDelivered()
-		s.stop()
+func (r *remote) notify(s *relay.Message, body []byte, follows []*relay.Request) {
+	relay.Await(s.Context, follows)
+	if len(s.Parts) == 1 && len(follows) == 1 && mcp.Stateless(follows[0].Revision) {
+		s.MarkDelivered()
+		s.Stop()
 	} else {
 		r.exchange(s, body)
 	}
 	for _, f := range follows {
-		if f.unbatched {
-			f.stop()
+		if f.Unbatched {
+			f.Stop()
 		}
 	}
 }
 
-// exchange posts a clientMessage and relays what comes back.
-func (r *remote) exchange(s *clientMessage, body []byte) {
-	defer s.stop()
-	if len(s.requests) == 0 {
-		defer time.AfterFunc(handshakeTimeout, s.stop).Stop()
+// exchange posts a message and relays what comes back.
+func (r *remote) exchange(s *relay.Message, body []byte) {
+	defer s.Stop()
+	if len(s.Requests) == 0 {
+		defer time.AfterFunc(handshakeTimeout, s.Stop).Stop()
 	}
 	header := r.state.headerFor(s)
 	resp, sent, err := r.upstream.send(s, http.MethodPost, header, bytes.NewReader(body))
 	if err == nil {
-		if s.method() == mcp.MethodInitialize {
+		if s.Method() == mcp.MethodInitialize {
 			r.state.begin(resp.Header.Get(sessionHeader))
 		}
 		err = r.receive(s, resp, header.Get(sessionHeader))
 	}
-	if err != nil && s.ctx.Err() == nil {
-		r.gate.Logger.Warn("a message to the server failed", "error", err)
+	if err != nil && s.Context.Err() == nil {
+		r.Gate.Logger.Warn("a message to the server failed", "error", err)
 	}
 	r.fail(s, sent, cmp.Or(err, errNoReply))
 }
 
 // receive relays a response to a request of the given session.
-func (r *remote) receive(s *clientMessage, resp *http.Response, session string) error {
-	r.refundIfTurnedAway(s, resp, session)
-	replies := r.newRelay(s.ctx)
-	if s.method() == mcp.MethodInitialize {
-		replies.observe = func(o mcp.Outline, _ []byte) { r.state.agree(o.Revision) }
+func (r *remote) receive(s *relay.Message, resp *http.Response, session string) error {
+	r.RefundIfTurnedAway(s, resp, session)
+	replies := r.newRelay(s.Context, s)
+	if s.Method() == mcp.MethodInitialize {
+		replies.Observe = func(o mcp.Outline, _ []byte) { r.state.agree(o.Revision) }
 	}
-	if resp.StatusCode/100 == 2 && hasEvents(resp) {
+	if resp.StatusCode/100 == 2 && relay.HasEvents(resp) {
 		return r.follow(s, resp, replies)
 	}
 	defer resp.Body.Close()
-	defer replies.discard()
-	if err := readBody(resp.Body, replies); err != nil {
-		return brokeOff(err)
+	defer replies.Discard()
+	if err := replies.ReadBody(resp.Body); err != nil {
+		return err
 	}
-	outlines := replies.scanner.Outlines()
-	if resp.StatusCode == http.StatusBadRequest && len(s.messages) == 1 && replies.scanner.Complete() && outlines[0].NeverRan() {
-		r.refundAll(s) // The error may have no id.
+	body, reply := replies.Held()
+	if resp.StatusCode == http.StatusBadRequest && len(s.Parts) == 1 && reply.NeverRan() {
+		r.RefundAll(s) // The error may have no id.
 	}
-	answers := replies.scanner.Complete() && outlines[0].IsReply() && s.awaits(outlines[0].ID)
+	answers := reply.IsReply() && s.Awaits(reply.ID)
 	switch {
-	case resp.StatusCode/100 == 2 && len(s.requests) == 0:
+	case resp.StatusCode/100 == 2 && len(s.Requests) == 0:
 		return nil
-	case resp.StatusCode == http.StatusNotFound && session != "" && (!answers || !outlines[0].NeverRan()):
+	case resp.StatusCode == http.StatusNotFound && session != "" && (!answers || !reply.NeverRan()):
 		return r.renew(session)
 	case resp.StatusCode/100 == 2 || answers:
-		return replies.finish()
+		return replies.Finish()
+	case s.Watched():
+		return refusal(resp.StatusCode, nil) // Its text has not been checked.
 	}
-	return refusal(resp.StatusCode, replies.held)
+	return refusal(resp.StatusCode, body)
 }
 
-func (r *remote) newRelay(ctx context.Context) *responseRelay {
-	return &responseRelay{guard: r.guard, ctx: ctx, out: oneLineWriter{r.out.messages()}, nonMCP: discardWriter{}, observe: r.state.learn}
+// newRelay takes a nil message for the stream that belongs to none.
+func (r *remote) newRelay(ctx context.Context, s *relay.Message) *relay.Replies {
+	replies := r.Replies(ctx, s, oneLineWriter{r.out.messages()})
+	replies.NonMCP, replies.Observe = discardWriter{}, r.state.learn
+	return replies
 }
 
 // refusal formats an HTTP error. Of its body only a JSON-RPC message is repeated,
@@ -157,50 +163,50 @@ func refusal(status int, body []byte) error {
 	return fmt.Errorf("the server answered with HTTP %d (%s)", status, http.StatusText(status))
 }
 
-// follow relays a clientMessage's stream, and resumes it until it has given the replies.
-func (r *remote) follow(s *clientMessage, resp *http.Response, replies *responseRelay) error {
+// follow relays a message's stream, and resumes it until it has given the replies.
+func (r *remote) follow(s *relay.Message, resp *http.Response, replies *relay.Replies) error {
 	// A server should end the stream after the last reply, but need not.
-	replies.out = &afterEach{replies.out, func() {
-		if !r.pending.awaited(s) {
-			time.AfterFunc(deliveryDelay, s.stop)
+	replies.Out = &afterEach{replies.Out, func() {
+		if !r.Awaited(s) {
+			time.AfterFunc(deliveryDelay, s.Stop)
 		}
 	}}
-	var events eventStream
-	err := events.relay(resp.Body, replies)
+	var events relay.EventStream
+	err := events.Relay(resp.Body, replies)
 	resp.Body.Close()
-	for idle := 0; r.pending.awaited(s); idle++ {
-		last := events.lastID
-		if last == "" || idle == maxResumes || errors.Is(err, errNoStream) || !pause(s.ctx, events.retry, idle) {
+	for idle := 0; r.Awaited(s); idle++ {
+		last := events.LastID
+		if last == "" || idle == maxResumes || errors.Is(err, errNoStream) || !pause(s.Context, events.Retry, idle) {
 			return errNoReply
 		}
-		if err = r.stream(s.ctx, &events, replies); events.lastID != last {
+		if err = r.stream(s.Context, &events, replies); events.LastID != last {
 			idle = -1
 		}
 	}
 	return nil
 }
 
-// afterEach is a messageWriter that calls done after each message.
+// afterEach is a relay.Writer that calls done after each message.
 type afterEach struct {
-	messageWriter
+	relay.Writer
 	done func()
 }
 
-func (a *afterEach) put(part []byte, last bool) error {
+func (a *afterEach) Put(part []byte, last bool) error {
 	if last {
 		defer a.done()
 	}
-	return a.messageWriter.put(part, last)
+	return a.Writer.Put(part, last)
 }
 
 var errNoStream = errors.New("the server offers no stream")
 
 // stream opens a stream, or resumes one, and relays it until it ends.
-func (r *remote) stream(ctx context.Context, events *eventStream, replies *responseRelay) error {
+func (r *remote) stream(ctx context.Context, events *relay.EventStream, replies *relay.Replies) error {
 	header := r.state.header()
 	header.Set("Accept", eventsType)
-	if events.lastID != "" {
-		header.Set("Last-Event-ID", events.lastID)
+	if events.LastID != "" {
+		header.Set("Last-Event-ID", events.LastID)
 	}
 	resp, err := r.upstream.do(ctx, http.MethodGet, header, nil)
 	if err != nil {
@@ -211,10 +217,10 @@ func (r *remote) stream(ctx context.Context, events *eventStream, replies *respo
 	// A conflict is with the stream that broke, until the server notices.
 	case status >= 500, status == http.StatusTooManyRequests, status == http.StatusConflict:
 		return refusal(status, nil)
-	case status != http.StatusOK || !hasEvents(resp):
+	case status != http.StatusOK || !relay.HasEvents(resp):
 		return errNoStream
 	}
-	return events.relay(resp.Body, replies)
+	return events.Relay(resp.Body, replies)
 }
 
 // pause waits for as long as the server asked, and longer after each failure. It

@@ -13,7 +13,7 @@ import (
 // whole has no deadline, as a tool or a stream may take any time.
 const writeTimeout = time.Minute
 
-// response is the answer to an HTTP client, and a messageWriter for the server's.
+// response is the answer to an HTTP client, and a relay.Writer for the server's.
 type response struct {
 	http.ResponseWriter
 	control *http.ResponseController
@@ -39,7 +39,7 @@ func (r *response) setDeadline(t time.Time) {
 func (r *response) answer(a mcp.Answer) {
 	r.relayed = &http.Response{StatusCode: a.Status, Header: http.Header{"Content-Type": {mcp.ContentType}}}
 	maps.Copy(r.relayed.Header, a.Header)
-	_ = r.put(a.Body, true) // a client that has gone needs no answer
+	_ = r.Put(a.Body, true) // a client that has gone needs no answer
 }
 
 func (r *response) json(status int, body []byte) { r.answer(mcp.Answer{Status: status, Body: body}) }
@@ -54,7 +54,7 @@ func (r *response) start() {
 	}
 }
 
-func (r *response) put(part []byte, _ bool) error {
+func (r *response) Put(part []byte, _ bool) error {
 	if r.start(); len(part) == 0 {
 		return nil
 	}

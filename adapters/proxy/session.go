@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/adapters/internal/relay"
 )
 
 // endSessionTimeout bounds the request that ends a session.
@@ -57,14 +58,14 @@ func sessionHeaders(header http.Header, id, revision string) http.Header {
 	return header
 }
 
-// headerFor returns the headers of a clientMessage's POST.
-func (s *remoteSession) headerFor(sent *clientMessage) http.Header {
-	if sent.method() == mcp.MethodInitialize {
+// headerFor returns the headers of a message's POST.
+func (s *remoteSession) headerFor(sent *relay.Message) http.Header {
+	if sent.Method() == mcp.MethodInitialize {
 		return postHeader()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	msg := sent.messages[0]
+	msg := sent.Parts[0]
 	revision := cmp.Or(msg.Revision, s.revision)
 	if !s.agreed {
 		s.revision = revision
@@ -100,10 +101,10 @@ func (s *remoteSession) learn(o mcp.Outline, reply []byte) {
 }
 
 // handshake is an exchange that later messages must wait for.
-func (r *remote) handshake(s *clientMessage, body []byte) {
-	defer time.AfterFunc(handshakeTimeout, s.stop).Stop()
+func (r *remote) handshake(s *relay.Message, body []byte) {
+	defer time.AfterFunc(handshakeTimeout, s.Stop).Stop()
 	r.exchange(s, body)
-	if s.method() == mcp.MethodInitialized {
+	if s.Method() == mcp.MethodInitialized {
 		r.listen()
 		return
 	}
@@ -122,15 +123,15 @@ func (r *remote) listen() {
 	}
 	r.state.stopListening = stop
 	r.streams.Go(func() {
-		var events eventStream
+		var events relay.EventStream
 		for failures := 0; ; failures++ {
-			switch err := r.stream(ctx, &events, r.newRelay(ctx)); {
+			switch err := r.stream(ctx, &events, r.newRelay(ctx, nil)); {
 			case errors.Is(err, errNoStream):
 				return
 			case err == nil:
 				failures = 0
 			}
-			if !pause(ctx, events.retry, failures) {
+			if !pause(ctx, events.Retry, failures) {
 				return
 			}
 		}
@@ -176,15 +177,15 @@ func (r *remote) postHidden(header http.Header, body []byte) (id, revision strin
 	if resp.StatusCode/100 != 2 {
 		return "", "", refusal(resp.StatusCode, nil)
 	}
-	replies := &responseRelay{guard: &guard{gate: r.gate, pending: &pendingRequests{}}, ctx: ctx, out: discardWriter{}}
-	replies.observe = func(o mcp.Outline, _ []byte) {
+	replies := relay.NewGuard(mcp.Gate{Logger: r.Gate.Logger}, r.Caller).Replies(ctx, nil, discardWriter{})
+	replies.Observe = func(o mcp.Outline, _ []byte) {
 		revision = o.Revision
 		stop()
 	}
-	if hasEvents(resp) {
-		err = new(eventStream).relay(resp.Body, replies)
-	} else if err = readBody(resp.Body, replies); err == nil {
-		err = replies.finish()
+	if relay.HasEvents(resp) {
+		err = new(relay.EventStream).Relay(resp.Body, replies)
+	} else if err = replies.ReadBody(resp.Body); err == nil {
+		err = replies.Finish()
 	}
 	if revision != "" {
 		err = nil
@@ -202,7 +203,7 @@ func (r *remote) endSession() {
 	defer stop()
 	resp, err := r.upstream.do(ctx, http.MethodDelete, header, nil)
 	if err != nil {
-		r.gate.Logger.Warn("could not end the session", "error", err)
+		r.Gate.Logger.Warn("could not end the session", "error", err)
 		return
 	}
 	resp.Body.Close()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -67,7 +68,7 @@ func (l upstreamClient) relaySignIn(ctx context.Context, out *response, req mcp.
 	}
 	dropHopHeaders(resp.Header)
 	out.relayed = &resp
-	_ = out.put(body, true) // a client that has gone needs no answer
+	_ = out.Put(body, true) // a client that has gone needs no answer
 	return true
 }
 
@@ -117,7 +118,7 @@ func (l upstreamClient) fetch(ctx context.Context, req mcp.Request, header http.
 	defer resp.Body.Close()
 	body, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, maxSignInBytes))
 	if err != nil {
-		return http.Response{}, nil, brokeOff(err)
+		return http.Response{}, nil, fmt.Errorf("the server's reply could not be relayed: %w", err)
 	}
 	return http.Response{StatusCode: resp.StatusCode, Header: resp.Header}, body, nil
 }

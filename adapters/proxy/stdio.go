@@ -9,8 +9,12 @@ import (
 	"net/http"
 
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/adapters/internal/relay"
 	"github.com/regent/regent/pdp"
 )
+
+// bufferBytes is the size of reads.
+const bufferBytes = 64 << 10
 
 // Stdio is a proxy for one client, which speaks MCP on In and Out.
 type Stdio struct {
@@ -22,31 +26,33 @@ type Stdio struct {
 	Options
 }
 
-// A server takes the clientMessages that a stdio client may send.
+// A server takes the messages that a stdio client may send.
 type server interface {
 	// deliver sends a line, but not before the requests that it follows, and
-	// completes the clientMessage's delivery. Only runSlow may let later lines be read.
-	deliver(s *clientMessage, line []byte, follows []*pendingRequest, runSlow func(func()))
+	// completes the message's delivery. Only runSlow may let later lines be read.
+	deliver(s *relay.Message, line []byte, follows []*relay.Request, runSlow func(func()))
 }
 
 // client is the side of a stdio proxy that faces the client.
 type client struct {
-	*guard
+	*relay.Guard
 	in    *bufio.Reader
 	out   *lineWriter
-	queue queue
+	queue relay.Queue
 }
 
 func (p Stdio) client() *client {
+	gate := relay.NewGate(p.Options, mcp.Stdio)
+	gate.Decider = p.Decider
 	return &client{
-		guard: &guard{gate: newGate(p.Options, p.Decider, mcp.Stdio), caller: p.Caller, pending: &pendingRequests{}, continuations: &continuations{}},
+		Guard: relay.NewGuard(gate, p.Caller),
 		in:    bufio.NewReaderSize(p.In, bufferBytes),
 		out:   &lineWriter{w: p.Out},
 	}
 }
 
-// relay passes the client's messages to a server, until there are no more.
-func (c *client) relay(ctx context.Context, to server) {
+// forward passes the client's messages to a server, until there are no more.
+func (c *client) forward(ctx context.Context, to server) {
 	reader := orderedReader{read: func(t *turn) {
 		for !t.over {
 			line, err := c.readLine()
@@ -69,60 +75,60 @@ func (c *client) readLine() (line []byte, err error) {
 		var part []byte
 		if part, err = c.in.ReadSlice('\n'); tooLong != nil {
 			tooLong.Feed(part)
-		} else if line = append(line, part...); len(line) > c.gate.Limit()+len("\r\n") {
+		} else if line = append(line, part...); len(line) > c.Gate.Limit()+len("\r\n") {
 			tooLong = &mcp.Scanner{}
 			tooLong.Feed(line)
 			line = nil
 		}
 	}
 	if tooLong != nil {
-		c.out.send(c.gate.RefuseTooLarge(tooLong.Outlines()).Body)
+		c.out.send(c.Gate.RefuseTooLarge(tooLong.Outlines()).Body)
 	}
 	return line, err
 }
 
 func (c *client) handle(ctx context.Context, t *turn, line []byte, to server) {
-	parsed, answer := c.gate.Read(mcp.Request{Body: bytes.TrimRight(line, "\r\n"), Caller: c.caller})
+	parsed, answer := c.Gate.Read(mcp.Request{Body: bytes.TrimRight(line, "\r\n"), Caller: c.Caller})
 	if !answer.Decision.Allowed() {
 		c.out.send(answer.Body)
 		return
 	}
-	s, err := c.open(ctx, parsed, c.queue.join(""))
+	s, err := c.Open(ctx, parsed, c.queue.Join(""))
 	if err != nil {
-		c.out.send(c.gate.Refuse(parsed, err).Body)
+		c.out.send(c.Gate.Refuse(parsed, err).Body)
 		return
 	}
 
 	t.holds = int64(len(line))
-	if s.place != nil && !s.isHandshake() {
-		t.runSlow(func() { answer, err = c.decide(s) })
+	if s.Place != nil && !isHandshake(s) {
+		t.runSlow(func() { answer, err = c.Decide(s) })
 	} else {
-		answer, err = c.decide(s)
+		answer, err = c.Decide(s)
 	}
 	switch {
 	case err != nil: // a cancelled request gets no reply
 	case answer.Decision.Allowed():
-		if follows, send := c.cancel(s); send {
+		if follows, send := c.Cancel(s); send {
 			to.deliver(s, line, follows, t.runSlow)
 			return
 		}
 	case answer.Status == http.StatusOK:
 		c.out.send(answer.Body)
 	default:
-		c.gate.Logger.Warn("dropped a notification", "reason", answer.Decision.Reason)
+		c.Gate.Logger.Warn("dropped a notification", "reason", answer.Decision.Reason)
 	}
-	s.markDelivered()
-	s.stop()
+	s.MarkDelivered()
+	s.Stop()
 }
 
 // isHandshake reports whether later messages depend on the server's answer.
-func (s *clientMessage) isHandshake() bool {
-	return s.method() == mcp.MethodInitialize || s.method() == mcp.MethodInitialized
+func isHandshake(s *relay.Message) bool {
+	return s.Method() == mcp.MethodInitialize || s.Method() == mcp.MethodInitialized
 }
 
-// fail tells the client why a clientMessage's requests will get no reply.
-func (c *client) fail(s *clientMessage, sent bool, cause error) {
-	for _, f := range c.abandon(s, sent) {
-		c.out.send(mcp.Failure(f.id, cause))
+// fail tells the client why a message's requests will get no reply.
+func (c *client) fail(s *relay.Message, sent bool, cause error) {
+	for _, f := range c.Abandon(s, sent) {
+		c.out.send(mcp.Failure(f.ID, cause))
 	}
 }

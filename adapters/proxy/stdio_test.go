@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/regent/regent/adapters/internal/relay"
 )
 
 func TestTranscripts(t *testing.T) {
@@ -69,14 +71,14 @@ func TestACallThatWaitsForAPersonHoldsUpNothing(t *testing.T) {
 
 func TestCancelledCallsDoNotFillTheTable(t *testing.T) {
 	client, server, _ := pipeProxy(t, newFakeDecider())
-	for id := range maxPending {
+	for id := range relay.MaxPending {
 		relays(client, server, call(id, "pay"))
 	}
-	client.send(call(maxPending, "pay"))
+	client.send(call(relay.MaxPending, "pay"))
 	client.wantPart("requests in flight is reached")
 	for id := range 100 {
 		relays(client, server, cancellation(id))
-		relays(client, server, call(maxPending+id, "pay"))
+		relays(client, server, call(relay.MaxPending+id, "pay"))
 	}
 }
 
@@ -95,7 +97,7 @@ func TestLimitsOnRequests(t *testing.T) {
 
 func TestLongLines(t *testing.T) {
 	client, server, nonMCP := pipeProxy(t, newFakeDecider())
-	padding := strings.Repeat("x", 2*holdBytes)
+	padding := strings.Repeat("x", 2*relay.HoldBytes)
 	emit := func(line string) { go io.WriteString(server.out, line+"\n") } //nolint:errcheck // a failure shows in what is read
 
 	emit(padding)
@@ -111,7 +113,7 @@ func TestLongLines(t *testing.T) {
 	}
 	client.wantPart(`"id":1,"error":{"code":-31001`)
 
-	emit(strings.Replace(fullList, `"pay"`, strconv.Quote(strings.Repeat("x", maxListBytes+holdBytes)), 1))
+	emit(strings.Replace(fullList, `"pay"`, strconv.Quote(strings.Repeat("x", relay.MaxHeldBytes+relay.HoldBytes)), 1))
 	client.wantPart("larger than the limit")
 }
 

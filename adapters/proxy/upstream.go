@@ -1,9 +1,6 @@
 package proxy
 
 import (
-	"cmp"
-	"compress/gzip"
-	"compress/zlib"
 	"context"
 	"errors"
 	"fmt"
@@ -12,16 +9,17 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/regent/regent/adapters/internal/relay"
 )
 
 const (
 	sessionHeader  = "Mcp-Session-Id"
 	revisionHeader = "Mcp-Protocol-Version"
-	eventsType     = "text/event-stream"
+	eventsType     = relay.EventsType
 
 	maxRedirects = 5
 	// deliveryDelay is how long after a request is written the server counts as
@@ -34,7 +32,6 @@ const (
 
 var (
 	errRedirect = errors.New("the server redirects to another address, which is not followed; make that the upstream")
-	errEncoding = errors.New("the server's reply is compressed in a way that cannot be read")
 	errNoReply  = errors.New("the server ended its response without a reply")
 )
 
@@ -93,7 +90,7 @@ func (l upstreamClient) do(ctx context.Context, method string, header http.Heade
 	if resp.StatusCode/100 == 3 {
 		err = errRedirect
 	} else {
-		err = decompress(resp)
+		err = relay.Decompress(resp)
 	}
 	if err != nil {
 		resp.Body.Close()
@@ -102,17 +99,17 @@ func (l upstreamClient) do(ctx context.Context, method string, header http.Heade
 	return resp, nil
 }
 
-// send sends a clientMessage, if it has a body, and marks it delivered. It reports
+// send sends a message, if it has a body, and marks it delivered. It reports
 // sent unless no byte of it can have left.
-func (l upstreamClient) send(s *clientMessage, method string, header http.Header, body io.Reader) (resp *http.Response, sent bool, err error) {
+func (l upstreamClient) send(s *relay.Message, method string, header http.Header, body io.Reader) (resp *http.Response, sent bool, err error) {
 	var connected atomic.Bool
-	deliver := sync.OnceFunc(s.markDelivered)
+	deliver := sync.OnceFunc(s.MarkDelivered)
 	defer deliver()
-	resp, err = l.do(httptrace.WithClientTrace(s.ctx, &httptrace.ClientTrace{
+	resp, err = l.do(httptrace.WithClientTrace(s.Context, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 		WroteRequest: func(httptrace.WroteRequestInfo) {
 			time.AfterFunc(deliveryDelay, deliver)
-			time.AfterFunc(l.orderGap, s.place.leave)
+			time.AfterFunc(l.orderGap, s.Place.Leave)
 		},
 	}), method, header, body)
 	return resp, err == nil || connected.Load(), err
@@ -127,46 +124,3 @@ func unreachable(err error) error {
 	}
 	return fmt.Errorf("the server cannot be reached: %w", err)
 }
-
-func brokeOff(err error) error { return fmt.Errorf("the server's reply could not be relayed: %w", err) }
-
-// decompress undoes a coding that the server applied although it was not asked to.
-func decompress(resp *http.Response) (err error) {
-	var plain io.Reader
-	switch cmp.Or(strings.ToLower(strings.Join(resp.Header.Values("Content-Encoding"), ",")), "identity") {
-	case "identity":
-		return nil
-	case "gzip", "x-gzip":
-		plain, err = gzip.NewReader(resp.Body)
-	case "deflate":
-		plain, err = zlib.NewReader(resp.Body)
-	default:
-		return errEncoding
-	}
-	if errors.Is(err, io.EOF) {
-		plain = http.NoBody
-	} else if err != nil {
-		return errEncoding
-	}
-	resp.Header.Del("Content-Encoding")
-	resp.Body = struct {
-		io.Reader
-		io.Closer
-	}{plain, resp.Body}
-	return nil
-}
-
-// hasEvents matches as loosely as any client does.
-func hasEvents(resp *http.Response) bool {
-	return strings.Contains(strings.ToLower(strings.Join(resp.Header.Values("Content-Type"), ",")), eventsType)
-}
-
-// readBody puts a body that is one message into a responseRelay, short of finishing it.
-func readBody(body io.Reader, p *responseRelay) error {
-	_, err := io.Copy(bodyWriter{p}, body)
-	return err
-}
-
-type bodyWriter struct{ *responseRelay }
-
-func (w bodyWriter) Write(part []byte) (int, error) { return len(part), w.add(part, part) }

@@ -13,6 +13,7 @@ import (
 	bootstrapv3 "github.com/envoyproxy/go-control-plane/envoy/config/bootstrap/v3"
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/access_loggers/stream/v3"
 	extauthzv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_authz/v3"
+	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/ext_proc/v3"
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/router/v3"
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/network/http_connection_manager/v3"
 	_ "github.com/envoyproxy/go-control-plane/envoy/extensions/transport_sockets/tls/v3"
@@ -76,6 +77,18 @@ func TestEnvoyConfigurations(t *testing.T) {
 			}
 			checkFilter(t, filter)
 		})
+	}
+}
+
+func TestProcessorConfiguration(t *testing.T) {
+	text := read(t, "envoy-proc.yaml")
+	if _, err := validate(text); err != nil {
+		t.Error(err)
+	}
+	for _, want := range []string{"failure_mode_allow: false", "per_connection_buffer_limit_bytes: " + strconv.Itoa(pdp.DefaultMaxRequestBytes)} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the example lacks %q", want)
+		}
 	}
 }
 

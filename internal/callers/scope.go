@@ -102,10 +102,10 @@ func (s scope) FilterTools(ctx context.Context, caller pdp.Caller, tools []strin
 }
 
 // CheckResult names the result's tool as Decide did. A method's result may be from
-// any of the servers, so each has its say.
+// any of the servers, as may that of an unknown call, so each has its say.
 func (s scope) CheckResult(ctx context.Context, result pdp.Result) pdp.ResultDecision {
 	checker, servers := pdp.Checker(s.Decider), s.bound
-	if call := &result.Call; call.Method == "" || call.Method == pdp.MethodCallTool {
+	if call := &result.Call; call.Method == "" && call.Tool != "" || call.Method == pdp.MethodCallTool {
 		server, tool, err := s.split(call.Tool)
 		if err != nil {
 			return pdp.Withheld(denial(ctx, err).Reason)

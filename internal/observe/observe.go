@@ -22,10 +22,11 @@ const (
 	ExtAuthz
 	ForwardAuth
 	AuthZEN
+	ExtProc
 )
 
 // Transports has each transport's name.
-var Transports = [...]string{Other: "other", GRPC: "grpc", ExtAuthz: "ext_authz", ForwardAuth: "forward_auth", AuthZEN: "authzen"}
+var Transports = [...]string{Other: "other", GRPC: "grpc", ExtAuthz: "ext_authz", ForwardAuth: "forward_auth", AuthZEN: "authzen", ExtProc: "ext_proc"}
 
 // Cause is why a request was refused before any policy saw it.
 type Cause uint8

@@ -103,7 +103,9 @@ func (s Server) listenGRPC(e *localEngine) (port, error) {
 		admins.Log = decisionlog.Folder(e.logFolder)
 	}
 	grpc.RegisterAdmin(admins)
-	envoy.Register(grpc, e, envoy.Options{MaxRequestBytes: maxBytes, Logger: logger})
+	gateway := envoy.Options{MaxRequestBytes: maxBytes, Logger: logger}
+	envoy.Register(grpc, e, gateway)
+	envoy.RegisterProcessor(grpc, e, gateway)
 	return grpc, nil
 }
 

@@ -20,6 +20,9 @@ func (e *Engine) CheckResult(ctx context.Context, result pdp.Result) pdp.ResultD
 
 // CheckResult implements [pdp.ResultChecker].
 func (v *view) CheckResult(ctx context.Context, result pdp.Result) (decision pdp.ResultDecision) {
+	if result.Call.Tool == "" && result.Call.Method == "" {
+		return v.checkUnknownResult(ctx, result.Call.Caller)
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			v.options.Logger.Error("the check of a result panicked", "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))

@@ -18,7 +18,10 @@ import (
 	"github.com/regent/regent/internal/transport/listen"
 )
 
-const healthMethods = "/grpc.health.v1.Health/"
+const (
+	healthMethods     = "/grpc.health.v1.Health/"
+	reflectionMethods = "/grpc.reflection."
+)
 
 // guard stands before every handler: it checks the token, bounds what is read and
 // recovers from a panic.
@@ -28,6 +31,9 @@ type guard struct {
 	// calls reads what asks for a decision. The rest is small, and may come from
 	// anyone, so it has a receiver of its own.
 	calls, others receiver
+	// exchanges reads the streams of a service that follows an exchange. They may be
+	// silent for hours, so the service itself must reserve memory for what it awaits.
+	exchanges receiver
 }
 
 // A denier is a service whose callers may take an RPC error for an outage, and
@@ -82,7 +88,10 @@ func (g guard) stream(srv any, stream grpc.ServerStream, info *grpc.StreamServer
 			err = status.Error(codes.Internal, "internal error")
 		}
 	}()
-	return handler(srv, guardedStream{stream, g.others})
+	if needsNoToken(info.FullMethod) || strings.HasPrefix(info.FullMethod, reflectionMethods) {
+		return handler(srv, guardedStream{stream, g.others})
+	}
+	return handler(srv, guardedStream{stream, g.exchanges})
 }
 
 type guardedStream struct {

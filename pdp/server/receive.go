@@ -52,7 +52,8 @@ func (noGzip) Do(io.Reader) ([]byte, error) { return []byte{0}, nil }
 // receiver reads and decodes requests within bounds on memory.
 type receiver struct {
 	maxBytes int
-	// slots bounds the requests that may take their time to arrive.
+	// slots bounds the requests that may take their time to arrive. If it is nil, no
+	// memory is reserved for what is read.
 	slots   chan struct{}
 	structs *budget.Budget
 }
@@ -70,6 +71,10 @@ func (r *reservation) release() {
 // a small one does.
 func (r receiver) read(recv func(any) error) (mem.BufferSlice, error) {
 	var data mem.BufferSlice
+	if r.slots == nil {
+		err := recv(&data)
+		return data, err
+	}
 	select {
 	case r.slots <- struct{}{}:
 		defer func() { <-r.slots }()
@@ -97,8 +102,10 @@ func (r receiver) receive(ctx context.Context, recv func(any) error, into proto.
 	case err != nil:
 		return err
 	}
-	if held.sent, err = budget.Admit(ctx, int64(size)); err != nil {
-		return refusal{observe.Overload, err}
+	if r.slots != nil {
+		if held.sent, err = budget.Admit(ctx, int64(size)); err != nil {
+			return refusal{observe.Overload, err}
+		}
 	}
 	data := parts.MaterializeToBuffer(mem.DefaultBufferPool())
 	defer data.Free()

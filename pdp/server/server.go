@@ -117,8 +117,9 @@ func Listen(addr string, decider pdp.Decider, opts Options) (*Server, error) {
 	limit, structs := receiveLimit(maxBytes), budget.New(structCapacity)
 	guard := guard{
 		token: port.Token, logger: cmp.Or(opts.Logger, slog.Default()),
-		calls:  receiver{limit, make(chan struct{}, max(1, arrivingBytes/limit)), structs},
-		others: receiver{budget.SmallBytes, make(chan struct{}, max(1, arrivingBytes/limit/4)), structs},
+		calls:     receiver{limit, make(chan struct{}, max(1, arrivingBytes/limit)), structs},
+		others:    receiver{budget.SmallBytes, make(chan struct{}, max(1, arrivingBytes/limit/4)), structs},
+		exchanges: receiver{limit, nil, structs},
 	}
 	s := &Server{
 		guard: guard,

@@ -33,19 +33,28 @@ func (a Admission) Grant() string { return percentEncode(a.Identity.Caller.Grant
 // Admit identifies the caller and then judges its request. The identity takes
 // the place of the Gate's Decider and the request's Caller.
 func (g Gate) Admit(ctx context.Context, resolver identity.Resolver, from identity.Request, req Request) Admission {
-	if req.Fault != nil {
-		// The fault may be why the caller cannot be identified.
-		return Admission{Answer: g.Judge(ctx, req)}
-	}
-	admission := g.Identify(ctx, resolver, from, req)
+	parsed, admission := g.IdentifyAndRead(ctx, resolver, from, req)
 	if admission.Decision.Allowed() {
-		g.Decider, req.Caller = admission.Identity.Decider, admission.Identity.Caller
-		admission.Answer = g.Judge(ctx, req)
+		g.Decider = admission.Identity.Decider
+		admission.Answer = g.Decide(ctx, parsed)
 	}
 	return admission
 }
 
-// Identify is the first half of [Gate.Admit]. If its answer allows, the request
+// IdentifyAndRead is all of [Gate.Admit] but [Gate.Decide].
+func (g Gate) IdentifyAndRead(ctx context.Context, resolver identity.Resolver, from identity.Request, req Request) (parsed Parsed, admission Admission) {
+	// A fault may be why the caller cannot be identified.
+	if req.Fault == nil {
+		if admission = g.Identify(ctx, resolver, from, req); !admission.Decision.Allowed() {
+			return Parsed{}, admission
+		}
+		req.Caller = admission.Identity.Caller
+	}
+	parsed, admission.Answer = g.readCounted(ctx, req)
+	return parsed, admission
+}
+
+// Identify is the first step of [Gate.Admit]. If its answer allows, the request
 // must still be judged. The Header of from is taken from the request.
 func (g Gate) Identify(ctx context.Context, resolver identity.Resolver, from identity.Request, req Request) Admission {
 	if answer, found := g.Metadata(ctx, resolver, from, req); found {

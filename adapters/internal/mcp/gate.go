@@ -61,6 +61,8 @@ type Gate struct {
 	// KeepsHeaders says that the gateway may forward the agent's own
 	// [identity.GrantHeader], so that a false one must be refused.
 	KeepsHeaders bool
+	// Results is what the adapter can do with a call's result.
+	Results pdp.ResultSupport
 	// OnWait, if set, is called when a [Waiter] starts to wait for a person.
 	OnWait func()
 	// Logger is told of panics. Nil means [slog.Default].
@@ -101,8 +103,8 @@ type Answer struct {
 	Body []byte
 	// cause is why a request was refused unjudged.
 	cause observe.Cause
-	// batchRefunds has a token for each message of a batch.
-	batchRefunds []string
+	// batch has the decision on each message of a batch.
+	batch []pdp.Decision
 }
 
 func noHeader(string) []string { return nil }
@@ -112,12 +114,19 @@ var pass = Answer{Decision: pdp.Decision{Verdict: pdp.Allow}}
 // Judge reads a request and puts each JSON-RPC request and notification in it to
 // the Decider. Replies to the server pass, as does what MCP sends with no body.
 func (g Gate) Judge(ctx context.Context, req Request) Answer {
-	parsed, answer := g.Read(req)
+	parsed, answer := g.readCounted(ctx, req)
 	if !answer.Decision.Allowed() {
-		observe.Refused(ctx, answer.cause)
 		return answer
 	}
 	return g.Decide(ctx, parsed)
+}
+
+func (g Gate) readCounted(ctx context.Context, req Request) (Parsed, Answer) {
+	parsed, answer := g.Read(req)
+	if !answer.Decision.Allowed() {
+		observe.Refused(ctx, answer.cause)
+	}
+	return parsed, answer
 }
 
 // Read is the first half of [Gate.Judge], and asks no Decider. If its answer
@@ -164,7 +173,7 @@ func (g Gate) read(req Request) (Parsed, Answer) {
 	}
 
 	req.Caller.Session = cmp.Or(req.Caller.Session, head.session)
-	return Parsed{req: req, body: body}, pass
+	return Parsed{req: req, body: body, results: g.Results}, pass
 }
 
 // Decide is the second half of [Gate.Judge].
@@ -175,42 +184,43 @@ func (g Gate) Decide(ctx context.Context, p Parsed) Answer {
 		if msg.isReply() {
 			continue
 		}
-		if answer.Decision = g.Ask(ctx, msg.call(p.req.Caller)); !answer.Decision.Allowed() {
-			for _, token := range answer.batchRefunds {
-				g.Refund(ctx, token)
+		if answer.Decision = g.Ask(ctx, p.Call(i)); !answer.Decision.Allowed() {
+			for _, earlier := range answer.batch {
+				g.Refund(ctx, UndoToken(earlier))
 			}
 			return g.deny(p.req, p.body, answer.Decision, codeDenied, http.StatusForbidden)
 		}
 		if p.body.batch {
-			if answer.batchRefunds == nil {
-				answer.batchRefunds = make([]string, len(p.body.messages))
+			if answer.batch == nil {
+				answer.batch = make([]pdp.Decision, len(p.body.messages))
 			}
-			answer.batchRefunds[i] = undoToken(answer.Decision)
+			answer.batch[i] = answer.Decision
 		}
 	}
 	return answer
 }
 
-// UndoToken returns the token that gives back what a request's nth message used.
-func (a Answer) UndoToken(n int) string {
-	if a.batchRefunds != nil {
-		return a.batchRefunds[n]
+// DecisionOn returns the decision on a request's nth message.
+func (a Answer) DecisionOn(n int) pdp.Decision {
+	if a.batch != nil {
+		return a.batch[n]
 	}
-	return undoToken(a.Decision)
+	return a.Decision
 }
 
-// undoToken allows for a Decider that gives back only quota.
-func undoToken(d pdp.Decision) string { return cmp.Or(d.UndoToken, d.RefundToken) }
+// UndoToken returns the token that gives back what a call used. It allows for a
+// Decider that gives back only quota.
+func UndoToken(d pdp.Decision) string { return cmp.Or(d.UndoToken, d.RefundToken) }
 
-// refundTimeout bounds a refund, which outlives the request that earned it.
-const refundTimeout = 5 * time.Second
+// reportTimeout bounds a refund or the check of a result, which outlive their request.
+const reportTimeout = 5 * time.Second
 
 // Refund gives back what a request spent, if anything, as it did not run.
 func (g Gate) Refund(ctx context.Context, token string) {
 	if token == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), refundTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
 	defer cancel()
 	if _, err := g.Decider.Refund(ctx, token); err != nil {
 		cmp.Or(g.Logger, slog.Default()).Warn("could not refund a call that did not run", "error", err)

@@ -65,3 +65,6 @@ func asNumeral(r rune) rune {
 // Ambiguous reports whether a reply with this key may be to an id that has another:
 // a long numeral, which the server has made a number.
 func (k Key) Ambiguous() bool { return k.number >= maxExact || k.number <= -maxExact }
+
+// IsText reports whether the id is a string that is not read as a small number.
+func (k Key) IsText() bool { return k.isText }

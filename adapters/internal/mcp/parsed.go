@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,13 +17,16 @@ const (
 	MethodInitialized = "notifications/initialized"
 	MethodListTools   = "tools/list"
 	MethodListen      = "subscriptions/listen"
+	MethodTaskResult  = "tasks/result"
+	MethodTaskChanged = "notifications/tasks"
 	methodCancelled   = "notifications/cancelled"
 )
 
 // Parsed is a [Request] that has one reading, and has yet to be decided.
 type Parsed struct {
-	req  Request
-	body body
+	req     Request
+	body    body
+	results pdp.ResultSupport
 	// took is the time that it took to read.
 	took time.Duration
 }
@@ -42,6 +46,11 @@ type Message struct {
 	// Continues says that the request answers input_required, whose state it repeats.
 	Continues    bool
 	RequestState string
+	// AboutTask says that the request is about a task, which TaskID names if it is a string.
+	AboutTask bool
+	TaskID    string
+	// AwaitsToolResult says that a failed tool result is a fit reply.
+	AwaitsToolResult bool
 
 	name, arguments jsontext.Value
 }
@@ -49,8 +58,12 @@ type Message struct {
 // Caller is the request's caller, with its session.
 func (p Parsed) Caller() pdp.Caller { return p.req.Caller }
 
-// Call returns what the Decider is asked of the first message.
-func (p Parsed) Call() pdp.Call { return p.body.messages[0].call(p.req.Caller) }
+// Call returns what the Decider is asked of the nth message.
+func (p Parsed) Call(n int) pdp.Call {
+	call := p.body.messages[n].call(p.req.Caller)
+	call.Results = p.results
+	return call
+}
 
 // Messages returns one message, those of a batch, or none if there is no body.
 func (p Parsed) Messages() []Message {
@@ -62,6 +75,10 @@ func (p Parsed) Messages() []Message {
 		}
 		messages[i] = Message{Method: m.method, ID: m.id, Revision: m.revision, name: m.headerName(), arguments: m.arguments}
 		messages[i].Continues, messages[i].RequestState = m.continues, text(m.requestState)
+		messages[i].AwaitsToolResult = m.method == pdp.MethodCallTool && !m.task
+		if strings.HasPrefix(m.method, "tasks/") {
+			messages[i].AboutTask, messages[i].TaskID = true, text(m.taskID)
+		}
 		if m.method == methodCancelled && validID(m.requestID) {
 			messages[i].Cancels = m.requestID
 		}

@@ -20,11 +20,15 @@ type Outline struct {
 	Start, End int
 	ID         jsontext.Value
 	Method     string
+	// IDUnclear says that the id is repeated or misspelt, so that clients may differ on it.
+	IDUnclear bool
 	// Versioned says that the message has a "jsonrpc".
 	Versioned                      bool
 	HasMethod, HasResult, HasError bool
 	// HasTools says that the result has the shape of a tool list.
 	HasTools bool
+	// HasTask says that it has the shape of a task, which stands for a later result.
+	HasTask bool
 	// Revision is the result's protocolVersion.
 	Revision string
 	// InputRequired says that the client is to send the request again, with more.
@@ -46,7 +50,7 @@ func (o Outline) NeverRan() bool {
 func RequestStateOf(reply []byte) string { return text(lookUp(reply, "result", "requestState")) }
 
 // memberNames are the keys that a [Scanner] cares about.
-var memberNames = [...]string{"jsonrpc", "id", "method", "result", "error", "tools", "protocolVersion", "resultType", "code"}
+var memberNames = [...]string{"jsonrpc", "id", "method", "result", "error", "tools", "protocolVersion", "resultType", "code", "task", "taskId"}
 
 // memberNamed reads a quoted key as the most lenient client would.
 // It returns "" for one that is not among memberNames.
@@ -87,6 +91,9 @@ func (s *Scanner) Outlines() []Outline { return s.outlines }
 
 // CouldBeMessage reports whether the input so far could begin a message.
 func (s *Scanner) CouldBeMessage() bool { return !s.wrong && len(s.outlines) > 0 }
+
+// Opened reports whether the input began as a message or a batch does.
+func (s *Scanner) Opened() bool { return s.inBatch || len(s.outlines) > 0 }
 
 // Complete reports whether the input was JSON-RPC and nothing else.
 func (s *Scanner) Complete() bool { return s.CouldBeMessage() && s.done && s.outlines[0].Versioned }
@@ -182,10 +189,14 @@ func (s *Scanner) endKey() {
 		return
 	}
 	key, o := memberNamed(s.token), s.current()
+	if key == "id" && s.depth == 1 {
+		o.IDUnclear = o.IDUnclear || o.ID != nil || text(s.token) != key
+	}
 	s.token = s.token[:0]
 	if s.depth == 2 {
 		s.inner = key
 		o.HasTools = o.HasTools || s.outer == "result" && key == "tools"
+		o.HasTask = o.HasTask || s.outer == "result" && (key == "task" || key == "taskId")
 		return
 	}
 	s.outer, s.inner = key, ""

@@ -12,6 +12,16 @@ func (n Needs) Results() (need pdp.ResultSupport, rule string) {
 	return need, rule
 }
 
+// NeedsResults reports whether some rule needs the result of some call.
+func (p Program) NeedsResults() bool {
+	for _, r := range p.reads {
+		if r.results > pdp.IgnoresResults {
+			return true
+		}
+	}
+	return false
+}
+
 // needResults notes what a rule of the current entry needs done with results.
 func (g *generator) needResults(need pdp.ResultSupport, rule string) {
 	if need > g.current.results {

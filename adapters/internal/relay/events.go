@@ -1,4 +1,4 @@
-package proxy
+package relay
 
 import (
 	"bufio"
@@ -14,14 +14,14 @@ const maxFieldBytes = 4 << 10
 
 var byteOrderMark = []byte("\uFEFF")
 
-// eventStream reads server-sent events into a responseRelay, holding no line whole.
-type eventStream struct {
-	// lastID and retry are what a client needs to resume the stream.
-	lastID string
-	retry  time.Duration
+// EventStream reads server-sent events into [Replies], holding no line whole.
+type EventStream struct {
+	// LastID and Retry are what a client needs to resume the stream.
+	LastID string
+	Retry  time.Duration
 
-	*responseRelay
-	// id becomes lastID when its event is complete.
+	replies *Replies
+	// id becomes LastID when its event is complete.
 	id string
 	// line is the start of the current line, until that turns out to be data.
 	line            []byte
@@ -30,10 +30,11 @@ type eventStream struct {
 	afterCR bool
 }
 
-// relay reads events until the body ends.
-func (s *eventStream) relay(body io.Reader, p *responseRelay) error {
-	*s = eventStream{responseRelay: p, lastID: s.lastID, id: s.lastID, retry: s.retry}
-	defer p.discard()
+// Relay reads events until the body ends.
+func (s *EventStream) Relay(body io.Reader, p *Replies) error {
+	*s = EventStream{replies: p, LastID: s.LastID, id: s.LastID, Retry: s.Retry}
+	p.fromEvents = true
+	defer p.Discard()
 	in := bufio.NewReaderSize(body, 16<<10)
 	for {
 		if _, err := in.Peek(1); errors.Is(err, io.EOF) {
@@ -51,11 +52,11 @@ func (s *eventStream) relay(body io.Reader, p *responseRelay) error {
 }
 
 // endStream lets a last event through without its blank line, as some clients do.
-func (s *eventStream) endStream() error {
-	if !s.scanner.Complete() && s.hasData {
+func (s *EventStream) endStream() error {
+	if !s.replies.scanner.Complete() && s.hasData {
 		return nil
 	}
-	return s.finish()
+	return s.replies.Finish()
 }
 
 // cutLine returns the text up to the first CR, LF or CRLF, and that ending.
@@ -70,7 +71,7 @@ func cutLine(p []byte) (text, ending []byte) {
 }
 
 // read takes a part of a line, with its ending if it has come to that.
-func (s *eventStream) read(text, ending []byte) error {
+func (s *EventStream) read(text, ending []byte) error {
 	splitEnding := s.afterCR && len(text) == 0 && string(ending) == "\n"
 	s.afterCR = string(ending) == "\r"
 	if err := s.pass(text, s.dataIn(text)); err != nil || len(ending) == 0 {
@@ -86,18 +87,18 @@ func (s *eventStream) read(text, ending []byte) error {
 		return err
 	}
 	if blank {
-		s.lastID, s.hasData = s.id, false
+		s.LastID, s.hasData = s.id, false
 	}
 	if s.hasData {
 		return nil
 	}
 	// Lines before any data go at once, since a comment may be keeping the stream alive.
-	return s.finish()
+	return s.replies.Finish()
 }
 
-func (s *eventStream) pass(raw, data []byte) error {
-	if !s.events {
-		if len(s.held) == 0 {
+func (s *EventStream) pass(raw, data []byte) error {
+	if !s.replies.events {
+		if len(s.replies.held) == 0 {
 			data = bytes.TrimLeft(data, " ")
 		}
 		raw = data
@@ -105,11 +106,11 @@ func (s *eventStream) pass(raw, data []byte) error {
 	if len(raw) == 0 {
 		return nil
 	}
-	return s.add(raw, data)
+	return s.replies.add(raw, data)
 }
 
 // dataIn returns the part of text that is an event's data.
-func (s *eventStream) dataIn(text []byte) []byte {
+func (s *EventStream) dataIn(text []byte) []byte {
 	if s.inData {
 		return text
 	}
@@ -133,21 +134,22 @@ func dataPrefix(line []byte) int {
 	return len(line) - len(rest)
 }
 
-func (s *eventStream) endLine() {
+func (s *EventStream) endLine() {
 	name, value, _ := bytes.Cut(bytes.TrimPrefix(s.line, byteOrderMark), []byte{':'})
 	value = bytes.TrimPrefix(value, []byte{' '})
 	switch string(name) {
 	case "id":
 		s.id = string(value)
+		s.replies.stream.addEvent(s.id)
 	case "retry":
 		if ms, err := strconv.ParseUint(string(value), 10, 31); err == nil {
-			s.retry = time.Duration(ms) * time.Millisecond
+			s.Retry = time.Duration(ms) * time.Millisecond
 		}
 	}
 	s.line, s.inData = s.line[:0], false
 }
 
-// eventData returns a whole event's data, just as an eventStream scanned it.
+// eventData returns a whole event's data, just as an EventStream scanned it.
 func eventData(event []byte) (data []byte) {
 	for len(event) > 0 {
 		text, ending := cutLine(event)

@@ -1,4 +1,4 @@
-package proxy
+package relay
 
 import (
 	"context"
@@ -6,29 +6,29 @@ import (
 	"sync"
 )
 
-// A queue lets each session's messages be decided and sent in the order in which
+// A Queue lets each session's messages be decided and sent in the order in which
 // they came. The zero value is ready to use.
-type queue struct {
+type Queue struct {
 	mu        sync.Mutex
-	bySession map[string][]*place
+	bySession map[string][]*Place
 }
 
-// A place is one message's in a queue. A nil place waits for nothing.
-type place struct {
-	queue   *queue
+// A Place is one message's in a queue. A nil place waits for nothing.
+type Place struct {
+	queue   *Queue
 	session string
 	// first is closed when no message is ahead. It is nil if none ever was.
 	first chan struct{}
 }
 
-// join returns the last place, which the caller must leave.
-func (q *queue) join(session string) *place {
+// Join returns the last place, which the caller must leave.
+func (q *Queue) Join(session string) *Place {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.bySession == nil {
-		q.bySession = map[string][]*place{}
+		q.bySession = map[string][]*Place{}
 	}
-	p := &place{queue: q, session: session}
+	p := &Place{queue: q, session: session}
 	if len(q.bySession[session]) > 0 {
 		p.first = make(chan struct{})
 	}
@@ -37,7 +37,7 @@ func (q *queue) join(session string) *place {
 }
 
 // wait reports whether all those ahead left before ctx ended.
-func (p *place) wait(ctx context.Context) bool {
+func (p *Place) wait(ctx context.Context) bool {
 	if p == nil || p.first == nil {
 		return true
 	}
@@ -49,8 +49,8 @@ func (p *place) wait(ctx context.Context) bool {
 	}
 }
 
-// leave may be called more than once.
-func (p *place) leave() {
+// Leave may be called more than once.
+func (p *Place) Leave() {
 	if p == nil {
 		return
 	}

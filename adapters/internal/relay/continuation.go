@@ -1,4 +1,4 @@
-package proxy
+package relay
 
 import (
 	"crypto/sha256"
@@ -16,14 +16,14 @@ import (
 const (
 	// continuationTTL is how long a person may take to give the input.
 	continuationTTL = time.Hour
-	// maxRounds bounds the continuations of one charge, as each may run the tool again.
-	maxRounds = 16
+	// MaxRounds bounds the continuations of one charge, as each may run the tool again.
+	MaxRounds = 16
 )
 
 type digest = [sha256.Size]byte
 
 // A continuation is leave to send a call once more, because the server answered it
-// with input_required. The proxy keeps it, as a client could copy or make up any
+// with input_required. It is kept here, as a client could copy or make up any
 // requestState.
 type continuation struct {
 	// call stands for the caller, the tool and the arguments.
@@ -31,11 +31,13 @@ type continuation struct {
 	// state stands for the server's requestState. It is nil if that was too long to see.
 	state    *digest
 	approved bool
-	round    int
-	expires  time.Time
+	// resultToken is that of the call's one decision.
+	resultToken string
+	round       int
+	expires     time.Time
 }
 
-// continuations holds the latest maxPending. The zero value is ready to use.
+// continuations holds the latest MaxPending. The zero value is ready to use.
 type continuations struct {
 	mu   sync.Mutex
 	open []continuation
@@ -44,7 +46,7 @@ type continuations struct {
 func (t *continuations) add(c continuation) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.open = append(t.open[max(0, len(t.open)+1-maxPending):], c)
+	t.open = append(t.open[max(0, len(t.open)+1-MaxPending):], c)
 }
 
 // take removes and returns a continuation, or nil.
@@ -75,54 +77,54 @@ func callDigest(call pdp.Call) digest {
 	return digest(hash.Sum(nil))
 }
 
-// judge decides a clientMessage. One that continues a call is not charged again,
+// judge decides a message. One that continues a call is not charged again,
 // and needs no second approval.
-func (g *guard) judge(s *clientMessage) mcp.Answer {
-	gate := g.gate
-	gate.OnWait = s.place.leave
-	if len(s.messages) != 1 || len(s.requests) != 1 || !mcp.Stateless(s.messages[0].Revision) {
-		return gate.Decide(s.ctx, s.parsed)
+func (g *Guard) judge(s *Message) mcp.Answer {
+	gate := g.Gate
+	gate.OnWait = s.Place.Leave
+	if len(s.Parts) != 1 || len(s.Requests) != 1 || !mcp.Stateless(s.Parts[0].Revision) {
+		return gate.Decide(s.Context, s.parsed)
 	}
-	f := s.requests[0]
+	f := s.Requests[0]
 	if c := g.resume(s); c != nil {
-		f.resumes, f.next = c, &continuation{call: c.call, approved: c.approved, round: c.round + 1}
-		return mcp.Answer{Decision: pdp.Decision{Verdict: pdp.Allow}}
+		f.resumes, f.next = c, &continuation{call: c.call, approved: c.approved, resultToken: c.resultToken, round: c.round + 1}
+		return mcp.Answer{Decision: pdp.Decision{Verdict: pdp.Allow, ResultToken: c.resultToken}}
 	}
-	answer := gate.Decide(s.ctx, s.parsed)
+	answer := gate.Decide(s.Context, s.parsed)
 	// A call that used nothing loses nothing by being decided anew.
-	if d := answer.Decision; d.Allowed() && (answer.UndoToken(0) != "" || d.ApprovalID != "") {
-		f.next = &continuation{call: callDigest(s.parsed.Call()), approved: d.ApprovalID != "", round: 1}
+	if d := answer.Decision; d.Allowed() && (mcp.UndoToken(d) != "" || d.ApprovalID != "" || d.ResultToken != "") {
+		f.next = &continuation{call: callDigest(s.parsed.Call(0)), approved: d.ApprovalID != "", resultToken: d.ResultToken, round: 1}
 	}
 	return answer
 }
 
 // resume takes the continuation that a request is due, unless the policy has since
 // come to refuse the call.
-func (g *guard) resume(s *clientMessage) *continuation {
-	if !s.messages[0].Continues {
+func (g *Guard) resume(s *Message) *continuation {
+	if !s.Parts[0].Continues {
 		return nil
 	}
-	call := s.parsed.Call()
-	c := g.continuations.take(callDigest(call), sha256.Sum256([]byte(s.messages[0].RequestState)))
+	call := s.parsed.Call(0)
+	c := g.shared.continuations.take(callDigest(call), sha256.Sum256([]byte(s.Parts[0].RequestState)))
 	if c == nil {
 		return nil
 	}
 	call.DryRun, call.NoApprovalRequest = true, true
-	if verdict := g.gate.Ask(s.ctx, call).Verdict; verdict == pdp.Deny || verdict == pdp.ApprovalRequired && !c.approved {
-		g.continuations.add(*c)
+	if verdict := g.Gate.Ask(s.Context, call).Verdict; verdict == pdp.Deny || verdict == pdp.ApprovalRequired && !c.approved {
+		g.shared.continuations.add(*c)
 		return nil
 	}
 	return c
 }
 
 // expectContinuation acts on a reply of input_required, whose text may be nil.
-func (g *guard) expectContinuation(f *pendingRequest, reply []byte) {
-	if f.next == nil || f.next.round > maxRounds {
+func (g *Guard) expectContinuation(f *Request, reply []byte) {
+	if f.next == nil || f.next.round > MaxRounds {
 		return
 	}
 	c := *f.next
 	if c.expires = time.Now().Add(continuationTTL); reply != nil {
 		c.state = new(sha256.Sum256([]byte(mcp.RequestStateOf(reply))))
 	}
-	g.continuations.add(c)
+	g.shared.continuations.add(c)
 }

@@ -1,4 +1,4 @@
-package proxy
+package relay
 
 import (
 	"context"
@@ -14,35 +14,35 @@ var refusedUnread = []int{
 	http.StatusRequestEntityTooLarge, http.StatusUnsupportedMediaType, http.StatusRequestHeaderFieldsTooLarge,
 }
 
-// refundIfTurnedAway acts on a response's status, before the client sees it and
+// RefundIfTurnedAway acts on a response's status, before the client sees it and
 // sends the message again. The session is the one that the message was sent in.
-func (g *guard) refundIfTurnedAway(s *clientMessage, resp *http.Response, session string) {
+func (g *Guard) RefundIfTurnedAway(s *Message, resp *http.Response, session string) {
 	status := resp.StatusCode
 	lacksScope := status == http.StatusForbidden &&
 		strings.Contains(strings.Join(resp.Header.Values("WWW-Authenticate"), ","), "insufficient_scope")
-	for _, f := range s.requests {
+	for _, f := range s.Requests {
 		sessionEnded := status == http.StatusNotFound && session != "" && !f.interrupted.Load()
 		if lacksScope || sessionEnded || slices.Contains(refusedUnread, status) {
-			g.refund(s.ctx, f)
+			g.refund(s.Context, f)
 		}
 	}
 }
 
-// refundAll is for a clientMessage of which the server ran nothing.
-func (g *guard) refundAll(s *clientMessage) {
-	for _, f := range s.requests {
-		g.refund(s.ctx, f)
+// RefundAll is for a message of which the server ran nothing.
+func (g *Guard) RefundAll(s *Message) {
+	for _, f := range s.Requests {
+		g.refund(s.Context, f)
 	}
 }
 
 // refund gives back what a request that did not run has used: its quota and its
 // approval, or its one chance to continue a call.
-func (g *guard) refund(ctx context.Context, f *pendingRequest) {
+func (g *Guard) refund(ctx context.Context, f *Request) {
 	if f.refunded.Swap(true) {
 		return
 	}
 	if f.resumes != nil {
-		g.continuations.add(*f.resumes)
+		g.shared.continuations.add(*f.resumes)
 	}
-	g.gate.Refund(ctx, f.refund)
+	g.Gate.Refund(ctx, f.refund)
 }
