@@ -41,7 +41,7 @@ func factsRead(rule *ast.Rule) (facts []Fact) {
 			path = append(path, string(key.Value.(ast.String)))
 		}
 		switch {
-		case len(path) > 0 && slices.Contains([]string{"tool", "args", "claims", "session", "result", "history", "seen", "hosts"}, path[0]):
+		case len(path) > 0 && slices.Contains([]string{"tool", "args", "claims", "session", "result", "history", "seen", "hosts", "secrets"}, path[0]):
 		case len(path) > 1 && path[0] == "shell" && path[1] == "commands":
 			facts = append(facts, Fact{Kind: "commands"})
 		case len(path) < 3 || path[0] != "shell" || path[1] != "internal":

@@ -78,7 +78,9 @@ func (r Replay) Run(ctx context.Context, log decisionlog.Reader) (s Summary, err
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			return s, err
 		}
-		r.OnRecord(record.Time)
+		if r.OnRecord(record.Time); record.Result != "" {
+			continue // It is not a call.
+		}
 		reported := r.Reported.Matches(&record) && !isBefore(&record, first)
 		// Other policies can mend a rule's error, and bind a caller that the configuration knows.
 		mendable := record.Fault == decisionlog.RuleError || record.Fault == decisionlog.Unbound && !refusesCaller(&record)

@@ -93,10 +93,10 @@ func callPairs(r *decisionlog.Record) string {
 type recordLine struct{ decisionlog.Record }
 
 func (r recordLine) String() string {
-	fields := []string{"rule", r.Rule, "fault", string(r.Fault), "approval", r.ApprovalID, "approver", r.Approver}
+	fields := []string{"result", string(r.Result), "rule", r.Rule, "fault", string(r.Fault), "approval", r.ApprovalID, "approver", r.Approver}
 	for _, shadow := range r.Shadow {
-		if shadow.Verdict != pdp.Allow {
-			fields = append(fields, "shadow", shadow.Verdict.String(), "shadow_rule", shadow.Rule)
+		if shadow.Verdict != pdp.Allow || shadow.Result != "" {
+			fields = append(fields, "shadow", cmp.Or(string(shadow.Result), shadow.Verdict.String()), "shadow_rule", shadow.Rule)
 		}
 	}
 	return localTime(r.Time) + " " + r.Verdict.String() + callPairs(&r.Record) + pairs(append(fields, "id", r.ID)...)
@@ -133,6 +133,8 @@ func (d recordDetail) String() string {
 	s.add("session", d.Session)
 	s.add("tool", d.Tool)
 	s.add("method", d.Method)
+	s.add("result", string(d.Result))
+	s.add("decision", d.DecisionID)
 	for _, key := range d.ArgumentKeys {
 		s.add("key", word(key))
 	}
@@ -157,7 +159,7 @@ func (d recordDetail) String() string {
 		s.add("source", "(the log has not kept this revision)")
 	}
 	for _, o := range d.Shadow {
-		s.add("shadow", o.Verdict.String()+pairs("policy", o.Policy, "revision", o.PolicyRevision, "rule", o.Rule))
+		s.add("shadow", o.Verdict.String()+pairs("result", string(o.Result), "policy", o.Policy, "revision", o.PolicyRevision, "rule", o.Rule))
 	}
 	return word(d.ID) + " " + d.Verdict.String() + s.String()
 }

@@ -99,7 +99,7 @@ func (t *tally) add(r *decisionlog.Record) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := t.stepAt(r.Time)
-	if s == nil {
+	if s == nil || r.Result != "" { // The chart counts calls.
 		return
 	}
 	s.verdicts[r.Verdict]++

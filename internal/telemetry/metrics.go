@@ -40,6 +40,7 @@ type Metrics struct {
 	registry   *prometheus.Registry
 	transports [len(observe.Transports)]transportMetrics
 	faults     *prometheus.CounterVec
+	results    *prometheus.CounterVec
 	reloads    *prometheus.CounterVec
 	reloadFail prometheus.Gauge
 }
@@ -62,6 +63,9 @@ func NewMetrics(build map[string]string) *Metrics {
 	for _, fault := range faults {
 		m.faults.WithLabelValues(string(fault))
 	}
+	m.results = counters(add, "regent_results_total", "Results that the agent did not get as they came.", "change")
+	m.results.WithLabelValues(string(decisionlog.Redacted))
+	m.results.WithLabelValues(string(decisionlog.Withheld))
 	m.reloads = counters(add, "regent_reloads_total", "Reloads of the policy or configuration.", "result")
 	m.reloads.WithLabelValues("ok")
 	m.reloads.WithLabelValues("failed")
@@ -95,16 +99,22 @@ func (m *Metrics) addTransports(add promauto.Factory) {
 	}
 }
 
-// Decided counts a decision.
+// Decided counts a decision, or a result that was changed.
 func (m *Metrics) Decided(ctx context.Context, r engine.Report) {
+	if r.Fault != "" {
+		m.faults.WithLabelValues(string(r.Fault)).Inc()
+	}
+	if r.Result != "" {
+		if r.Result != decisionlog.Passed {
+			m.results.WithLabelValues(string(r.Result)).Inc()
+		}
+		return
+	}
 	t := &m.transports[observe.EntryOf(ctx).Transport]
 	t.decisions[r.Verdict].Inc()
 	t.latency.Observe(time.Since(r.Began).Seconds())
 	if r.DryRun {
 		t.dryRuns.Inc()
-	}
-	if r.Fault != "" {
-		m.faults.WithLabelValues(string(r.Fault)).Inc()
 	}
 }
 

@@ -95,7 +95,7 @@ func (t *Traces) Decided(ctx context.Context, r engine.Report) {
 	}
 	for _, a := range [...]struct{ key, value string }{
 		{"regent.decision_id", r.ID}, {"regent.via", observe.Transports[entry.Transport]},
-		{"regent.verdict", r.Verdict.String()}, {"regent.fault", string(r.Fault)},
+		{"regent.verdict", r.Verdict.String()}, {"regent.fault", string(r.Fault)}, {"regent.result", string(r.Result)},
 		{"regent.policy", r.Policy}, {"regent.policy_revision", r.PolicyRevision}, {"regent.rule", r.Rule},
 		{"regent.grant", r.Grant}, {"regent.server", r.Server},
 		{"mcp.method.name", cmp.Or(r.Method, pdp.MethodCallTool)}, {"gen_ai.tool.name", r.Tool},

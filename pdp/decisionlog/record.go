@@ -21,7 +21,7 @@ import (
 // Version is the format of the records that this release writes and reads.
 const Version = 1
 
-// Record is one decision. It holds no reason, since a custom rule's may quote an
+// Record is one decision, or one result that a policy changed. It holds no reason, since a custom rule's may quote an
 // argument, and no value that the policy's log_values does not name. An agent
 // chose the tool, keys and commands, so they must only ever be shown as text.
 type Record struct {
@@ -36,6 +36,8 @@ type Record struct {
 	Method string `json:"method,omitempty"`
 
 	Outcome
+	// DecisionID is, in the record of a result, the decision that allowed its call.
+	DecisionID string `json:"decision_id,omitempty"`
 	// Fault says why the call was denied, if that was not a rule's verdict.
 	Fault      Fault  `json:"fault,omitempty"`
 	ApprovalID string `json:"approval_id,omitempty"`
@@ -67,7 +69,20 @@ type Outcome struct {
 	Policy         string      `json:"policy,omitempty"`
 	PolicyRevision string      `json:"policy_revision,omitempty"`
 	Rule           string      `json:"rule,omitempty"`
+	// Result is set if this is not about a call, but about its result. The verdict is
+	// then a denial if the result is withheld.
+	Result Change `json:"result,omitempty"`
 }
+
+// Change is what became of a result.
+type Change string
+
+// The changes. A result that passed is recorded only if a shadow policy would have changed it.
+const (
+	Redacted Change = "redacted"
+	Withheld Change = "withheld"
+	Passed   Change = "passed"
+)
 
 // Fault is a cause of denial that lies outside the policy.
 type Fault string

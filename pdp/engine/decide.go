@@ -35,7 +35,7 @@ func (v *view) answer(ctx context.Context, req *request) result {
 		v.undo(ctx, taken)
 	}
 	out.ID = req.id
-	v.report(ctx, req, out.outcome)
+	v.report(ctx, req, out.logged(), out.fault)
 	return out
 }
 

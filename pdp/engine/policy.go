@@ -45,6 +45,7 @@ type Policy struct {
 	alone       layers
 	explainer   func() (explainer, error)
 	ruleDigests func() map[string]string
+	redactions  func() []redaction
 	// own returns the absolute paths of Files.
 	own func() []string
 }
@@ -85,7 +86,7 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 	}
 	p := &Policy{name: path, absolutePath: absolutePath, source: bytes.Clone(data)}
 	p.alone.enforced, p.explainer = []*Policy{p}, sync.OnceValues(p.newExplainer)
-	p.ruleDigests = sync.OnceValue(p.digestRules)
+	p.ruleDigests, p.redactions = sync.OnceValue(p.digestRules), sync.OnceValue(p.prepareRedactions)
 	p.own = sync.OnceValue(func() []string { return source.AllNames(p.Files()...) })
 	if p.document, p.warnings = policy.Parse(path, data); p.warnings.HasErrors() {
 		return nil, p.warnings

@@ -8,7 +8,8 @@ import (
 )
 
 // Report is what [Options.OnDecision] is told. It holds no argument, claim,
-// reason or secret, but an agent chose Tool and Method.
+// reason or secret, but an agent chose Tool and Method. One with a Result is of a call's
+// result, which some policy has changed or would change.
 type Report struct {
 	ID                          string
 	Grant, Server, Tool, Method string
@@ -20,11 +21,11 @@ type Report struct {
 	Began time.Time
 }
 
-func (e *Engine) report(ctx context.Context, req *request, out outcome) {
+func (e *Engine) report(ctx context.Context, req *request, out decisionlog.Outcome, fault decisionlog.Fault) {
 	if e.options.OnDecision != nil {
 		e.options.OnDecision(ctx, Report{
 			ID: req.id, Grant: req.Grant, Server: req.Server, Tool: req.Tool, Method: req.Method, DryRun: req.DryRun,
-			Outcome: out.logged(), Fault: out.fault, Began: req.began,
+			Outcome: out, Fault: fault, Began: req.began,
 		})
 	}
 }

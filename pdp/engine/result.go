@@ -2,11 +2,11 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"runtime/debug"
+
+	"github.com/google/uuid"
 
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/facts"
 )
@@ -19,46 +19,78 @@ func (e *Engine) CheckResult(ctx context.Context, result pdp.Result) pdp.ResultD
 }
 
 // CheckResult implements [pdp.ResultChecker].
-func (v *view) CheckResult(ctx context.Context, result pdp.Result) (decision pdp.ResultDecision) {
+func (v *view) CheckResult(ctx context.Context, result pdp.Result) pdp.ResultDecision {
 	if result.Call.Tool == "" && result.Call.Method == "" {
 		return v.checkUnknownResult(ctx, result.Call.Caller)
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			v.options.Logger.Error("the check of a result panicked", "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
-			decision = pdp.Withheld("Regent failed while checking this result. Its log has the details.")
-		}
-	}()
 	req := v.newRequest(ctx, result.Call)
 	req.extraBytes = min(len(result.Body)+len(result.Error), v.options.MaxRequestBytes)
-	share, err := v.reserve(ctx, req)
-	if err != nil {
-		return pdp.Withheld(reasonOverloaded)
+	check := resultCheck{screening: withheld(decisionlog.Overload, reasonOverloaded)}
+	if share, err := v.reserve(ctx, req); err == nil {
+		defer share.Release()
+		check.screening = v.safelyScreen(func() screening {
+			check = v.checkResult(ctx, req, result)
+			return check.screening
+		})
 	}
-	defer share.Release()
-	return v.checkResult(ctx, req, result)
+	return v.recordResult(ctx, req, result.Token, check).ResultDecision
 }
 
-// checkResult is one whole check. Every policy judges the original result.
-func (v *view) checkResult(ctx context.Context, req *request, result pdp.Result) pdp.ResultDecision {
+// resultCheck is a screening, and how it was reached.
+type resultCheck struct {
+	screening
+	layers  layers
+	shadows []decisionlog.Outcome
+}
+
+// checkResult is one whole check. The rules see history as it was before the result.
+func (v *view) checkResult(ctx context.Context, req *request, result pdp.Result) (check resultCheck) {
 	known, err := v.read(req)
 	if err != nil {
-		return pdp.Withheld(v.unreadable(err).Reason)
+		refusal := v.unreadable(err)
+		return resultCheck{screening: withheld(refusal.fault, refusal.Reason)}
 	}
-	layers := v.policies.layersFor(known.Call)
-	if layers.empty() {
-		return pdp.Withheld(layers.unbound())
+	if check.layers = v.policies.layersFor(known.Call); check.layers.empty() {
+		return resultCheck{screening: withheld(decisionlog.Unbound, check.layers.unbound())}
 	}
 	unreadable := v.readResult(req, known, result)
-	req.shadows = layers.shadow
-	if err := v.learn(ctx, req, known, layers, result, unreadable); err != nil {
-		finding, _ := v.failed(err)
-		return pdp.Withheld("The result is withheld, as what it teaches cannot be stored. " + finding.Reason)
+	req.shadows = check.layers.shadow
+	check.screening = v.screen(ctx, req, known, check.layers.enforced, result, unreadable)
+	if err := v.learn(ctx, req, known, check.layers, result, unreadable); err != nil {
+		finding, fault := v.failed(err)
+		check.screening = withheld(fault, "The result is withheld, as what it teaches cannot be stored. "+finding.Reason)
 	}
-	if unreadable != nil && !errors.Is(unreadable, call.ErrLost) && resultNeed(known, layers.enforced) > pdp.IgnoresResults {
-		return pdp.Withheld("The result cannot be read: " + unreadable.Error() + ".")
+	// The shadows come last, so that they use none of the time that the rest needs.
+	check.shadows = v.screenShadows(ctx, req, known, result, unreadable)
+	return check
+}
+
+// safelyScreen makes a panic withhold one result and no more.
+func (e *Engine) safelyScreen(stage func() screening) (out screening) {
+	out = withheld(decisionlog.Panic, "Regent failed while checking this result. Its log has the details.")
+	e.safely(func() result { out = stage(); return result{} })
+	return out
+}
+
+// recordResult logs and reports a result that some policy changes, with none of its text.
+func (e *Engine) recordResult(ctx context.Context, req *request, token string, check resultCheck) screening {
+	if check.Action == pdp.Pass && len(check.shadows) == 0 {
+		return check.screening
 	}
-	return pdp.ResultDecision{Action: pdp.Pass}
+	if e.options.Log != nil {
+		record := newRecord(req, result{outcome: outcome{fault: check.fault}, shadows: check.shadows})
+		if record.Outcome = check.logged(); uuid.Validate(token) == nil {
+			record.DecisionID = token
+		}
+		if err := e.write(req, &record, check.layers); err != nil {
+			e.options.Logger.Error("the decision log has failed", "error", err)
+			if check.Action == pdp.Replace {
+				check.screening = withheld(decisionlog.Unlogged, "The call ran, but its result is withheld, as the decision log cannot be written.")
+			}
+		}
+	}
+	e.report(ctx, req, check.logged(), check.fault)
+	return check.screening
 }
 
 // readResult adds a result to its call's facts, or says why it cannot.

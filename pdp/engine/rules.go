@@ -3,7 +3,9 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
@@ -106,6 +108,16 @@ func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 			text += ", if the result bears it out"
 		}
 		all = append(all, sourceAt(r.Origin, kindOther, text))
+	}
+	for _, r := range entry.Results.Redact {
+		all = append(all, sourceAt(r.Origin, kindOther, strings.TrimSpace("redacts "+string(r.Kind)+" "+r.Subject())))
+	}
+	for _, predicate := range entry.Results.WithholdIf {
+		text := "withholds the result"
+		for i, condition := range predicate.Conditions {
+			text += []string{" if ", " and "}[min(i, 1)] + compiler.Describe(condition)
+		}
+		all = append(all, sourceAt(predicate.Origin, kindOther, text))
 	}
 	for _, limit := range entry.Limits {
 		all = append(all, sourceAt(limit.Origin, kindLimit, ""))

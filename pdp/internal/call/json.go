@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -26,6 +27,8 @@ const clockInterval = 1024
 type reader struct {
 	deadline time.Time
 	values   int
+	// deferred has the outermost object's keys whose values are checked, but left as their text.
+	deferred []string
 	buffer   bytes.Buffer
 	decoder  jsontext.Decoder
 }
@@ -37,11 +40,11 @@ var readers = sync.Pool{New: func() any { return new(reader) }}
 // It refuses whatever two readers could take differently (repeated keys, invalid
 // UTF-8, unpaired surrogates, anything after the object), and input past the limits
 // on depth and on a number's size. Its errors quote no value.
-func readObject(text []byte, deadline time.Time) (*ast.Term, error) {
+func readObject(text []byte, deadline time.Time, deferred ...string) (*ast.Term, error) {
 	if len(text) == 0 {
 		return ast.InternedEmptyObject, nil
 	}
-	term, err := readValue(text, deadline)
+	term, err := readValue(text, deadline, deferred...)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +58,7 @@ func readObject(text []byte, deadline time.Time) (*ast.Term, error) {
 }
 
 // readValue is [readObject] for any JSON value.
-func readValue(text []byte, deadline time.Time) (*ast.Term, error) {
+func readValue(text []byte, deadline time.Time, deferred ...string) (*ast.Term, error) {
 	if err := source.CheckValues(text, pdp.MaxJSONValues); err != nil {
 		return nil, err
 	}
@@ -63,7 +66,7 @@ func readValue(text []byte, deadline time.Time) (*ast.Term, error) {
 	defer readers.Put(r)
 	r.buffer = *bytes.NewBuffer(text) // The decoder reads a bytes.Buffer in place.
 	r.decoder.Reset(&r.buffer)
-	r.deadline, r.values = deadline, 0
+	r.deadline, r.values, r.deferred = deadline, 0, deferred
 
 	term, err := r.value()
 	if err != nil {
@@ -110,7 +113,7 @@ func (r *reader) object() (*ast.Term, error) {
 			return nil, err
 		}
 		key.Location = place(len(members))
-		value, err := r.value()
+		value, err := r.member(key)
 		if err != nil {
 			return nil, err
 		}
@@ -118,6 +121,14 @@ func (r *reader) object() (*ast.Term, error) {
 	}
 	_, err := r.decoder.ReadToken()
 	return ast.ObjectTerm(members...), err
+}
+
+func (r *reader) member(key *ast.Term) (*ast.Term, error) {
+	if name, _ := key.Value.(ast.String); r.decoder.StackDepth() > 1 || !slices.Contains(r.deferred, string(name)) || r.decoder.PeekKind() == 'n' {
+		return r.value()
+	}
+	text, err := r.decoder.ReadValue()
+	return ast.StringTerm(string(text)), err
 }
 
 // place marks a key as the nth of its object, since OPA's objects keep no order.

@@ -1,12 +1,16 @@
 package call
 
 import (
+	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/open-policy-agent/opa/v1/ast"
 	"go.yaml.in/yaml/v3"
 
@@ -16,18 +20,18 @@ import (
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
-// maxYAMLBytes bounds the text that is read as YAML, whose parser has no deadline.
-const maxYAMLBytes = 512 << 10
+// MaxYAMLBytes bounds the text that is read as YAML, whose parser has no deadline.
+const MaxYAMLBytes = 512 << 10
 
 // Result is a tool's result or error that has been read. Nothing may change it.
 type Result struct {
-	// Object is the MCP result, or the JSON-RPC error.
-	Object ast.Object
 	// Failed is set for an error of either kind.
 	Failed bool
 
-	texts    []string
-	deadline time.Time
+	texts []string
+	// These are the JSON of the structured content and of an error's data, which few rules read.
+	structured, details string
+	deadline            time.Time
 }
 
 // ErrLost is the error of reading a result that never came.
@@ -49,28 +53,25 @@ func ReadResult(result pdp.Result, limits Limits) (*Result, error) {
 	if len(text) > limits.MaxBytes {
 		return nil, fmt.Errorf("it is larger than the limit of %d bytes", limits.MaxBytes)
 	}
-	term, err := readObject(text, limits.Deadline)
+	term, err := readObject(text, limits.Deadline, "structuredContent", "data")
 	switch {
 	case errors.Is(err, ErrDeadline):
 		return nil, err
 	case err != nil: // The cause could name a key.
 		return nil, errors.New("it is not a JSON object in UTF-8, with no repeated key and within the limits on depth and numbers")
 	}
-	r := &Result{Object: term.Value.(ast.Object), deadline: limits.Deadline}
+	r := &Result{deadline: limits.Deadline}
 	flag := member(term, "isError", &err)
 	r.Failed = len(result.Error) > 0 || flag != nil && flag.Value != ast.Boolean(false)
 	r.addText(member(term, "message", &err))
-	member(term, "structuredContent", &err)
-	for _, list := range []string{"content", "contents"} {
+	r.structured, r.details = textOf(member(term, "structuredContent", &err)), textOf(member(term, "data", &err))
+	for _, list := range []string{"content", "contents", "messages"} {
 		if items := member(term, list, &err); items != nil {
 			array, isArray := items.Value.(*ast.Array)
 			if !isArray {
 				return nil, fmt.Errorf("its %s is not an array", list)
 			}
-			array.Foreach(func(item *ast.Term) {
-				r.addText(member(item, "text", &err))
-				r.addText(member(member(item, "resource", &err), "text", &err))
-			})
+			array.Foreach(func(item *ast.Term) { r.addItem(item, &err) })
 		}
 	}
 	if err != nil {
@@ -97,39 +98,79 @@ func member(parent *ast.Term, key string, fault *error) (value *ast.Term) {
 	return value
 }
 
-func (r *Result) addText(term *ast.Term) {
-	if term == nil {
+// addItem adds the text of a piece of content, a resource or a prompt's message.
+func (r *Result) addItem(item *ast.Term, fault *error) {
+	if item == nil {
 		return
 	}
-	if text, isText := term.Value.(ast.String); isText {
-		r.texts = append(r.texts, string(text))
+	r.addText(member(item, "text", fault))
+	if text, isText := BlobText(textOf(member(item, "blob", fault))); isText {
+		r.texts = append(r.texts, text)
+	}
+	r.addItem(member(item, "resource", fault), fault)
+	r.addItem(member(item, "content", fault), fault)
+}
+
+// BlobText returns what a resource holds in base64, if that is text.
+func BlobText(blob string) (text string, isText bool) {
+	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(blob, "=\r\n"))
+	if err != nil || len(decoded) == 0 || !utf8.Valid(decoded) {
+		return "", false
+	}
+	return string(decoded), true
+}
+
+func (r *Result) addText(term *ast.Term) {
+	if text := textOf(term); text != "" {
+		r.texts = append(r.texts, text)
 	}
 }
 
-// Text returns all of the result's text, with a line feed between its parts. If it
-// has only structured content, that is written as JSON.
+// textOf returns "" for what is not a string.
+func textOf(term *ast.Term) string {
+	if term == nil {
+		return ""
+	}
+	text, _ := term.Value.(ast.String)
+	return string(text)
+}
+
+// maxSearchedBytes bounds the search for strings that a result's text has told already.
+const maxSearchedBytes = 64 << 20
+
+// Text returns all of the result's text, with a line feed between its parts. Structured
+// content with no text stands as its JSON. Last come the strings in structured content, or
+// in an error's data, that have not been told by then.
 func (r *Result) Text() string {
-	if structured := r.structured(); len(r.texts) == 0 && structured != nil {
-		return structured.String()
+	told := cmp.Or(strings.Join(r.texts, "\n"), r.structured)
+	parts, searched := []string{told}, 0
+	decoder := jsontext.NewDecoder(strings.NewReader(r.structured + " " + r.details))
+	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
+		if kind, count := decoder.StackIndex(decoder.StackDepth()); token.Kind() != '"' || kind == '{' && count%2 == 1 {
+			continue // It is a key, or no string.
+		}
+		if searched += len(told); searched > maxSearchedBytes || !strings.Contains(told, token.String()) {
+			parts = append(parts, token.String())
+		}
 	}
-	return strings.Join(r.texts, "\n")
-}
-
-func (r *Result) structured() *ast.Term {
-	return member(ast.NewTerm(r.Object), "structuredContent", new(error))
+	return strings.Join(parts, "\n")
 }
 
 // Data returns the structured content, or else the text read as JSON or YAML.
 // Several parts that are each JSON make an array. It is nil if there is none of these.
 func (r *Result) Data() *ast.Term {
-	if structured := r.structured(); structured != nil {
-		return structured
+	if r.structured != "" {
+		data, err := readValue([]byte(r.structured), r.deadline)
+		if err != nil {
+			return nil
+		}
+		return data
 	}
 	var parts []*ast.Term
 	for _, text := range r.texts {
 		part, err := readValue([]byte(text), r.deadline)
 		if err != nil {
-			return readYAML(r.Text())
+			return readYAML(strings.Join(r.texts, "\n"))
 		}
 		parts = append(parts, part)
 	}
@@ -143,7 +184,7 @@ func (r *Result) Data() *ast.Term {
 }
 
 func readYAML(text string) *ast.Term {
-	if len(text) > maxYAMLBytes {
+	if len(text) > MaxYAMLBytes {
 		return nil
 	}
 	document, _ := source.ParseYAMLData("", []byte(text))

@@ -154,6 +154,7 @@ func (g *generator) conditionsAndLimits(entry *policy.Entry) {
 		g.limit(entry, limit)
 	}
 	g.history(entry)
+	g.results(entry)
 }
 
 const header = `# Compiled by Regent. Change the policy, not this file.

@@ -36,6 +36,8 @@ type reads struct {
 	history     HistoryNeeds
 	// hosts has the paths of the texts whose hosts are read.
 	hosts []policy.Path
+	// secrets has the paths that are searched for credentials.
+	secrets []policy.Path
 }
 
 func (r *reads) add(facts ...rego.Fact) {

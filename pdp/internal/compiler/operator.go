@@ -53,6 +53,8 @@ func (g *generator) operator(condition policy.Condition, value string) string {
 		}
 	}
 	switch {
+	case op == policy.HasSecret:
+		return g.hasSecret(condition, value)
 	case op == policy.SeenIn || op == policy.NotSeenIn:
 		return g.seen(condition, value)
 	case op == policy.Eq && !isScalar(condition.Value):

@@ -80,6 +80,10 @@ func phrasesFor(condition policy.Condition) phrase {
 		return phrase{"must have been set by an earlier call", "was set by an earlier call"}
 	case condition.Path.Root == policy.HistoryRoot:
 		return phrase{"must not have been set by an earlier call", "has not been set by an earlier call"}
+	case condition.Op == policy.HasSecret && flag:
+		return phrase{"must hold a credential", "holds a credential"}
+	case condition.Op == policy.HasSecret:
+		return phrase{"must be given, and hold no credential", "holds no credential"}
 	case condition.Op == policy.Exists && flag:
 		return phrase{"must be given", "is given"}
 	case condition.Op == policy.Exists:

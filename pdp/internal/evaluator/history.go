@@ -34,7 +34,7 @@ func (e *Evaluator) set(ctx context.Context, name string, r Request) ([]*ast.Ter
 
 var setQueries = sync.OnceValue(func() map[string]ast.Body {
 	queries := map[string]ast.Body{}
-	for _, name := range []string{compiler.ChangesSet, compiler.LessonsSet} {
+	for _, name := range []string{compiler.ChangesSet, compiler.LessonsSet, compiler.WithholdingsSet, compiler.RedactionsSet} {
 		queries[name], queries["method_"+name] = query("data.regent.policy."+name), query("data.regent.policy.method_"+name)
 	}
 	return queries

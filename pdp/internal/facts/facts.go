@@ -32,6 +32,7 @@ type Facts struct {
 
 	histories map[*policy.Document]*History
 	hosts     map[ast.String]*ast.Array
+	secrets   map[*ast.Term]bool
 
 	maxShellBytes int
 	owner         Owner
@@ -68,7 +69,8 @@ func (f *Facts) Input(needs compiler.Needs) *ast.Term {
 		{"server", ast.InternedTerm(f.Server)}, {"grant", ast.InternedTerm(f.Grant)},
 		{"session", ast.InternedTerm(f.Session)}, {"claims", f.Claims},
 	}...)
-	input = append(input, field{"history", historyFacts(f, needs)}, field{"seen", seenFacts(f, needs)}, field{"hosts", hostFacts(f, needs)})
+	input = append(input, field{"history", historyFacts(f, needs)}, field{"seen", seenFacts(f, needs)}, field{"hosts", hostFacts(f, needs)},
+		field{"secrets", secretFacts(f, needs)})
 	if f.Method != "" {
 		return append(input, field{"method", ast.InternedTerm(f.Method)}, field{"args", f.Args}, field{"shell", shellFacts(f, needs)},
 			field{"result", resultFacts(f, needs)}).term()

@@ -10,7 +10,7 @@ import (
 
 var methodShape = jsonc.Shape{
 	Noun:     "a method",
-	Fields:   []string{"require", "deny_if", "require_approval_if", "limits", "remember", "forget", "log_values", "description", "action", "reason", "rate_limit"},
+	Fields:   []string{"require", "deny_if", "require_approval_if", "limits", "remember", "forget", "results", "log_values", "description", "action", "reason", "rate_limit"},
 	Mistakes: entryMistakes,
 	Misplaced: map[string]string{
 		"shell":      `only a tool runs commands`,
@@ -64,7 +64,7 @@ func (l *loader) method(n *jsonc.Node) *Entry {
 // paths returns those that an entry's predicates, limits and log_values name.
 func (e *Entry) paths() []Path {
 	paths := slices.Clone(e.LogValues)
-	for _, predicate := range e.Predicates() {
+	for _, predicate := range slices.Concat(e.Predicates(), e.Results.WithholdIf) {
 		for _, condition := range predicate.Conditions {
 			paths = append(paths, condition.Path)
 		}

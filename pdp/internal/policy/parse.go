@@ -63,7 +63,7 @@ var documentShape = jsonc.Shape{
 	Required: map[string]string{"version": `"1"`, "default": `"deny"`},
 	Mistakes: map[string]string{"hidden": "hide", "default_action": "default", "*": "all_tools", "comment": "description"},
 	Misplaced: advise(`it belongs on a tool under "tools", or under "all_tools"`,
-		"require", "deny_if", "require_approval_if", "limits", "rate_limit", "shell", "log_values", "remember", "forget"),
+		"require", "deny_if", "require_approval_if", "limits", "rate_limit", "shell", "log_values", "remember", "forget", "results"),
 }
 
 var actions = jsonc.Keywords[Action]{

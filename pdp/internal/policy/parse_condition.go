@@ -30,7 +30,7 @@ var conditionShape = jsonc.Shape{
 
 var operators = jsonc.Keywords[Op]{
 	Noun:  "operator",
-	Words: []Op{Eq, Neq, In, NotIn, Lt, Lte, Gt, Gte, Regex, Contains, Includes, Exists, Under, NotUnder, HostIn, HostNotIn, NotRegex, SeenIn, NotSeenIn},
+	Words: []Op{Eq, Neq, In, NotIn, Lt, Lte, Gt, Gte, Regex, Contains, Includes, Exists, Under, NotUnder, HostIn, HostNotIn, NotRegex, SeenIn, NotSeenIn, HasSecret},
 	Mistakes: map[string]Op{
 		"=": Eq, "==": Eq, "is": Eq, "equal": Eq, "equals": Eq,
 		"!=": Neq, "ne": Neq, "not_eq": Neq, "not_equal": Neq, "not_equals": Neq,
@@ -94,7 +94,7 @@ func (l *loader) operand(op Op, n *jsonc.Node) any {
 		}
 	case Lt, Lte, Gt, Gte:
 		l.Is(n, jsonc.Number)
-	case Exists:
+	case Exists, HasSecret:
 		l.Is(n, jsonc.Bool)
 	case SeenIn, NotSeenIn:
 		return l.seenNames(n)
@@ -154,7 +154,7 @@ func regexAdvice(problem *syntax.Error) string {
 // checkRootFits refuses a condition that no call could ever let Regent tell: a
 // path with no steps has a known type.
 func (l *loader) checkRootFits(c Condition, value *jsonc.Node) {
-	if c.Path.Root == "" || len(c.Path.Steps) > 0 || c.Op == Exists {
+	if c.Path.Root == "" || len(c.Path.Steps) > 0 || c.Op == Exists || c.Op == HasSecret {
 		return
 	}
 	equality := c.Op == Eq || c.Op == Neq

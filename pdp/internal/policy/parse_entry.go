@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	ruleFields    = []string{"require", "deny_if", "require_approval_if", "limits", "shell", "files", "remember", "forget", "log_values", "description"}
+	ruleFields    = []string{"require", "deny_if", "require_approval_if", "limits", "shell", "files", "remember", "forget", "results", "log_values", "description"}
 	entryMistakes = map[string]string{
 		"allow_if": "require", "deny_when": "deny_if", "block_if": "deny_if",
 		"approve_if": "require_approval_if", "approval_if": "require_approval_if",
@@ -27,6 +27,8 @@ var (
 			"presets":          `it belongs inside "shell"`,
 			"conditions":       `it belongs in an element of "require", "deny_if" or "require_approval_if"`,
 			"on_deny":          `it belongs on a rule or a limit; the message for "action" is "reason"`,
+			"redact":           `it belongs inside "results"`,
+			"withhold_if":      `it belongs inside "results"`,
 			"hide":             `name the tool in "hide" at the top of the policy`,
 			"rules":            `a tool's rules stand directly on it, as "require", "deny_if", "limits" or "action"`,
 		},
@@ -37,13 +39,15 @@ var (
 		Fields:   ruleFields,
 		Mistakes: entryMistakes,
 		Misplaced: map[string]string{
-			"action":     `"all_tools" has no action; "default" decides for tools that are not listed`,
-			"reason":     `"all_tools" has no action to give a reason for; a rule's message is "on_deny"`,
-			"rate_limit": `under "all_tools", write "limits": [{"counter": "calls", "window": "minute", "max": 10}]`,
-			"sql":        `say where the SQL is in each tool's own "sql"; the presets in "shell" then judge it`,
-			"allow":      `command patterns belong inside "shell"`,
-			"deny":       `use "deny_if", or put command patterns inside "shell"`,
-			"presets":    `it belongs inside "shell"`,
+			"action":      `"all_tools" has no action; "default" decides for tools that are not listed`,
+			"reason":      `"all_tools" has no action to give a reason for; a rule's message is "on_deny"`,
+			"rate_limit":  `under "all_tools", write "limits": [{"counter": "calls", "window": "minute", "max": 10}]`,
+			"sql":         `say where the SQL is in each tool's own "sql"; the presets in "shell" then judge it`,
+			"redact":      `it belongs inside "results"`,
+			"withhold_if": `it belongs inside "results"`,
+			"allow":       `command patterns belong inside "shell"`,
+			"deny":        `use "deny_if", or put command patterns inside "shell"`,
+			"presets":     `it belongs inside "shell"`,
 		},
 	}
 )
@@ -100,6 +104,7 @@ func (l *loader) entry(n *jsonc.Node, shape *jsonc.Shape) *Entry {
 	read(fields, "log_values", &entry.LogValues, listOf(l, l.path))
 	read(fields, "remember", &entry.Remember, listOf(l, l.remember))
 	read(fields, "forget", &entry.Forget, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.usedName) })
+	read(fields, "results", &entry.Results, l.results)
 	read(fields, "action", &entry.Action, l.action)
 	read(fields, "reason", &entry.Reason, l.Text)
 	rateLimit := -1

@@ -91,6 +91,7 @@ type Entry struct {
 	LogValues []Path
 	Remember  []Remember
 	Forget    []Located[string]
+	Results   Results
 }
 
 // Predicates returns Require, DenyIf and RequireApprovalIf, in that order.

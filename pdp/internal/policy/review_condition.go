@@ -24,6 +24,9 @@ func (r *reviewer) predicates(entry *Entry) {
 			r.escapes(entry, predicate)
 		}
 	}
+	for _, predicate := range entry.Results.WithholdIf {
+		r.satisfiable(predicate.Conditions, "this rule can never fire")
+	}
 }
 
 // satisfiable warns of conditions that cannot all hold, and says what follows.
