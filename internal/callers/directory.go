@@ -213,6 +213,14 @@ func (d *Directory) FilterTools(ctx context.Context, caller pdp.Caller, tools []
 	return []string{}, nil
 }
 
+// CheckDefinitions implements [pdp.DefinitionChecker]. An unknown caller has no pins.
+func (d *Directory) CheckDefinitions(ctx context.Context, caller pdp.Caller, listed pdp.Definitions) (pdp.Changed, error) {
+	if scope, err := d.named(caller); err == nil {
+		return scope.CheckDefinitions(ctx, caller, listed)
+	}
+	return pdp.Changed{}, nil
+}
+
 // Refund implements [pdp.Decider].
 func (d *Directory) Refund(ctx context.Context, token string) (bool, error) {
 	return d.policy.Refund(ctx, token)

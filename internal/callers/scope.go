@@ -101,6 +101,27 @@ func (s scope) FilterTools(ctx context.Context, caller pdp.Caller, tools []strin
 	}), nil
 }
 
+// CheckDefinitions shows each server its own tools, less their prefix.
+func (s scope) CheckDefinitions(ctx context.Context, caller pdp.Caller, listed pdp.Definitions) (all pdp.Changed, _ error) {
+	for _, caller.Server = range s.bound {
+		own, listedAs := pdp.Definitions{Instructions: listed.Instructions}, map[string][]string{}
+		for _, tool := range listed.Tools {
+			if server, name, err := s.split(tool.Name); err == nil && server == caller.Server {
+				own.Tools, listedAs[name] = append(own.Tools, pdp.ToolDefinition{Name: name, JSON: tool.JSON}), append(listedAs[name], tool.Name)
+			}
+		}
+		changed, err := pdp.CheckDefinitions(ctx, s.Decider, caller, own)
+		if err != nil {
+			return pdp.Changed{}, err
+		}
+		for _, name := range changed.Tools {
+			all.Tools = append(all.Tools, listedAs[name]...)
+		}
+		all.Instructions = all.Instructions || changed.Instructions
+	}
+	return all, nil
+}
+
 // CheckResult names the result's tool as Decide did. A method's result may be from
 // any of the servers, as may that of an unknown call, so each has its say.
 func (s scope) CheckResult(ctx context.Context, result pdp.Result) pdp.ResultDecision {

@@ -20,6 +20,7 @@ type explainedResult struct {
 
 type explainedPolicy struct {
 	Policy   string             `json:"policy"`
+	Tool     string             `json:"tool,omitempty"`
 	Shadow   bool               `json:"shadow,omitempty"`
 	Rules    []explainedRule    `json:"rules"`
 	Commands []explainedCommand `json:"commands,omitempty"`
@@ -44,7 +45,7 @@ type explainedCommand struct {
 func newExplainedResult(x engine.Explanation) explainedResult {
 	result := explainedResult{decisionResult: newDecisionResult(x.Decision), Policies: []explainedPolicy{}}
 	for _, p := range x.Policies {
-		policy := explainedPolicy{Policy: p.Name, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Rules: []explainedRule{}}
+		policy := explainedPolicy{Policy: p.Name, Tool: p.Tool, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Rules: []explainedRule{}}
 		for _, r := range p.Rules {
 			rule := explainedRule{Rule: r.Name, Position: r.Position, Detail: r.Detail}
 			if r.Applies {
@@ -72,6 +73,9 @@ func (r explainedResult) String() string {
 		name := printable.Line(p.Policy)
 		if p.Shadow {
 			name += " (shadow)"
+		}
+		if p.Tool != "" {
+			name += " for the inner call of " + word(p.Tool)
 		}
 		if p.Failure != "" {
 			fmt.Fprintf(&b, "\n\n%s cannot be evaluated:\n  %s", name, printable.Line(p.Failure))

@@ -87,7 +87,7 @@ func pairs(namesAndValues ...string) string {
 
 // callPairs says who called what.
 func callPairs(r *decisionlog.Record) string {
-	return pairs("grant", r.Grant, "server", r.Server, "tool", r.Tool, "method", r.Method, "runs", strings.Join(r.Commands, ", "))
+	return pairs("grant", r.Grant, "server", r.Server, "tool", r.Tool, "method", r.Method, "calls", strings.Join(r.Calls, ", "), "runs", strings.Join(r.Commands, ", "))
 }
 
 type recordLine struct{ decisionlog.Record }
@@ -133,6 +133,7 @@ func (d recordDetail) String() string {
 	s.add("session", d.Session)
 	s.add("tool", d.Tool)
 	s.add("method", d.Method)
+	s.add("calls", strings.Join(d.Calls, ", "))
 	s.add("result", string(d.Result))
 	s.add("decision", d.DecisionID)
 	for _, key := range d.ArgumentKeys {

@@ -17,14 +17,19 @@ import (
 )
 
 type scanCommand struct {
+	serverFlags
+	output starter.Output
+}
+
+// serverFlags say which server's tools to read.
+type serverFlags struct {
 	tools    string
 	upstream upstreamFlags
 	timeout  time.Duration
-	output   starter.Output
 }
 
 func newScanCommand() *cobra.Command {
-	c := scanCommand{timeout: time.Minute}
+	var c scanCommand
 	cmd := &cobra.Command{
 		Use:   "scan (--tools FILE | --upstream URL | -- COMMAND...)",
 		Short: "Write a first policy from a server's tools",
@@ -39,14 +44,19 @@ Arguments that carry shell commands get the recommended shell rules.`,
 		Args: c.checkUsage,
 		RunE: c.run,
 	}
+	c.addTo(cmd)
+	addOutputFlags(cmd, &c.output)
+	return cmd
+}
+
+func (c *serverFlags) addTo(cmd *cobra.Command) {
+	c.timeout = time.Minute
 	flags := cmd.Flags()
 	flags.StringVar(&c.tools, "tools", "", "read a saved tools/list result from this `file` (- is standard input)")
 	flags.StringVar(&c.upstream.url, "upstream", "", "ask the Streamable HTTP server at this `URL`")
 	flags.StringArrayVar(&c.upstream.headers, "header", nil, "send this header to --upstream, as `'NAME: VALUE'`; may be repeated")
 	flags.StringArrayVar(&c.upstream.envHeaders, "header-env", nil, "send a header whose value is in the environment, as `NAME=VARIABLE`")
 	flags.Var((*positiveDuration)(&c.timeout), "timeout", "give up on a server that takes longer")
-	addOutputFlags(cmd, &c.output)
-	return cmd
 }
 
 func (c *scanCommand) run(cmd *cobra.Command, args []string) error {
@@ -61,7 +71,7 @@ func (c *scanCommand) run(cmd *cobra.Command, args []string) error {
 	return c.output.Write(cmd.OutOrStdout(), cmd.ErrOrStderr(), policy, notes)
 }
 
-func (c *scanCommand) checkUsage(cmd *cobra.Command, args []string) error {
+func (c *serverFlags) checkUsage(cmd *cobra.Command, args []string) error {
 	hasFile, hasURL, hasCommand := c.tools != "", c.upstream.url != "", len(args) > 0
 	switch {
 	case hasCommand && cmd.ArgsLenAtDash() != 0:
@@ -74,7 +84,7 @@ func (c *scanCommand) checkUsage(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (c *scanCommand) list(cmd *cobra.Command, argv []string) (toolspec.List, error) {
+func (c *serverFlags) list(cmd *cobra.Command, argv []string) (toolspec.List, error) {
 	if c.tools != "" {
 		return useToolList(cmd, c.tools, toolspec.Parse)
 	}

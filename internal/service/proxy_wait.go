@@ -90,6 +90,11 @@ func (wd waitingDecider) CheckResult(ctx context.Context, result pdp.Result) pdp
 	return pdp.Checker(wd.Decider).CheckResult(ctx, result)
 }
 
+// CheckDefinitions implements [pdp.DefinitionChecker].
+func (wd waitingDecider) CheckDefinitions(ctx context.Context, caller pdp.Caller, listed pdp.Definitions) (pdp.Changed, error) {
+	return pdp.CheckDefinitions(ctx, wd.Decider, caller, listed)
+}
+
 // ReportPrompt implements [pdp.ResultChecker].
 func (wd waitingDecider) ReportPrompt(ctx context.Context, caller pdp.Caller, text string) error {
 	return pdp.Checker(wd.Decider).ReportPrompt(ctx, caller, text)

@@ -26,6 +26,7 @@ type Tool struct {
 	// Writes and Destroys are set if the server says so. Hints that a tool is
 	// harmless are not kept.
 	Writes, Destroys bool
+	Definition       Definition
 
 	// hasPeer is set if the list has an unmistakable tool of the known server
 	// that has this tool's name.
@@ -37,6 +38,8 @@ type List struct {
 	Tools []Tool
 	// Partial is set if the last page points to a further one.
 	Partial bool
+	// Instructions are the server's, if they came with the list.
+	Instructions string
 }
 
 var (
@@ -99,6 +102,9 @@ func (r *reader) read(message any) error {
 	if result, ok := page["result"].(map[string]any); ok {
 		page = result
 	}
+	if instructions, ok := page["instructions"].(string); ok {
+		r.list.Instructions = instructions
+	}
 	if page != nil {
 		message = page["tools"]
 	}
@@ -121,7 +127,7 @@ func (r *reader) read(message any) error {
 func newTool(value any) Tool {
 	fields, _ := value.(map[string]any)
 	hints, _ := fields["annotations"].(map[string]any)
-	tool := Tool{Writes: hints["readOnlyHint"] == false, Destroys: hints["destructiveHint"] == true}
+	tool := Tool{Definition: fields, Writes: hints["readOnlyHint"] == false, Destroys: hints["destructiveHint"] == true}
 	tool.Name, _ = fields["name"].(string)
 	tool.Description, _ = fields["description"].(string)
 	schema := fields["inputSchema"]

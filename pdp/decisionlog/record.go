@@ -34,6 +34,8 @@ type Record struct {
 	// Method is set in place of Tool for another MCP method.
 	Tool   string `json:"tool,omitempty"`
 	Method string `json:"method,omitempty"`
+	// Calls has the tools that the call names for its own tool to call, outermost first.
+	Calls []string `json:"calls,omitempty"`
 
 	Outcome
 	// DecisionID is, in the record of a result, the decision that allowed its call.

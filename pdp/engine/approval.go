@@ -36,8 +36,11 @@ func (e *Engine) addRequest(spend *store.Spend, req *request, known *facts.Facts
 	var commands []string
 	for _, p := range policies {
 		fmt.Fprintf(version1Key, " %s", p.revision)
-		if lines := known.CommandLines(needsOf(p.program, known.Call).Entries); len(lines) > len(commands) {
-			commands = lines
+	}
+	programs := known.ProgramNames()
+	for s := range e.subjects(req, known, policies...) {
+		if lines := s.known.CommandLines(s.needs.Entries); len(lines) > len(commands) {
+			commands, programs = lines, s.known.ProgramNames()
 		}
 	}
 	arguments := req.Arguments
@@ -54,7 +57,7 @@ func (e *Engine) addRequest(spend *store.Spend, req *request, known *facts.Facts
 		Tool:           cmp.Or(known.Tool, known.Method),
 		Arguments:      arguments,
 		Commands:       commands,
-		Programs:       known.ProgramNames(),
+		Programs:       programs,
 		Policy:         holds[0].Policy,
 		PolicyRevision: holds[0].policy.revision,
 		Rule:           holds[0].Rule,

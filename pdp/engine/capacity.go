@@ -107,7 +107,7 @@ func readsShell(policies Policies, tool string) bool {
 		all = slices.Concat(all, binding.Shadow)
 	}
 	return slices.ContainsFunc(all, func(p *Policy) bool {
-		return slices.ContainsFunc(p.document.Matching(tool), func(entry *policy.Entry) bool { return len(entry.Shell) > 0 })
+		return slices.ContainsFunc(p.document.Matching(tool), func(entry *policy.Entry) bool { return len(entry.Shell) > 0 || entry.Calls != nil })
 	})
 }
 

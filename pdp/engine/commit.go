@@ -36,7 +36,7 @@ func (e *Engine) commitAsked(ctx context.Context, req *request, v verdict, bill 
 
 // commitHeld uses a held call's approval, or asks for one.
 func (e *Engine) commitHeld(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, v verdict) outcome {
-	holds, err := findHolds(ctx, req, known, policies, v.Decision)
+	holds, err := e.findHolds(ctx, req, known, policies, v.Decision)
 	switch {
 	case errors.Is(err, evaluator.ErrDeadline):
 		return e.tooLate()

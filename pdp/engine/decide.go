@@ -49,7 +49,7 @@ func (v *view) decide(ctx context.Context, req *request) result {
 	if layers.empty() {
 		return result{outcome: denial(decisionlog.Unbound, layers.unbound()), facts: known}
 	}
-	req.shadows = layers.shadow
+	req.applies(layers)
 	outcome := outcome{stale: true}
 	for outcome.stale { // Another call has changed what this one was judged by.
 		outcome = v.commit(ctx, req, known, layers.enforced, v.judge(ctx, req, known, layers.enforced))
@@ -57,7 +57,7 @@ func (v *view) decide(ctx context.Context, req *request) result {
 	shadows, taken := v.tryShadows(ctx, req, known, layers.shadow, outcome.Verdict)
 	outcome.UndoToken += taken.UndoToken
 	if req.Results > pdp.IgnoresResults && !req.DryRun && req.mayRun(outcome.Verdict) &&
-		(outcome.wantsResult || taken.wantsResult || resultNeed(known, layers.all()) > pdp.IgnoresResults) {
+		(outcome.wantsResult || taken.wantsResult || v.resultNeed(req, known, layers.all()) > pdp.IgnoresResults) {
 		outcome.ResultToken = req.id
 	}
 	return result{outcome, known, layers, shadows}
@@ -72,8 +72,8 @@ type request struct {
 	began, deadline time.Time
 	// extraBytes is the size of the result or the prompt that comes with the call.
 	extraBytes int
-	// shadows are the caller's policies that are only tried out.
-	shadows []*Policy
+	// These are the caller's policies. Shadows are only tried out.
+	enforced, shadows []*Policy
 	// lookups is set once a policy's custom rules may call lib.seen.
 	lookups *evaluator.Lookups
 	// replayed says that the call is from the log, which has no prompts or results.

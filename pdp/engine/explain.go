@@ -30,6 +30,8 @@ type Explanation struct {
 type PolicyExplanation struct {
 	Name   string
 	Shadow bool
+	// Tool is set if this is about a call that the call makes.
+	Tool string
 	// Rules has every rule that could apply to the tool.
 	Rules    []RuleOutcome
 	Commands []CommandOutcome
@@ -88,24 +90,33 @@ func (e *Engine) Explain(ctx context.Context, call pdp.Call) Explanation {
 		return explanation
 	}
 	for i, p := range out.layers.all() {
-		x := PolicyExplanation{Name: p.name, Shadow: i >= len(out.layers.enforced)}
 		req := e.newRequest(ctx, call)
-		req.shadows = out.layers.shadow
+		req.applies(out.layers)
 		// This judges the call, which leaves the policy's history in its facts.
-		quotas := e.quotaOutcomes(ctx, req, out.facts, p, x.Shadow)
-		x.History = e.subject(req, out.facts, p).remembered(ctx)
-		trace, err := e.trace(ctx, out.facts, p)
-		if failure, ok := errors.AsType[*evaluator.RuleError](err); ok {
-			err = failure.Cause
+		quotas := e.quotaOutcomes(ctx, req, out.facts, p, i >= len(out.layers.enforced))
+		for s := range e.subjects(req, out.facts, p) {
+			explanation.Policies = append(explanation.Policies, s.explain(ctx, quotas))
 		}
-		if err != nil {
-			x.Failure = err.Error()
-		} else {
-			x.Rules, x.Commands = p.ruleOutcomes(out.facts, trace, quotas), commandOutcomes(trace)
-		}
-		explanation.Policies = append(explanation.Policies, x)
 	}
 	return explanation
+}
+
+func (s subject) explain(ctx context.Context, quotas map[string]RuleOutcome) PolicyExplanation {
+	x := PolicyExplanation{Name: s.policy.name, Shadow: s.shadow, History: s.remembered(ctx)}
+	if s.depth > 0 {
+		x.Tool = s.known.Tool
+		s.judge(ctx) // The decision stopped short of it if the outer call was denied.
+	}
+	trace, err := s.engine.trace(ctx, s.known, s.policy)
+	if failure, ok := errors.AsType[*evaluator.RuleError](err); ok {
+		err = failure.Cause
+	}
+	if err != nil {
+		x.Failure = err.Error()
+	} else {
+		x.Rules, x.Commands = s.policy.ruleOutcomes(s.known, trace, quotas), commandOutcomes(trace)
+	}
+	return x
 }
 
 // quotaOutcomes says, by rule, what each of a policy's limits would have left.
@@ -261,7 +272,7 @@ func (e *Engine) Input(ctx context.Context, call pdp.Call) (json.RawMessage, err
 	if len(policies) != 1 {
 		return nil, fmt.Errorf("%d policies apply to this caller, and each has an input of its own", len(policies))
 	}
-	req.shadows = layers.shadow
+	req.applies(layers)
 	if s := e.subject(req, known, policies[0]); s.memories() != nil {
 		s.judge(ctx) // It finds what the rules ask of their memories.
 	}

@@ -25,12 +25,13 @@ type hold struct {
 }
 
 // findHolds returns every reason of every policy, the deciding one first.
-func findHolds(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, held pdp.Decision) ([]hold, error) {
+func (e *Engine) findHolds(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, held pdp.Decision) ([]hold, error) {
 	deciding := policies[slices.IndexFunc(policies, func(p *Policy) bool { return p.name == held.Policy })]
 	holds := []hold{{admin.Hold{Policy: held.Policy, Rule: held.Rule, Reason: held.Reason}, deciding}}
 	seen := map[hold]bool{holds[0]: true}
-	for _, p := range policies {
-		findings, err := p.evaluator.Holds(ctx, req.query(known, needsOf(p.program, known.Call)))
+	for s := range e.subjects(req, known, policies...) {
+		p := s.policy
+		findings, err := p.evaluator.Holds(ctx, s.query())
 		if err != nil {
 			return nil, err
 		}

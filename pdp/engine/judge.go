@@ -25,19 +25,25 @@ type verdict struct {
 }
 
 // judge returns the strictest verdict of the policies, the first among equals,
-// and the limits of them all.
+// and the limits of them all. Each judges the call, and those that it makes.
 func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, policies []*Policy) verdict {
 	strictest := verdict{outcome: outcome{Decision: pdp.Decision{Verdict: pdp.Allow}}}
-	for i, p := range policies {
-		finding := e.subject(req, known, p).judge(ctx)
+	for s := range e.subjects(req, known, policies...) {
+		p, finding := s.policy, s.judge(ctx)
+		if s.depth > 0 && finding.Verdict == pdp.Deny && finding.Rule != "" {
+			finding.Reason = "The call that this one makes is refused. " + finding.Reason
+		}
 		if finding.fault == decisionlog.Overload {
 			return verdict{outcome: denial(decisionlog.Overload, reasonOverloaded)}
 		}
-		if i == 0 || finding.Verdict < strictest.Verdict {
+		if strictest.Policy == "" || finding.Verdict < strictest.Verdict {
 			strictest.outcome = outcome{Decision: p.decision(finding.Verdict, finding.Rule, finding.Reason), fault: finding.fault}
 		}
 		if finding.Verdict == pdp.Deny {
 			return verdict{outcome: strictest.outcome, uncertain: finding.uncertain}
+		}
+		if _, refusal := req.innerCalls(known, p); refusal != nil {
+			return verdict{outcome: outcome{Decision: *refusal}}
 		}
 		strictest.memories, strictest.uncertain = append(strictest.memories, finding.memories...), strictest.uncertain || finding.uncertain
 		for _, l := range finding.Limits {

@@ -25,14 +25,15 @@ type memoryKind struct {
 	name string
 	// open returns nil if the policy's rules for the call have no use for the kind.
 	open func(subject) memory
-	// receipt returns an empty one, to decode JSON into.
+	// receipt returns an empty one, to decode JSON into. It is nil if no call changes the kind.
 	receipt func() receipt
 }
 
 // memoryKinds is a function, as the kinds refer back to the code that lists them.
-func memoryKinds() [1]memoryKind {
+func memoryKinds() [2]memoryKind {
 	return [...]memoryKind{
 		{"history", openHistory, func() receipt { return new(historyReceipt) }},
+		{"pins", openPins, nil},
 	}
 }
 
@@ -44,10 +45,12 @@ type subject struct {
 	policy *Policy
 	needs  compiler.Needs
 	shadow bool
+	// depth is 0, but for a call that another makes.
+	depth int
 }
 
 func (e *Engine) subject(req *request, known *facts.Facts, p *Policy) subject {
-	return subject{e, req, known, p, needsOf(p.program, known.Call), slices.Contains(req.shadows, p)}
+	return subject{e, req, known, p, needsOf(p.program, known.Call), slices.Contains(req.shadows, p), 0}
 }
 
 func (s subject) query() evaluator.Request { return s.req.query(s.known, s.needs) }
@@ -89,6 +92,7 @@ type recalled struct {
 	memory
 	kind   string
 	policy *Policy
+	depth  int
 	state  any
 }
 
@@ -101,7 +105,7 @@ const errTooUncertain = memoryError("Too much depends on earlier calls that may 
 func (s subject) memories() (memories []recalled) {
 	for _, kind := range memoryKinds() {
 		if m := kind.open(s); m != nil {
-			memories = append(memories, recalled{memory: m, kind: kind.name, policy: s.policy})
+			memories = append(memories, recalled{memory: m, kind: kind.name, policy: s.policy, depth: s.depth})
 		}
 	}
 	return memories
@@ -253,7 +257,7 @@ func changeMemories(book *store.Notebook, req *request, spendID, holder string, 
 			return false, err
 		}
 		if receipt != nil {
-			record.entries = append(record.entries, callEntry{Kind: m.kind, Policy: m.policy.absolutePath, receipt: receipt})
+			record.entries = append(record.entries, callEntry{Kind: m.kind, Policy: m.policy.absolutePath, Depth: m.depth, receipt: receipt})
 		}
 	}
 	if len(record.entries) == 0 {

@@ -46,6 +46,8 @@ type Policy struct {
 	explainer   func() (explainer, error)
 	ruleDigests func() map[string]string
 	redactions  func() []redaction
+	// pins is nil if the policy has no lock file.
+	pins *pins
 	// own returns the absolute paths of Files.
 	own func() []string
 }
@@ -98,8 +100,14 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 	p.custom, problems = custom.Load(path, p.document.Rego, digest)
 	p.warnings = append(p.warnings, problems...)
 	p.warnings = append(p.warnings, p.document.ReviewHistory(p.custom.Names(compiler.CustomRemember))...)
+	if p.document.Pin != nil {
+		p.warnings = append(p.warnings, p.document.Pin.Load(digest)...)
+	}
 	if p.warnings.Sort(); p.warnings.HasErrors() {
 		return nil, p.warnings
+	}
+	if p.document.Pin != nil {
+		p.pins = newPins(p.document.Pin.Lock)
 	}
 	p.revision = hex.EncodeToString(digest.Sum(nil)[:8])
 
@@ -122,7 +130,7 @@ func (p *Policy) Source() string { return p.sourceFiles()[0].Text }
 // Name returns the path that the policy was loaded by.
 func (p *Policy) Name() string { return p.name }
 
-// Revision returns a digest of the policy, its custom Rego and its data.
+// Revision returns a digest of the policy, its custom Rego, its data and its lock file.
 func (p *Policy) Revision() string { return p.revision }
 
 // Warnings returns what is legal in the policy but probably not meant.
@@ -133,4 +141,10 @@ func (p *Policy) Rego() string { return p.program.Generated.Source }
 
 // Files returns the files and folders that the policy was loaded from, which a
 // program that reloads it should watch.
-func (p *Policy) Files() []string { return append([]string{p.name}, p.custom.Paths...) }
+func (p *Policy) Files() []string {
+	files := append([]string{p.name}, p.custom.Paths...)
+	if p.document.Pin != nil {
+		files = append(files, p.document.Pin.Path)
+	}
+	return files
+}

@@ -47,6 +47,7 @@ type callRecord struct {
 type callEntry struct {
 	Kind    string          `json:"kind"`
 	Policy  string          `json:"policy"`
+	Depth   int             `json:"depth,omitempty"`
 	Receipt json.RawMessage `json:"receipt"`
 	receipt receipt
 }
@@ -69,7 +70,7 @@ func loadCall(book *store.Notebook, spendID string) (*callRecord, error) {
 		return nil, errDamagedCall
 	}
 	for _, entry := range stored.Entries {
-		i := slices.IndexFunc(kinds[:], func(kind memoryKind) bool { return kind.name == entry.Kind })
+		i := slices.IndexFunc(kinds[:], func(kind memoryKind) bool { return kind.name == entry.Kind && kind.receipt != nil })
 		if i < 0 {
 			return nil, errDamagedCall
 		}
@@ -141,7 +142,8 @@ func (e *Engine) learn(ctx context.Context, req *request, known *facts.Facts, po
 
 // settle gives a result to the receipts of one spend of each decision that a token names.
 func (e *Engine) settle(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, suffix, token string, a arrival) error {
-	if !slices.ContainsFunc(policies, func(p *Policy) bool { return e.subject(req, known, p).memories() != nil }) {
+	subjects := slices.Collect(e.subjects(req, known, policies...))
+	if !slices.ContainsFunc(subjects, func(s subject) bool { return s.memories() != nil }) {
 		return nil
 	}
 	var awaiting map[string]*callRecord
@@ -166,12 +168,12 @@ func (e *Engine) settle(ctx context.Context, req *request, known *facts.Facts, p
 	for spendID, record := range awaiting {
 		settlements := make([]settlement, len(record.entries))
 		for i, entry := range record.entries {
-			at := slices.IndexFunc(policies, func(p *Policy) bool { return p.absolutePath == entry.Policy })
+			at := slices.IndexFunc(subjects, func(s subject) bool { return s.policy.absolutePath == entry.Policy && s.depth == entry.Depth })
 			if at < 0 || !entry.receipt.wantsResult() {
 				continue
 			}
 			var err error
-			if settlements[i], err = entry.receipt.learn(ctx, e.subject(req, known, policies[at]), a); err != nil {
+			if settlements[i], err = entry.receipt.learn(ctx, subjects[at], a); err != nil {
 				return err
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/call"
+	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
@@ -75,7 +76,10 @@ func newRecord(req *request, out result) decisionlog.Record {
 			r.KeysCut = true
 		}
 	}
-	addValues(&r, out.facts.Call, out.layers)
+	for _, inner := range out.facts.AllInner() {
+		r.Calls, r.Commands = append(r.Calls, inner.Tool), append(r.Commands, inner.CommandNames()...)
+	}
+	addValues(&r, out.facts, out.layers)
 	r.Workspace = loggedWorkspace(out.facts.Workspace, slices.Contains(r.Logged, "args"))
 	return r
 }
@@ -95,17 +99,26 @@ func loggedWorkspace(w *pdp.Workspace, whole bool) *pdp.Workspace {
 }
 
 // addValues adds what log_values names, in any policy that applies.
-func addValues(r *decisionlog.Record, c *call.Call, policies layers) {
+func addValues(r *decisionlog.Record, c *facts.Facts, policies layers) {
 	var byRoot map[string][][]policy.Step
-	for _, p := range policies.all() {
-		for _, entry := range needsOf(p.program, c).Entries {
+	add := func(p *Policy, made *facts.Facts) {
+		for _, entry := range needsOf(p.program, made.Call).Entries {
 			for _, path := range entry.LogValues {
 				if byRoot == nil {
 					byRoot = map[string][][]policy.Step{}
 				}
+				if path.Root == "args" {
+					path.Steps = slices.Concat(made.ArgsAt, path.Steps)
+				}
 				byRoot[path.Root] = append(byRoot[path.Root], path.Steps)
 				r.Logged = append(r.Logged, path.String())
 			}
+		}
+	}
+	for _, p := range policies.all() {
+		add(p, c)
+		for _, inner := range c.AllInner() {
+			add(p, inner)
 		}
 	}
 	slices.Sort(r.Logged)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
@@ -49,13 +50,11 @@ func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.De
 	if layers.empty() {
 		return pdp.Decision{Reason: layers.unbound()}, true
 	}
+	req.applies(layers)
 	judged := v.judge(ctx, req, known, layers.enforced)
-	lacks := func(p *Policy) bool {
-		return !allLogged(record, known.Reads(needsOf(p.program, known.Call), record.ArgumentKeys))
-	}
-	if judged.uncertain || !isOutright(judged.Decision) && slices.ContainsFunc(layers.enforced, lacks) {
-		for _, p := range layers.enforced {
-			v.subject(req, known, p).doubtHistory(ctx)
+	if judged.uncertain || !isOutright(judged.Decision) && !allLogged(record, v.pathsRead(req, known, record)) {
+		for s := range v.subjects(req, known, layers.enforced...) {
+			s.doubtHistory(ctx)
 		}
 		return pdp.Decision{}, false
 	}
@@ -77,10 +76,10 @@ func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.De
 func (r *Replay) Lacks(ctx context.Context, record *decisionlog.Record) (lacking []string) {
 	v := r.engine.current.Load()
 	paths := bindingPaths(v.policies)
-	if known, err := v.read(v.newRequest(ctx, loggedCall(record))); err == nil {
-		for _, p := range v.policies.layersFor(known.Call).enforced {
-			paths = append(paths, known.Reads(needsOf(p.program, known.Call), record.ArgumentKeys)...)
-		}
+	req := v.newRequest(ctx, loggedCall(record))
+	if known, err := v.read(req); err == nil {
+		req.applies(v.policies.layersFor(known.Call))
+		paths = append(paths, v.pathsRead(req, known, record)...)
 	}
 	for _, path := range paths {
 		if !allLogged(record, []policy.Path{path}) {
@@ -89,6 +88,19 @@ func (r *Replay) Lacks(ctx context.Context, record *decisionlog.Record) (lacking
 	}
 	slices.Sort(lacking)
 	return slices.Compact(lacking)
+}
+
+// pathsRead returns what the enforced policies may read in a record's call. The outer call's
+// rules count as reading all of an inner call's arguments.
+func (e *Engine) pathsRead(req *request, known *facts.Facts, record *decisionlog.Record) (paths []policy.Path) {
+	for s := range e.subjects(req, known, req.enforced...) {
+		for _, path := range s.known.Reads(s.needs, record.ArgumentKeys) {
+			if s.depth == 0 || path.Root != "args" {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }
 
 func loggedCall(record *decisionlog.Record) pdp.Call {
@@ -106,7 +118,7 @@ func loggedCall(record *decisionlog.Record) pdp.Call {
 
 // isOutright reports whether a denial holds whatever the arguments are.
 func isOutright(d pdp.Decision) bool {
-	return d.Verdict == pdp.Deny && (d.Rule == "/default" || strings.HasPrefix(d.Rule, "/hide/") ||
+	return d.Verdict == pdp.Deny && (d.Rule == "/default" || d.Rule == "/pin" || strings.HasPrefix(d.Rule, "/hide/") ||
 		strings.HasPrefix(d.Rule, "/deny_methods/") || strings.HasSuffix(d.Rule, "/action"))
 }
 

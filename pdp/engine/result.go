@@ -54,7 +54,7 @@ func (v *view) checkResult(ctx context.Context, req *request, result pdp.Result)
 		return resultCheck{screening: withheld(decisionlog.Unbound, check.layers.unbound())}
 	}
 	unreadable := v.readResult(req, known, result)
-	req.shadows = check.layers.shadow
+	req.applies(check.layers)
 	check.screening = v.screen(ctx, req, known, check.layers.enforced, result, unreadable)
 	if err := v.learn(ctx, req, known, check.layers, result, unreadable); err != nil {
 		finding, fault := v.failed(err)
@@ -100,9 +100,9 @@ func (e *Engine) readResult(req *request, known *facts.Facts, result pdp.Result)
 }
 
 // resultNeed returns the most that any policy's rules need done with a call's result.
-func resultNeed(known *facts.Facts, policies []*Policy) (most pdp.ResultSupport) {
-	for _, p := range policies {
-		need, _ := needsOf(p.program, known.Call).Results()
+func (e *Engine) resultNeed(req *request, known *facts.Facts, policies []*Policy) (most pdp.ResultSupport) {
+	for s := range e.subjects(req, known, policies...) {
+		need, _ := s.needs.Results()
 		most = max(most, need)
 	}
 	return most

@@ -45,6 +45,9 @@ func sourceAt(origin policy.Origin, kind ruleKind, text string) ruleSource {
 // ones around them.
 func (p *Policy) sources(entries []*policy.Entry) []ruleSource {
 	var all []ruleSource
+	if p.document.Pin != nil {
+		all = append(all, sourceAt(p.document.Pin.Origin, kindOther, ""))
+	}
 	for _, name := range p.document.Hide {
 		all = append(all, sourceAt(name.Origin, kindOther, name.Value))
 	}
@@ -108,6 +111,9 @@ func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 			text += ", if the result bears it out"
 		}
 		all = append(all, sourceAt(r.Origin, kindOther, text))
+	}
+	if entry.Calls != nil {
+		all = append(all, sourceAt(entry.Calls.Origin, kindOther, "calls the tool that "+entry.Calls.Tool.String()+" names"))
 	}
 	for _, r := range entry.Results.Redact {
 		all = append(all, sourceAt(r.Origin, kindOther, strings.TrimSpace("redacts "+string(r.Kind)+" "+r.Subject())))

@@ -57,8 +57,8 @@ func (p *Policy) prepareRedactions() (all []redaction) {
 // screen applies the "results" blocks of some policies. Each judges the original result.
 func (e *Engine) screen(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, result pdp.Result, unreadable error) screening {
 	var redactions []redaction
-	for _, p := range policies {
-		s := e.subject(req, known, p)
+	for s := range e.subjects(req, known, policies...) {
+		p := s.policy
 		switch need, rule := s.needs.Results(); {
 		case need == pdp.IgnoresResults || errors.Is(unreadable, call.ErrLost):
 			continue
@@ -76,7 +76,7 @@ func (e *Engine) screen(ctx context.Context, req *request, known *facts.Facts, p
 			return withheld("", finding.Reason).by(p, finding.Rule)
 		}
 		for _, r := range p.redactions() {
-			if slices.Contains(names, r.name) {
+			if same := func(other redaction) bool { return other.policy == p && other.name == r.name }; slices.Contains(names, r.name) && !slices.ContainsFunc(redactions, same) {
 				redactions = append(redactions, r)
 			}
 		}

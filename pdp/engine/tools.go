@@ -36,6 +36,9 @@ func (v *view) FilterTools(ctx context.Context, caller pdp.Caller, tools []strin
 		if errors.Is(err, evaluator.ErrDeadline) {
 			return nil, fmt.Errorf("filter tools: %w of %s", err, v.options.Deadline)
 		}
+		if listed, err = v.withoutChanged(ctx, req, p, listed); err != nil {
+			return nil, err
+		}
 	}
 	return listed, nil
 }

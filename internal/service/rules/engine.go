@@ -136,6 +136,11 @@ func (e *Engine) FilterTools(ctx context.Context, caller pdp.Caller, tools []str
 	return e.current.Load().FilterTools(ctx, caller, tools)
 }
 
+// CheckDefinitions implements [pdp.DefinitionChecker].
+func (e *Engine) CheckDefinitions(ctx context.Context, caller pdp.Caller, listed pdp.Definitions) (pdp.Changed, error) {
+	return pdp.CheckDefinitions(ctx, e.current.Load().Decider, caller, listed)
+}
+
 // Refund implements [pdp.Decider].
 func (e *Engine) Refund(ctx context.Context, token string) (bool, error) {
 	return e.core.Refund(ctx, token)

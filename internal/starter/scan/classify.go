@@ -38,6 +38,8 @@ type assessment struct {
 	toolspec.Tool
 	risk
 	commands toolspec.Commands
+	// inner is set for a tool that calls others.
+	inner toolspec.InnerCall
 	// destructiveChoices are values of enums that would make the tool destructive.
 	destructiveChoices []choices
 }
@@ -49,6 +51,12 @@ type choices struct {
 
 func assess(tool toolspec.Tool) assessment {
 	a := assessment{Tool: tool, commands: tool.Commands()}
+	if inner, calls := tool.InnerCall(); inner.Unreadable != "" && calls {
+		a.raise(destructive, "%s, which would be a way around the other rules", inner.Unreadable)
+	} else if calls {
+		// Its name and hints are those of the worst tool behind it, and each of those is judged.
+		return assessment{Tool: tool, risk: risk{write, "it calls other tools, whose own rules apply too"}, inner: inner}
+	}
 	if len(a.commands.Sources) > 0 {
 		a.raise(execute, "it takes shell commands")
 	}

@@ -1,9 +1,7 @@
 package scan
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,7 +33,7 @@ func FromCommand(ctx context.Context, version string, argv, env []string, dir st
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env, cmd.Dir, cmd.Stderr, cmd.WaitDelay = env, dir, &stderr, grace
 	endGroup := inOwnGroup(cmd)
-	list, err := listTools(ctx, version, &mcp.CommandTransport{Command: cmd, TerminateDuration: grace})
+	list, err := listTools(ctx, version, &recorder{Transport: &mcp.CommandTransport{Command: cmd, TerminateDuration: grace}})
 	endGroup()
 	if err != nil {
 		return list, fmt.Errorf("%s%s", printable.Line(err.Error()), stderr.report())
@@ -48,12 +46,14 @@ var ErrCredentials = errors.New("give credentials with --header or --header-env"
 
 // FromURL lists the tools of a Streamable HTTP server. It calls none.
 func FromURL(ctx context.Context, version string, endpoint *url.URL, header http.Header) (toolspec.List, error) {
-	list, err := listTools(ctx, version, &mcp.StreamableClientTransport{
+	record := new(recorder)
+	record.Transport = &mcp.StreamableClientTransport{
 		Endpoint:             endpoint.String(),
-		HTTPClient:           &http.Client{Transport: pinnedTransport{endpoint, header}},
+		HTTPClient:           &http.Client{Transport: pinnedTransport{endpoint, header, record}},
 		MaxRetries:           -1,
 		DisableStandaloneSSE: true,
-	})
+	}
+	list, err := listTools(ctx, version, record)
 	if err == nil {
 		return list, nil
 	}
@@ -68,18 +68,20 @@ func FromURL(ctx context.Context, version string, endpoint *url.URL, header http
 	return list, errors.New(printable.Line(message))
 }
 
-func listTools(ctx context.Context, version string, transport mcp.Transport) (toolspec.List, error) {
+func listTools(ctx context.Context, version string, transport *recorder) (toolspec.List, error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "regent", Version: version}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
 	session, err := client.Connect(ctx, transport, nil)
 	if err != nil {
 		return toolspec.List{}, fmt.Errorf("connect to the server: %w", causeOf(ctx, err))
 	}
 	defer session.Close()
-	pages, err := readPages(ctx, session, toolspec.MaxBytes)
-	if err != nil {
+	if err := readPages(ctx, session, transport, toolspec.MaxBytes); err != nil {
 		return toolspec.List{}, fmt.Errorf("list the server's tools: %w", causeOf(ctx, err))
 	}
-	return toolspec.Parse(pages)
+	pages, _ := transport.seen()
+	list, err := toolspec.Parse(pages)
+	list.Instructions = session.InitializeResult().Instructions
+	return list, err
 }
 
 // causeOf prefers the reason for which a context ended to the fault that followed.
@@ -90,30 +92,26 @@ func causeOf(ctx context.Context, err error) error {
 	return err
 }
 
-// readPages returns the tools of every page, as a JSON array for each.
-func readPages(ctx context.Context, session *mcp.ClientSession, maxBytes int) ([]byte, error) {
-	var pages bytes.Buffer
+// readPages asks for every page of tools, which the session's recorder keeps.
+func readPages(ctx context.Context, session *mcp.ClientSession, record *recorder, maxBytes int) error {
 	seen := map[string]bool{}
-	for cursor, size := "", 0; len(seen) < maxPages; {
+	for cursor := ""; len(seen) < maxPages; {
 		seen[cursor] = true
 		page, err := session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		if err != nil {
-			return nil, err
-		}
-		if err := json.NewEncoder(&pages).Encode(append([]*mcp.Tool{}, page.Tools...)); err != nil {
-			return nil, err
+			return err
 		}
 		cursor = page.NextCursor
-		switch size += len(cursor); {
-		case size+pages.Len() > maxBytes:
-			return nil, fmt.Errorf("the list is larger than the limit of %d bytes", maxBytes)
+		switch pages, _ := record.seen(); {
+		case len(pages) > maxBytes:
+			return fmt.Errorf("the list is larger than the limit of %d bytes", maxBytes)
 		case cursor == "":
-			return pages.Bytes(), nil
+			return nil
 		case seen[cursor]:
-			return nil, errors.New("the server repeats a cursor, so its list would never end")
+			return errors.New("the server repeats a cursor, so its list would never end")
 		}
 	}
-	return nil, fmt.Errorf("the list is longer than the limit of %d pages", maxPages)
+	return fmt.Errorf("the list is longer than the limit of %d pages", maxPages)
 }
 
 // pinnedTransport adds headers, bounds replies and reaches only one origin, so
@@ -121,6 +119,7 @@ func readPages(ctx context.Context, session *mcp.ClientSession, maxBytes int) ([
 type pinnedTransport struct {
 	origin *url.URL
 	header http.Header
+	record *recorder
 }
 
 func (t pinnedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -129,6 +128,10 @@ func (t pinnedTransport) RoundTrip(request *http.Request) (*http.Response, error
 	}
 	request = request.Clone(request.Context())
 	maps.Copy(request.Header, t.header)
+	// The SDK cannot tell its connection the version through a recorder.
+	if _, version := t.record.seen(); version != "" && request.Header.Get("Mcp-Protocol-Version") == "" {
+		request.Header.Set("Mcp-Protocol-Version", version)
+	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err == nil {
 		response.Body = http.MaxBytesReader(nil, response.Body, toolspec.MaxBytes)

@@ -123,9 +123,9 @@ func TestRedirectDoesNotCarryCredentialsAway(t *testing.T) {
 
 func TestEndlessListsAreRefused(t *testing.T) {
 	for want, cursor := range map[string]func(page int) string{
-		"repeats a cursor":    func(page int) string { return strconv.Itoa(page % 3) },
-		"limit of 1000 pages": strconv.Itoa,
-		"limit of 9999 bytes": func(page int) string { return strconv.Itoa(page) + strings.Repeat("x", 6000) },
+		"repeats a cursor":      func(page int) string { return strconv.Itoa(page % 3) },
+		"limit of 1000 pages":   strconv.Itoa,
+		"limit of 200000 bytes": func(page int) string { return strconv.Itoa(page) + strings.Repeat("x", 6000) },
 	} {
 		server, pages := pagedServer(), 0
 		server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
@@ -141,12 +141,13 @@ func TestEndlessListsAreRefused(t *testing.T) {
 		if _, err := server.Connect(t.Context(), far, nil); err != nil {
 			t.Fatal(err)
 		}
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
+		record := &recorder{Transport: near}
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), record, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { session.Close() })
-		if _, err := readPages(t.Context(), session, 9999); err == nil || !strings.Contains(err.Error(), want) {
+		if err := readPages(t.Context(), session, record, 200_000); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

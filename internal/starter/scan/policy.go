@@ -125,6 +125,9 @@ func (a assessment) entry(tuned draft.Object) draft.Object {
 	if a.class == financial {
 		entry = entry.Text("action", "require_approval")
 	}
+	if a.inner.Tool != "" {
+		entry = entry.With("calls", draft.Object{}.Text("tool", a.inner.Tool).Text("arguments", a.inner.Arguments))
+	}
 	switch blocks := a.shellBlocks(tuned); len(blocks) {
 	case 0:
 	case 1:

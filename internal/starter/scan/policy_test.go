@@ -47,6 +47,24 @@ func TestEachClassGetsItsRules(t *testing.T) {
 		deny files {"action": "delete"}`)
 }
 
+func TestAToolThatCallsToolsIsNoWayAround(t *testing.T) {
+	policy := scanned(t, `{"name": "list_repos"}, {"name": "delete_repo"},
+		{"name": "call_tool", "annotations": {"destructiveHint": true}, "inputSchema": {"properties": {"name": TEXT, "arguments": {"type": "object"}}}},
+		{"name": "gateway", "inputSchema": {"properties": {"toolName": TEXT, "name": TEXT, "tool_args": {}}}},
+		{"name": "use_tool", "inputSchema": {"properties": {"name": TEXT, "arguments": TEXT}}},
+		{"name": "batch", "inputSchema": {"properties": {"steps": {"items": {"properties": {"tool": TEXT, "params": {}}}}}}},
+		{"name": "get_tool", "inputSchema": {"properties": {"tool": TEXT}}},
+		{"name": "create_job", "inputSchema": {"properties": {"name": TEXT, "params": {"type": "object"}}}}`)
+	policytest.Expect(t, policy, `allow call_tool {"name": "list_repos", "arguments": {}}
+		deny call_tool {"name": "delete_repo", "arguments": {}}
+		allow gateway {"toolName": "list_repos"}
+		deny gateway {"toolName": "delete_repo", "name": "list_repos"}
+		deny use_tool {"name": "delete_repo"}
+		deny batch {"steps": [{"tool": "delete_repo"}]}
+		allow get_tool {"tool": "delete_repo"}
+		allow create_job {"name": "nightly"}`)
+}
+
 func TestPersistentTerminal(t *testing.T) {
 	policytest.Expect(t, scanned(t, `
 		{"name": "write_terminal", "inputSchema": {"properties": {"input": TEXT, "appendNewline": {"type": "boolean"}}}},

@@ -67,6 +67,7 @@ func compile(doc *policy.Document, custom Custom, explaining bool) Program {
 			slices.ContainsFunc(doc.Entries(), func(entry *policy.Entry) bool { return len(entry.Limits) > 0 }),
 	}
 	g.listing()
+	g.pin()
 	g.methods()
 	for _, entry := range g.doc.Entries() {
 		g.entry(entry)
@@ -136,6 +137,9 @@ func (g *generator) enter(entry *policy.Entry) {
 
 func (g *generator) entry(entry *policy.Entry) {
 	g.enter(entry)
+	if entry.Calls != nil { // The engine finds the inner call, and asks about it as about any other.
+		g.current.paths = append(g.current.paths, entry.Calls.Paths()...)
+	}
 	g.usualCall(entry)
 	g.conditionsAndLimits(entry)
 }

@@ -80,7 +80,7 @@ func (g *generator) usualCall(entry *policy.Entry) {
 func (g *generator) decidesAlone(entry *policy.Entry) bool {
 	hides := func(name policy.Located[string]) bool { return policy.Match(name.Value, entry.Name) }
 	readsCall := func(limit policy.Limit) bool { return limit.IncrementFrom != nil || len(limit.Per) > 0 }
-	return entry != g.doc.AllTools && !policy.IsGlob(entry.Name) && !g.hasCustom && !slices.ContainsFunc(g.doc.Hide, hides) &&
+	return entry != g.doc.AllTools && !policy.IsGlob(entry.Name) && !g.hasCustom && g.doc.Pin == nil && !slices.ContainsFunc(g.doc.Hide, hides) &&
 		!slices.ContainsFunc(g.doc.Matching(entry.Name), func(other *policy.Entry) bool {
 			return actionReasons[other.Action.Value] != "" || hasShell(other) || slices.ContainsFunc(other.Limits, readsCall) || len(other.Remember) > 0 ||
 				other != entry && len(other.Predicates()) > 0

@@ -33,6 +33,10 @@ type Facts struct {
 	histories map[*policy.Document]*History
 	hosts     map[ast.String]*ast.Array
 	secrets   map[*ast.Term]bool
+	changed   map[*policy.Document]*ast.Term
+	// ArgsAt leads to an inner call's arguments in those of the outermost.
+	ArgsAt []policy.Step
+	inner  []*Facts
 
 	maxShellBytes int
 	owner         Owner
@@ -60,6 +64,8 @@ var providers = []struct {
 }{
 	{"shell", shellFacts},
 	{"result", resultFacts},
+	{"annotations", annotationFacts},
+	{"changed", changedFact},
 	{"files", fileFacts},
 }
 

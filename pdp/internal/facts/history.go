@@ -103,6 +103,8 @@ func (f *Facts) reach(needs compiler.Needs, path policy.Path) []*ast.Term {
 		root = f.Args
 	case "claims":
 		root = f.Claims
+	case policy.AnnotationsRoot:
+		root = annotationFacts(f, needs)
 	case policy.ResultRoot:
 		root = resultFacts(f, needs)
 	default:

@@ -54,7 +54,7 @@ func (l *loader) method(n *jsonc.Node) *Entry {
 	entry := l.entry(n, &methodShape)
 	entry.Name, entry.IsMethod = n.Key, true
 	for _, path := range entry.paths() {
-		if path.Root == "tool" {
+		if path.Root == "tool" || path.Root == AnnotationsRoot {
 			l.Problems.Errorf(path.Position, `a method has no tool; its params are read as "args", as in "args.uri"`)
 		}
 	}

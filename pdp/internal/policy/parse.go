@@ -49,16 +49,17 @@ type loader struct {
 	jsonc.Checker
 	checkDeny, checkAllow func(pattern string) error
 	// hasResult is set inside the rules that may read a result.
-	hasResult bool
-	history   History
-	usedNames []Located[string]
+	hasResult        bool
+	hasCalls, hasPin bool
+	history          History
+	usedNames        []Located[string]
 }
 
 var documentShape = jsonc.Shape{
 	Noun: "a policy",
 	Fields: []string{
 		"version", "default", "tools", "all_tools", "hide", "hide_denied",
-		"methods", "deny_methods", "history", "rego", "tests", "description", "$schema",
+		"methods", "deny_methods", "history", "pin", "rego", "tests", "description", "$schema",
 	},
 	Required: map[string]string{"version": `"1"`, "default": `"deny"`},
 	Mistakes: map[string]string{"hidden": "hide", "default_action": "default", "*": "all_tools", "comment": "description"},
@@ -97,6 +98,8 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	fields.Each("$schema", func(n *jsonc.Node) { l.Text(n) })
 	l.history = History{Scope: ScopeGrant, Keep: day}
 	fields.Each("history", l.historyBlock)
+	read(fields, "pin", &doc.Pin, l.pin)
+	l.hasPin = doc.Pin != nil
 	read(fields, "default", &doc.Default, l.action)
 	read(fields, "tools", &doc.Tools, l.tools)
 	read(fields, "all_tools", &doc.AllTools, func(n *jsonc.Node) *Entry { return l.entry(n, &allToolsShape) })
@@ -106,7 +109,7 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	read(fields, "deny_methods", &doc.DenyMethods, listOf(l, l.name))
 	read(fields, "rego", &doc.Rego, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.located) })
 	read(fields, "tests", &doc.Tests, listOf(l, l.test))
-	doc.History, doc.usedNames = l.history, l.usedNames
+	doc.History, doc.usedNames, doc.HasCalls = l.history, l.usedNames, l.hasCalls
 	return doc
 }
 

@@ -18,7 +18,7 @@ var (
 
 	toolShape = jsonc.Shape{
 		Noun:     "a tool",
-		Fields:   slices.Concat(ruleFields, []string{"sql", "action", "reason", "rate_limit"}),
+		Fields:   slices.Concat(ruleFields, []string{"sql", "calls", "action", "reason", "rate_limit"}),
 		Mistakes: entryMistakes,
 		Misplaced: map[string]string{
 			"allow":            `write "action": "allow", or put command patterns inside "shell"`,
@@ -105,6 +105,7 @@ func (l *loader) entry(n *jsonc.Node, shape *jsonc.Shape) *Entry {
 	read(fields, "remember", &entry.Remember, listOf(l, l.remember))
 	read(fields, "forget", &entry.Forget, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.usedName) })
 	read(fields, "results", &entry.Results, l.results)
+	read(fields, "calls", &entry.Calls, l.calls)
 	read(fields, "action", &entry.Action, l.action)
 	read(fields, "reason", &entry.Reason, l.Text)
 	rateLimit := -1
@@ -149,6 +150,9 @@ func (l *loader) path(n *jsonc.Node) Path {
 	}
 	if path.Root == HistoryRoot {
 		l.usedNames = append(l.usedNames, Located[string]{Origin{n.Pointer(), n.Position()}, path.Steps[0].Key})
+	}
+	if path.Root == AnnotationsRoot && !l.hasPin {
+		l.Errorf(n, `path %s reads a tool's pinned annotations, so the policy needs "pin": "tools.lock.json"`, source.Quote(n.Text))
 	}
 	for _, step := range path.Steps {
 		if step.Key != "" && strings.Trim(step.Key, "0123456789") == "" && strings.Contains(n.Text, "."+step.Key) {

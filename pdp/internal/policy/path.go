@@ -19,7 +19,7 @@ import (
 type Path struct {
 	Position source.Position
 	// Root is "args", "claims", "tool", "server", "grant" or "session", of which the
-	// first two have steps. It may also be [ResultRoot] or [HistoryRoot].
+	// first two have steps. It may also be [ResultRoot], [HistoryRoot] or [AnnotationsRoot].
 	Root  string
 	Steps []Step
 }
@@ -52,7 +52,7 @@ const (
 )
 
 var (
-	objectRoots = []string{argsRoot, claimsRoot}
+	objectRoots = []string{argsRoot, claimsRoot, AnnotationsRoot}
 	roots       = []string{argsRoot, claimsRoot, "tool", "server", "grant", "session"}
 	// argsMistakes are other systems' names for a call's arguments, longest first.
 	argsMistakes = []string{
@@ -84,6 +84,7 @@ func parsePath(text string) (Path, error) {
 		if name, after, err := cutStep(cmp.Or(rest, ".")); err != nil || name.Kind != KeyStep || after != "" {
 			return Path{}, errors.New(`must be "history.NAME", which is true while the name is remembered; its values are for "seen_in"`)
 		}
+	case root == AnnotationsRoot:
 	case !slices.Contains(roots, root):
 		return Path{}, unknownRoot(text)
 	case rest != "" && !slices.Contains(objectRoots, root):

@@ -53,6 +53,10 @@ type Document struct {
 	Tests []Test
 
 	History History
+	// Pin is nil if the policy has none.
+	Pin *Pin
+	// HasCalls says that some entry has [Entry.Calls].
+	HasCalls bool
 
 	index toolIndex
 	// usedNames has each name in history that a rule reads or forgets.
@@ -92,6 +96,8 @@ type Entry struct {
 	Remember  []Remember
 	Forget    []Located[string]
 	Results   Results
+	// Calls is nil unless the tool calls another.
+	Calls *Calls
 }
 
 // Predicates returns Require, DenyIf and RequireApprovalIf, in that order.

@@ -60,6 +60,10 @@ func (r *reviewer) argumentPaths(entry *Entry, tools []toolspec.Tool) {
 			check(&c.Path, c.need())
 		}
 	}
+	if entry.Calls != nil {
+		check(&entry.Calls.Tool, needsString)
+		check(entry.Calls.Arguments, needsObject)
+	}
 	for _, block := range entry.Shell {
 		for _, path := range block.Paths {
 			check(&path, formNeeds[block.Form])
