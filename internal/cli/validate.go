@@ -75,7 +75,7 @@ func (c *validateCommand) problems(cmd *cobra.Command) (engine.Diagnostics, erro
 	} else if err != nil {
 		return nil, err
 	}
-	problems := loaded.Warnings
+	problems := loaded.Warnings()
 	policy, isLone := loaded.Policies.(*engine.Policy)
 	if c.tools == "" || !isLone {
 		return problems, nil

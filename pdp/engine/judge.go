@@ -24,8 +24,9 @@ type verdict struct {
 	uncertain bool
 }
 
-// judge returns the strictest verdict of the policies, the first among equals,
-// and the limits of them all. Each judges the call, and those that it makes.
+// judge returns the strictest verdict of the policies, the first among equals
+// unless a later one allows by an exception, and the limits of them all.
+// Each judges the call, and those that it makes.
 func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, policies []*Policy) verdict {
 	strictest := verdict{outcome: outcome{Decision: pdp.Decision{Verdict: pdp.Allow}}}
 	for s := range e.subjects(req, known, policies...) {
@@ -36,7 +37,7 @@ func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, po
 		if finding.fault == decisionlog.Overload {
 			return verdict{outcome: denial(decisionlog.Overload, reasonOverloaded)}
 		}
-		if strictest.Policy == "" || finding.Verdict < strictest.Verdict {
+		if strictest.Policy == "" || finding.Verdict < strictest.Verdict || strictest.Allowed() && finding.Kind == evaluator.Exception {
 			strictest.outcome = outcome{Decision: p.decision(finding.Verdict, finding.Rule, finding.Reason), fault: finding.fault}
 		}
 		if finding.Verdict == pdp.Deny {

@@ -45,6 +45,7 @@ type Policy struct {
 	alone       layers
 	explainer   func() (explainer, error)
 	ruleDigests func() map[string]string
+	overridden  func() Diagnostics
 	redactions  func() []redaction
 	// pins is nil if the policy has no lock file.
 	pins *pins
@@ -89,6 +90,7 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 	p := &Policy{name: path, absolutePath: absolutePath, source: bytes.Clone(data)}
 	p.alone.enforced, p.explainer = []*Policy{p}, sync.OnceValues(p.newExplainer)
 	p.ruleDigests, p.redactions = sync.OnceValue(p.digestRules), sync.OnceValue(p.prepareRedactions)
+	p.overridden = sync.OnceValue(p.overriddenAllows)
 	p.own = sync.OnceValue(func() []string { return source.AllNames(p.Files()...) })
 	if p.document, p.warnings = policy.Parse(path, data); p.warnings.HasErrors() {
 		return nil, p.warnings
@@ -134,7 +136,11 @@ func (p *Policy) Name() string { return p.name }
 func (p *Policy) Revision() string { return p.revision }
 
 // Warnings returns what is legal in the policy but probably not meant.
-func (p *Policy) Warnings() Diagnostics { return slices.Clone(p.warnings) }
+func (p *Policy) Warnings() Diagnostics {
+	warnings := append(slices.Clone(p.warnings), p.overridden()...)
+	warnings.Sort()
+	return warnings
+}
 
 // Rego returns the module that the policy compiles to.
 func (p *Policy) Rego() string { return p.program.Generated.Source }

@@ -93,6 +93,13 @@ func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 		for _, pattern := range slices.Concat(block.Deny, block.RequireApproval, block.Allow) {
 			all = append(all, sourceAt(pattern.Origin, kindOther, pattern.Text))
 		}
+		for _, exception := range block.Except {
+			text := "an exception to " + exception.Rule
+			if exception.Pattern != "" {
+				text += " for " + exception.Pattern
+			}
+			all = append(all, sourceAt(exception.Origin, kindOther, text))
+		}
 		for _, preset := range block.Presets {
 			all = append(all, sourceAt(preset.Origin, kindPreset, preset.Value))
 		}

@@ -13,6 +13,6 @@ matches contains judge.match(run, "preset/download-exec/run", reason) if {
 	some run in runs
 	reason := concat("", [
 		"`%s` would run what `", run.source, "` has just downloaded, unread. ",
-		"Use a package manager, or save the file and read it before you run it.",
+		"Use a package manager, or save and read the file now, and run it in a later call.",
 	])
 }

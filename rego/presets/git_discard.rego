@@ -28,8 +28,13 @@ matches contains held(judge.match(command, rule, reason)) if {
 	discards(command)
 	not deny_match.stands(command, "--dry-run")
 	not asks_for_help(command)
-	reason := "`%s` throws away local work, so it needs a person's approval. `git stash` sets changes aside without that."
+	reason := concat("", ["`%s` throws away local work, so it needs a person's approval.", instead(command)])
 }
+
+# A stash only keeps what is in the working tree.
+instead(command) := " `git stash -u` sets changes aside without that." if {
+	command.subcommand in {"reset", "clean", "checkout", "switch", "restore"}
+} else := ""
 
 matches contains held(judge.uncertain_match(command, rule)) if {
 	commands := input.shell.internal.uncertain.git

@@ -4,7 +4,7 @@ package regent.rank
 verdicts := {"deny": 1, "approval_required": 2, "allow": 3}
 
 kinds := {
-	"hide": 1, "default": 2, "action": 3, "require": 4, "deny_if": 5, "require_approval_if": 6,
+	"exception": 0, "hide": 1, "default": 2, "action": 3, "require": 4, "deny_if": 5, "require_approval_if": 6,
 	"shell_unreadable": 7, "shell_rule": 8, "shell_unresolved": 9, "shell_default": 10,
 	"limit": 11, "custom": 12,
 }

@@ -67,6 +67,7 @@ match(item, rule, reason) := {
 	"block": item.block,
 	"shown": item.shown,
 	"uncertain": object.get(item, "uncertain", false),
+	"redirect": object.get(item, "redirect", false),
 	"action": "deny",
 	"rule": rule,
 	"reason": sprintf(reason, [item.shown]),
@@ -81,9 +82,21 @@ question(item, rule, what) := object.union(
 # The same, for a match that depends on an unknown word.
 uncertain_match(item, rule) := object.union(match(item, rule, "%s"), {"uncertain": true})
 
-preset(found, place, _) := finding(found.action, "shell_rule", where, found.rule, found.reason) if {
+preset(found, place, _) := finding(found.action, "shell_rule", where, rule, found.reason) if {
 	not found.uncertain
 	where := {"place": place, "id": found.id}
+	rule := object.get(found, "exception", found.rule)
+}
+
+# What an exception lets through is a finding too, so that the log names it.
+preset(found, place, _) := {
+	"verdict": "allow",
+	"kind": "exception",
+	"place": place,
+	"id": found.id,
+	"rule": found.exception,
+} if {
+	found.action == "allow"
 }
 
 preset(found, _, settings) := possible_match(found, found.action, found.rule, settings) if found.uncertain

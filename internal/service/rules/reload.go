@@ -152,7 +152,7 @@ func (e *Engine) applyRevocations() {
 }
 
 func (e *Engine) logLoaded(verb string) {
-	for _, warning := range e.InForce().Warnings {
+	for _, warning := range e.InForce().Warnings() {
 		e.options.Logger.Warn(warning.Message, "at", warning.Position.String())
 	}
 	e.options.Logger.Info(verb+" the "+e.files.source.noun(), e.logAttributes()...)

@@ -64,9 +64,10 @@ func (s Source) noun() string {
 type Set struct {
 	Policies engine.Policies
 	// Config is nil for a lone policy.
-	Config   *config.Config
-	Admins   config.Admins
-	Warnings engine.Diagnostics
+	Config *config.Config
+	Admins config.Admins
+	// Warnings is a function because some take work that a hook has no use for.
+	Warnings func() engine.Diagnostics
 	// FromSpare is set if the rules are a copy, as their file is missing.
 	FromSpare bool
 
@@ -80,13 +81,13 @@ func (s Source) read() (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &Set{Policies: c.Bindings, Config: c, Admins: c.Admins, Warnings: c.Warnings, files: c.Files, revision: c.Revision}, nil
+		return &Set{Policies: c.Bindings, Config: c, Admins: c.Admins, Warnings: func() engine.Diagnostics { return c.Warnings }, files: c.Files, revision: c.Revision}, nil
 	}
 	policy, err := engine.LoadPolicy(s.Policy)
 	if err != nil {
 		return nil, err
 	}
-	set := &Set{Policies: policy, Warnings: policy.Warnings(), files: policy.Files(), revision: policy.Revision()}
+	set := &Set{Policies: policy, Warnings: policy.Warnings, files: policy.Files(), revision: policy.Revision()}
 	if s.Admins != "" {
 		if set.Admins, err = config.LoadAdmins(s.Admins); err != nil {
 			return nil, err

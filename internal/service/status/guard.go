@@ -97,8 +97,8 @@ func (g guard) load(source rules.Source, isHook bool) *rules.Set {
 		g.fail("The policy does not load, so no call goes through: "+first, "Mend what '"+validate+"' lists.")
 	case set.FromSpare:
 		g.warn("The policy is missing, perhaps in a stash or on another branch. Its last version stays in force.", restore)
-	case len(set.Warnings) > 0:
-		g.warn("The policy has warnings, such as: "+set.Warnings[0].String(), "Mend what '"+validate+"' lists.")
+	case len(set.Warnings()) > 0:
+		g.warn("The policy has warnings, such as: "+set.Warnings()[0].String(), "Mend what '"+validate+"' lists.")
 	}
 	return set
 }

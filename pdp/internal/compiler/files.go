@@ -66,7 +66,7 @@ func (s *shellGenerator) resourceRules() {
 				s.current.add(rego.Needs(item.preset.Name)...)
 				s.sequence++
 				s.at(item.Pointer, item.preset.Preset+", for a file: URI")
-				s.rule("method_findings contains "+s.call("shell.judge.preset", "match", fmt.Sprint(s.sequence), setSettings),
+				s.rule("method_findings contains "+s.call("shell.judge.preset", s.excepted(), fmt.Sprint(s.sequence), setSettings),
 					factRef("files", ""), "some match in "+s.use(item.preset.Name)+".matches")
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/regent/regent/pdp/internal/policy"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/rego"
 )
 
@@ -25,6 +26,10 @@ type shellGenerator struct {
 	*generator
 	// restricts is set if some block refuses commands that no pattern matches.
 	restricts bool
+	// excepts is set if some block has an exception.
+	excepts bool
+	// wrappers are those of all blocks.
+	wrappers []programs.Wrapper
 	// defined holds the sets that some rule adds to.
 	defined map[string]bool
 }
@@ -38,7 +43,8 @@ func (g *generator) shell() {
 	} else if len(entries) == 0 {
 		return
 	}
-	s.restricts = slices.ContainsFunc(entries, restricts)
+	s.wrappers = policy.Wrappers(entries)
+	s.restricts, s.excepts = slices.ContainsFunc(entries, restricts), slices.ContainsFunc(entries, hasExceptions)
 	for _, entry := range entries {
 		s.enter(entry)
 		s.current.add(rego.Fact{Kind: "problems"}, rego.Fact{Kind: "unresolved"})
@@ -129,6 +135,9 @@ func (s *shellGenerator) blockRules(entry *policy.Entry, block *policy.Shell) {
 		}
 	}
 	s.settings(entry, block)
+	for _, exception := range block.Except {
+		s.exception(entry, exception)
+	}
 	presets := presetsByFact{}
 	for _, item := range inFileOrder(block) {
 		if item.preset != nil {

@@ -55,9 +55,10 @@ func (s *shellGenerator) allowVariables(entry *policy.Entry, p policy.Pattern, p
 	}
 }
 
-func (s *shellGenerator) allowCommand(entry *policy.Entry, p policy.Pattern, parsed pattern.Allow, name pattern.Text) {
+// matchCommand returns statements that take each command which a pattern matches, with
+// one of its programs, and the ids of that command and of its variables.
+func (s *shellGenerator) matchCommand(parsed pattern.Allow, name pattern.Text) (body, ids []string) {
 	key, installed := programs.Installed(name.Value)
-	body := guard(entry)
 	if installed {
 		body = append(body, s.commandsIn("written", key)...)
 	} else {
@@ -65,13 +66,19 @@ func (s *shellGenerator) allowCommand(entry *policy.Entry, p policy.Pattern, par
 		body = append(body, s.call("shell.allow_match.all_at", "command.places", quoteRegex(programRegex(name.Value))))
 	}
 	body = append(body, s.allowWords(key, parsed)...)
-	ids := []string{"command.id"}
+	ids = []string{"command.id"}
 	for i, variable := range parsed.Variables {
 		v := fmt.Sprintf("variable_%d", i+1)
 		ids = append(ids, v+".id")
 		body = append(body, "some "+v+" in command.variables", v+".name == "+quote(variable.Name), textIs(v+".value", variable.Value))
 	}
-	if spelt := spellsCommand(key, parsed); spelt > 0 {
+	return body, ids
+}
+
+func (s *shellGenerator) allowCommand(entry *policy.Entry, p policy.Pattern, parsed pattern.Allow, name pattern.Text) {
+	body, ids := s.matchCommand(parsed, name)
+	body = append(guard(entry), body...)
+	if spelt := s.spellsCommand(name.Value, parsed); spelt > 0 {
 		s.matched(p, "launched.id", append(slices.Clip(body), "some launched in command.launched",
 			fmt.Sprintf("launched.at < %d", spelt), fmt.Sprintf("launched.plain_from <= %d", spelt)))
 	}
@@ -84,7 +91,7 @@ func (s *shellGenerator) allowCommand(entry *policy.Entry, p policy.Pattern, par
 
 // spellsCommand counts the words before a pattern's first wildcard, if they name a
 // command that its program runs, as those of `npx eslint *` do.
-func spellsCommand(name string, parsed pattern.Allow) int {
+func (s *shellGenerator) spellsCommand(name string, parsed pattern.Allow) int {
 	var texts []pattern.Text
 	for _, w := range parsed.Args {
 		if slices.ContainsFunc(w, func(text pattern.Text) bool { return text.Wild }) {
@@ -92,7 +99,9 @@ func spellsCommand(name string, parsed pattern.Allow) int {
 		}
 		texts = append(texts, w[0])
 	}
-	if programs.Unwrap(programs.Name(name), literalWords(texts), programs.Input{}, func(int) bool { return true }).Wrapped == nil {
+	name, args, free := programs.Name(name), literalWords(texts), func(int) bool { return true }
+	wraps := func(own programs.Wrapper) bool { return own.Is(name) && own.Unwrap(args, free).Wrapped != nil }
+	if programs.Unwrap(name, args, programs.Input{}, free).Wrapped == nil && !slices.ContainsFunc(s.wrappers, wraps) {
 		return 0
 	}
 	return len(texts)

@@ -27,7 +27,7 @@ func (s *shellGenerator) preset(entry *policy.Entry, pointer string, p *rego.Pac
 		s.add(setMatched, "id", shellGuard(entry, "some id in "+s.use(p.Name)+".allowed")...)
 		s.add(setAllowed, "pattern", shellGuard(entry, "some pattern in "+s.use(p.Name)+".summary")...)
 		s.sequence++
-		s.rule("findings contains "+s.call("shell.judge.preset", "match", fmt.Sprint(s.sequence), setSettings),
+		s.rule("findings contains "+s.call("shell.judge.preset", s.excepted(), fmt.Sprint(s.sequence), setSettings),
 			append(guard(entry), factRef("changes", ""), "some match in "+s.use(p.Name)+".matches")...)
 		return
 	}
@@ -36,7 +36,7 @@ func (s *shellGenerator) preset(entry *policy.Entry, pointer string, p *rego.Pac
 		presets[fact] = slices.Compact(append(presets[fact], placedPreset{s.sequence, p.Name}))
 	}
 	if s.restricts {
-		s.add(setMatched, "match.id", shellGuard(entry, "some match in "+s.use(p.Name)+".matches", "not match.uncertain")...)
+		s.add(setMatched, "match.id", append(shellGuard(entry, "some match in "+s.use(p.Name)+".matches"), s.refusedAsItIs()...)...)
 	}
 }
 
@@ -46,7 +46,7 @@ func (s *shellGenerator) preset(entry *policy.Entry, pointer string, p *rego.Pac
 func (s *shellGenerator) presetFindings(entry *policy.Entry, block *policy.Shell, presets presetsByFact) {
 	write := func(statements ...string) {
 		s.at(block.Pointer+"/presets", "")
-		s.rule("findings contains "+s.call("shell.judge.preset", "match", "place", setSettings), append(guard(entry), statements...)...)
+		s.rule("findings contains "+s.call("shell.judge.preset", s.excepted(), "place", setSettings), append(guard(entry), statements...)...)
 	}
 	tables := map[string][]field{}
 	for _, fact := range slices.SortedFunc(maps.Keys(presets), func(a, b rego.Fact) int {

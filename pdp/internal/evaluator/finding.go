@@ -17,6 +17,7 @@ import (
 // Finding is what the Rego makes of a call, before any quota is counted.
 type Finding struct {
 	Verdict pdp.Verdict
+	Kind    Kind
 	Rule    string
 	Reason  string
 	// ID is that of the shell command, variable or file that it is about, or -1.
@@ -24,6 +25,17 @@ type Finding struct {
 	// Limits are in the order in which they apply. A denial has none.
 	Limits []Limit
 }
+
+// Kind is a finding's kind of rule, by its name in rego/rank.
+type Kind string
+
+// The kinds that the engine tells apart.
+const (
+	Exception    Kind = "exception"
+	Unreadable   Kind = "shell_unreadable"
+	ShellRule    Kind = "shell_rule"
+	ShellDefault Kind = "shell_default"
+)
 
 // Limit is a quota, and what this call would take of it.
 type Limit struct {
@@ -57,7 +69,7 @@ func readFinding(value ast.Value, err error) (Finding, error) {
 	if err != nil {
 		return Finding{}, err
 	}
-	finding := Finding{Rule: text(value, "rule"), Reason: text(value, "reason"), ID: id(value)}
+	finding := Finding{Kind: Kind(text(value, "kind")), Rule: text(value, "rule"), Reason: text(value, "reason"), ID: id(value)}
 	if err := finding.Verdict.UnmarshalText([]byte(text(value, "verdict"))); err != nil {
 		return Finding{}, err
 	}

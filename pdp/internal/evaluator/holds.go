@@ -13,7 +13,13 @@ import (
 var findingsQuery, methodFindingsQuery = query("data.regent.policy.findings"), query("data.regent.policy.method_findings")
 
 // Holds returns every finding that asks for approval, in the order of the call's commands.
-func (e *Evaluator) Holds(ctx context.Context, r Request) (holds []Finding, err error) {
+func (e *Evaluator) Holds(ctx context.Context, r Request) ([]Finding, error) {
+	findings, err := e.Findings(ctx, r)
+	return slices.DeleteFunc(findings, func(f Finding) bool { return f.Verdict != pdp.ApprovalRequired }), err
+}
+
+// Findings returns every finding, in the order of the call's commands.
+func (e *Evaluator) Findings(ctx context.Context, r Request) (findings []Finding, err error) {
 	body := findingsQuery
 	if text(r.Input.Value, "method") != "" {
 		body = methodFindingsQuery
@@ -26,10 +32,10 @@ func (e *Evaluator) Holds(ctx context.Context, r Request) (holds []Finding, err 
 		return nil, err
 	}
 	for _, term := range value.(ast.Set).Slice() {
-		if finding, err := readFinding(term.Value, nil); err == nil && finding.Verdict == pdp.ApprovalRequired {
-			holds = append(holds, finding)
+		if finding, err := readFinding(term.Value, nil); err == nil {
+			findings = append(findings, finding)
 		}
 	}
-	slices.SortStableFunc(holds, func(a, b Finding) int { return a.ID - b.ID })
-	return holds, nil
+	slices.SortStableFunc(findings, func(a, b Finding) int { return a.ID - b.ID })
+	return findings, nil
 }

@@ -24,13 +24,14 @@ type block struct {
 
 // shellText is all that an analysis depends on.
 type shellText struct {
-	form    toolspec.Form
-	sources []source
-	replies []string
+	form     toolspec.Form
+	sources  []source
+	replies  []string
+	wrappers []programs.Wrapper
 }
 
 func (t shellText) equal(other shellText) bool {
-	return t.form == other.form && slices.Equal(t.replies, other.replies) &&
+	return t.form == other.form && slices.Equal(t.replies, other.replies) && slices.Equal(t.wrappers, other.wrappers) &&
 		slices.EqualFunc(t.sources, other.sources, func(a, b source) bool {
 			return a.dir == b.dir && a.enter == b.enter && slices.Equal(a.texts, b.texts)
 		})
@@ -59,6 +60,10 @@ func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
 			blocks = append(blocks, known)
 		}
 	}
+	if f.instead != nil && len(blocks) > 0 {
+		blocks[0].analysis = f.instead(policy.Wrappers(entries))
+		return blocks[:1]
+	}
 	bytes := 0
 	for i := range blocks {
 		b := &blocks[i]
@@ -66,7 +71,7 @@ func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
 			b.analysis = &analysis{Analysis: unseenCommands}
 			continue
 		}
-		text := shellText{form: b.Form, replies: replies}
+		text := shellText{form: b.Form, replies: replies, wrappers: policy.Wrappers(entries)}
 		if text.sources, b.problem = findSources(f.Call, b.Shell); b.problem != nil {
 			continue
 		}
@@ -76,7 +81,7 @@ func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
 			}
 		}
 		if bytes > f.maxShellBytes {
-			reason := fmt.Sprintf("The shell text is longer than the limit of %d bytes (--max-shell-bytes). Send less at a time.", f.maxShellBytes)
+			reason := fmt.Sprintf("The shell text is longer than the limit of %d bytes (--max-shell-bytes). Send less in one call.", f.maxShellBytes)
 			b.analysis = &analysis{Analysis: &bash.Analysis{Unresolved: []bash.Unresolved{{Cause: bash.Limit, Reason: reason}}}}
 		} else if b.analysis = f.analyse(text); f.logged == nil && len(b.commands) > 0 {
 			f.logged = blocks
@@ -94,6 +99,7 @@ func (f *Facts) analyse(text shellText) *analysis {
 		return f.analyses[i]
 	}
 	analyser := bash.NewAnalyser(f.maxShellBytes)
+	analyser.Unwrap(text.wrappers)
 	for _, s := range text.sources {
 		switch settings := (terminal.Settings{Enter: s.enter, Replies: text.replies, Dir: s.dir}); text.form {
 		case toolspec.Argv:
@@ -106,13 +112,34 @@ func (f *Facts) analyse(text shellText) *analysis {
 			analyser.Script(bash.Text{Source: strings.Join(s.texts, " "), Dir: s.dir})
 		}
 	}
+	a := newAnalysis(text, analyser)
+	f.analyses = append(f.analyses, a)
+	return a
+}
+
+// Running returns the facts of the same call with a script in place of its commands.
+func (f *Facts) Running(script string) *Facts {
+	return f.analysedBy("", func(a *bash.Analyser) { a.Script(bash.Text{Source: script}) })
+}
+
+func (f *Facts) analysedBy(dir string, add func(*bash.Analyser)) *Facts {
+	other := &Facts{Call: f.Call, maxShellBytes: f.maxShellBytes, owner: f.owner}
+	other.instead = func(wrappers []programs.Wrapper) *analysis {
+		analyser := bash.NewAnalyser(f.maxShellBytes)
+		analyser.Unwrap(wrappers)
+		add(analyser)
+		return newAnalysis(shellText{sources: []source{{dir: dir}}}, analyser)
+	}
+	return other
+}
+
+func newAnalysis(text shellText, analyser *bash.Analyser) *analysis {
 	a := &analysis{shellText: text, Analysis: analyser.Result()}
 	a.commands = make([]sharedCommand, len(a.Commands))
 	for i := range a.Commands {
 		a.commands[i] = sharedCommand{Command: &a.Commands[i], name: programs.Name(a.Commands[i].Program.String())}
 		a.commands[i].unnamed = a.mayBeSecret(&a.commands[i])
 	}
-	f.analyses = append(f.analyses, a)
 	return a
 }
 

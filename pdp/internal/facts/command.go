@@ -73,7 +73,7 @@ func (b *builder) readEveryWay(c *command) {
 		c.readings, c.reread, c.ambiguous = readings, true, !complete
 	}
 	b.spend(wordCost * len(c.Args) * (len(c.readings) - 1))
-	if c.ambiguous {
+	if c.ambiguous && !c.Saved {
 		b.spend(maxWork / 16)
 		b.addUnresolved(bash.Dynamic, "Too many options of "+c.title()+" may or may not take a value. Attach each value with =, as in --name=value.")
 	}

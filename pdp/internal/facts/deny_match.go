@@ -21,7 +21,7 @@ func (b *builder) addReadings(c *command) {
 	readings := c.read()
 	for i := range readings {
 		reading := &readings[i]
-		uncertainFlags := slices.ContainsFunc(reading.Unsure, func(i int) bool {
+		uncertainFlags := !c.Saved && slices.ContainsFunc(reading.Unsure, func(i int) bool {
 			return c.Args[i].Splits && !isFound(c.Args[i]) || strings.HasPrefix(c.Args[i].String(), "-")
 		})
 		var fact *ast.Term
@@ -38,7 +38,7 @@ func (b *builder) addReadings(c *command) {
 		if reading.Subcommand != "" {
 			file("programs", c.name+" "+reading.Subcommand)
 		}
-		if uncertainFlags || reading.Uncertain {
+		if uncertainFlags || reading.Uncertain && !c.Saved {
 			file("uncertain", c.name)
 		}
 	}

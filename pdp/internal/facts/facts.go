@@ -13,6 +13,7 @@ import (
 	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/policy"
+	"github.com/regent/regent/pdp/internal/shell/programs"
 )
 
 // Schema is the JSON Schema of the input, less what is for Regent's own Rego.
@@ -43,6 +44,8 @@ type Facts struct {
 	analyses      []*analysis
 	// logged is the first reading of the call's shell text that found commands.
 	logged []block
+	// instead, if it is set, gives the commands in place of the arguments.
+	instead func([]programs.Wrapper) *analysis
 }
 
 // Of returns the facts of a call, in which at most maxShellBytes are shell text.

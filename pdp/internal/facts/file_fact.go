@@ -18,7 +18,7 @@ type file struct {
 	site   *bash.Site
 	picked []string
 
-	exposed, moved, ifEmpty, volume bool
+	exposed, moved, ifEmpty, volume, redirect bool
 }
 
 func (f *file) inContainer() bool { return f.site != nil && f.site.Container != nil }
@@ -106,6 +106,7 @@ func (b *builder) fileFact(c *command, f *file) *ast.Term {
 		{"glob", optional(f.place.Glob())},
 		{"picked", when(f.picked != nil, texts(f.picked))},
 		{"container", when(f.inContainer(), yes)},
+		{"redirect", when(f.redirect, yes)},
 	}...)
 	if f.Access == programs.ReadFile {
 		return fact.term()

@@ -128,13 +128,13 @@ func (b *builder) addRedirectedFiles(analysis *bash.Analysis, commands []command
 			owner = &commands[redirect.Command]
 		}
 		exposed := !redirect.Writes && redirect.Command >= 0 && owner.read()[0].Outlet() != "" && b.isSeen(owner)
-		b.addFile(owner, redirect.Dirs, file{Use: use, site: redirect.Site, exposed: exposed})
+		b.addFile(owner, redirect.Dirs, file{Use: use, site: redirect.Site, exposed: exposed, redirect: true})
 	}
 }
 
 // addFile adds each place that the word of a use may name.
 func (b *builder) addFile(c *command, dirs []bash.Dir, f file) {
-	if name, known := f.Word.Value(); known && (name == "" || name == "-") {
+	if name, known := f.Word.Value(); known && (name == "" || name == "-") || f.Uncertain && c.Command != nil && c.Saved {
 		return
 	}
 	// find hands over each path in the tree, so the command need not recurse.

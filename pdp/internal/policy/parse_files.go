@@ -102,7 +102,7 @@ func (e *Entry) feedsPresets() bool { return e.hasShellPath() || e.Files.HasPath
 // hasOnlyPresets reports whether the entry's shell rules make sense without a command.
 func (e *Entry) hasOnlyPresets() bool {
 	return !slices.ContainsFunc(e.Shell, func(block *Shell) bool {
-		return len(block.Deny)+len(block.RequireApproval) > 0 || block.HasAllow || len(block.Presets) == 0
+		return len(block.Deny)+len(block.RequireApproval) > 0 || block.HasAllow || len(block.Presets)+len(block.Except) == 0
 	})
 }
 

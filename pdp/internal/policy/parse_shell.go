@@ -16,11 +16,12 @@ var (
 	// judgingFields say which commands may run.
 	judgingFields = []string{
 		"deny", "require_approval", "allow", "presets", "default",
-		"unresolved", "allow_writes", "replies", "description",
+		"unresolved", "allow_writes", "replies", "except", "wrappers", "description",
 	}
 	shellMistakes = map[string]string{
 		"block": "deny", "denylist": "deny", "allowlist": "allow",
 		"ask": "require_approval", "approve": "require_approval", "comment": "description",
+		"exceptions": "except", "exclude": "except", "launchers": "wrappers",
 	}
 
 	toolShellShape = jsonc.Shape{
@@ -97,6 +98,8 @@ func (l *loader) shell(n *jsonc.Node, shape *jsonc.Shape) *Shell {
 	read(fields, "unresolved", &block.Unresolved, l.unresolved)
 	read(fields, "allow_writes", &block.AllowWrites, listOf(l, l.located))
 	read(fields, "replies", &block.Replies, listOf(l, l.NonEmpty))
+	read(fields, "except", &block.Except, listOf(l, l.exception))
+	read(fields, "wrappers", &block.Wrappers, listOf(l, l.wrapper))
 	block.HasAllow = fields.Get("allow") != nil
 	l.checkShellSource(block, fields)
 	return block

@@ -123,9 +123,9 @@ func (l *loader) instant(n *jsonc.Node) time.Time {
 	}
 	at, err := time.Parse(time.RFC3339, n.Text)
 	if err != nil {
-		l.Errorf(n, `"at" must be a time with its zone, such as "2026-01-05T10:00:00Z", not %s`, source.Quote(n.Text))
+		l.Errorf(n, `%s must be a time with its zone, such as "2026-01-05T10:00:00Z", not %s`, n.Name(), source.Quote(n.Text))
 	} else if year := at.UTC().Year(); year < firstYear || year > lastYear {
-		l.Errorf(n, `"at" must lie in the years %d to %d`, firstYear, lastYear)
+		l.Errorf(n, `%s must lie in the years %d to %d`, n.Name(), firstYear, lastYear)
 	}
 	return at.UTC()
 }

@@ -65,6 +65,7 @@ func review(doc *Document) source.List {
 		r.predicates(entry)
 	}
 	r.shellRules(live)
+	r.exceptions(live)
 	r.limits(live)
 	return r.List
 }

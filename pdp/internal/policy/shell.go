@@ -1,6 +1,9 @@
 package policy
 
-import "github.com/regent/regent/internal/toolspec"
+import (
+	"github.com/regent/regent/internal/toolspec"
+	"github.com/regent/regent/pdp/internal/shell/programs"
+)
 
 // Shell is one "shell" block: where a tool's commands are, which may run, or
 // both.
@@ -30,6 +33,18 @@ type Shell struct {
 	Unresolved  map[string]Located[Action]
 	AllowWrites []Located[string]
 	Replies     []string
+	Except      []Exception
+	Wrappers    []programs.Wrapper
+}
+
+// Wrappers returns those of all the entries' blocks.
+func Wrappers(entries []*Entry) (all []programs.Wrapper) {
+	for _, entry := range entries {
+		for _, block := range entry.Shell {
+			all = append(all, block.Wrappers...)
+		}
+	}
+	return all
 }
 
 // Pattern is shell words that match commands.

@@ -2,10 +2,10 @@ package bash
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -33,6 +33,13 @@ type Analyser struct {
 // NewAnalyser returns an analyser for at most maxBytes of text in all.
 func NewAnalyser(maxBytes int) *Analyser {
 	return &Analyser{maxBytes: maxBytes, moves: map[string][]Dir{}, report: report{source: -1, work: baseWork, origins: map[string]origin{}}}
+}
+
+// Unwrap names programs that run a command, besides those of the catalogue.
+func (a *Analyser) Unwrap(wrappers []programs.Wrapper) {
+	a.report.wrappers = slices.SortedStableFunc(slices.Values(wrappers), func(a, b programs.Wrapper) int {
+		return strings.Count(string(b), " ") - strings.Count(string(a), " ")
+	})
 }
 
 // Script adds a script. No variable carries over from earlier ones, but their
@@ -99,8 +106,7 @@ func (a *Analyser) add(size int, dir string, walk func(*walker)) {
 		return
 	}
 	start := a.startDirs(dir)
-	w := walker{report: r, state: &state{dirs: start}, attributes: map[string]attribute{}, arrays: map[string]bool{},
-		aliases: map[string][]word.Word{}, functions: map[*syntax.FuncDecl]*function{}}
+	w := newWalker(r, &state{dirs: start})
 	walk(&w)
 	w.finish()
 	if w.moved != nil {

@@ -28,6 +28,12 @@ type Analysis struct {
 	// by env, export, read, for, printf -v, ${x:=...} or arithmetic.
 	Variables  []Variable
 	Unresolved []Unresolved
+	// Files has what the files that the text changes may hold at its end, by path.
+	// Replaced has the paths whose earlier content may be gone.
+	Files    map[string]File
+	Replaced []string
+	// Runs has the paths of the files that are run with what they held before the call.
+	Runs []string
 
 	origins map[string]origin
 }
@@ -59,6 +65,9 @@ type Command struct {
 	// Forwarded is set for text that a program types into a terminal or sends to
 	// another machine. Something there may read it as a password.
 	Forwarded bool
+	// Saved is set in a script that the agent wrote to a file. What is unknown about
+	// such a command does not count against it.
+	Saved bool
 	// Wrapped has the ranges of Args that hold a command or script which is
 	// reported in its own right, such as all that follows sudo's options.
 	Wrapped []Range

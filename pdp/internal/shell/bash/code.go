@@ -55,7 +55,8 @@ func (w *walker) runText(name string, c call, code word.Word, d dialect) {
 	}
 	if !isSafeCode(code) {
 		reason := "The script given to " + name + " holds a variable, substitution or file name that is not known before it runs. " +
-			"Write it out in single quotes, and pass such values as arguments."
+			"Write the values out, or put the script in single quotes and pass them as arguments. " +
+			"If a command prints the script, save that to a file and look at it first."
 		w.unknownCode(c, reason, w.originOf(code).from)
 		defer w.makeUncertain()
 		if len(code.Parts) == 1 {
@@ -137,6 +138,9 @@ func (w *walker) runStream(name string, c call, in stream, d dialect) {
 	case fromFile:
 		if c.index >= 0 {
 			w.out.Commands[c.index].CodeFile = in.file
+		}
+		if !c.onlyParses {
+			w.runSaved(in.script, d)
 		}
 		w.makeUncertain()
 	case piped:

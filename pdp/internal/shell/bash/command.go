@@ -31,6 +31,8 @@ type call struct {
 	written map[int]assignment
 	// index is its place among the commands, once it is reported.
 	index int
+	// onlyParses is set for a shell that is given -n.
+	onlyParses bool
 }
 
 // simple walks a simple command.
@@ -235,10 +237,16 @@ func (w *walker) execute(name string, c call) outcome {
 	installedAs, installed := programs.Installed(path)
 	trusted := known && installed && installedAs == name
 	result := w.done()
+	w.changeFiles(name, c)
+	if strings.Contains(c.words[0].String(), "/") {
+		w.runProgramFile(c)
+	}
 	switch {
 	case isShell(name):
-		w.shell(name, c, trusted)
-	case programs.Wraps(name):
+		if w.shell(name, c, trusted); w.isWrapper(name) {
+			w.unwrap(name, c, trusted)
+		}
+	case programs.Wraps(name) || w.isWrapper(name):
 		w.interpreter(name, c)
 		result = w.unwrap(name, c, trusted)
 	case w.interpreter(name, c):

@@ -67,6 +67,8 @@ func links(cmd *syntax.BinaryCmd, all []*syntax.BinaryCmd) []*syntax.BinaryCmd {
 func (w *walker) chain(cmd *syntax.BinaryCmd) outcome {
 	all := links(cmd, make([]*syntax.BinaryCmd, 0, 8))
 	result := w.statement(all[0].X)
+	w.chained++
+	defer func() { w.chained-- }()
 	for _, link := range all {
 		if link.Op == syntax.AndStmt {
 			w.state = result.ok

@@ -19,6 +19,8 @@ type shellOptions struct {
 	command, stdin, nothing bool
 	// loads is set when an option does more than choose how strict the shell is.
 	loads bool
+	// parses is -n.
+	parses bool
 	// operands is the index of the first argument after the options.
 	operands int
 }
@@ -77,6 +79,9 @@ func (w *walker) readShellFlags(bundle string, args []word.Word, o *shellOptions
 			o.loads = o.loads || !slices.ContainsFunc(quietSetOptions, args[o.operands].Is)
 			o.operands++
 		default:
+			if flag == 'n' {
+				o.parses = bundle[0] == '-'
+			}
 			w.setOption(word.Of(string(flag)), bundle[0] == '-')
 			o.loads = o.loads || !strings.ContainsRune("eluxvfnEC", flag)
 		}
@@ -86,6 +91,7 @@ func (w *walker) readShellFlags(bundle string, args []word.Word, o *shellOptions
 // shell follows sh, bash and their like.
 func (w *walker) shell(name string, c call, trusted bool) {
 	o := w.readShellOptions(name, c)
+	c.onlyParses = o.parses
 	operands, d := c.words[1+o.operands:], dialects[programs.Dialect(name)]
 	if len(operands) > 0 && !o.command && mayBeOptions(operands[0]) && (operands[0].Splits || len(operands) > 1) {
 		w.unresolved(Unresolved{Cause: Dynamic, CodeFrom: w.originOf(operands...).from,

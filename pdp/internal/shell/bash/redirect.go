@@ -36,6 +36,8 @@ type stream struct {
 	paths *programs.Listing
 	// file is its name, if it is a file.
 	file *word.Word
+	// script is what that file may hold.
+	script *savedScript
 	// from has the commands whose output may be in it.
 	from []int
 }
@@ -60,6 +62,8 @@ type opened struct {
 	// stored is set when standard output goes to a file, for the commands from first on.
 	stored bool
 	first  int
+	// target is that file.
+	target target
 }
 
 func (w *walker) redirect(redirects []*syntax.Redirect) (o opened) {
@@ -77,6 +81,9 @@ func (w *walker) redirect(redirects []*syntax.Redirect) (o opened) {
 		in, reads := w.open(r, &o)
 		if !reads && (descriptor == "" || descriptor == "1") {
 			o.stored, o.first = in.file != nil && isStorage(*in.file), len(w.out.Commands)
+			if o.target = (target{}); o.stored && !in.file.Is("/dev/null") {
+				o.target = target{in.script.paths, r.Op == syntax.AppOut || r.Op == syntax.AppAll, in.script.exact}
+			}
 		}
 		switch {
 		case descriptor == "" && (reads || r.N != nil):
@@ -188,7 +195,7 @@ func (w *walker) fileStream(target word.Word, stdin stream) stream {
 		target.Has(word.Glob) && stdin.kind == piped && mayNameDescriptor(target):
 		return stream{kind: piped, from: w.union(w.descriptors, stdin.from)}
 	}
-	return stream{kind: fromFile, file: &target}
+	return stream{kind: fromFile, file: &target, script: w.scriptAt(target)}
 }
 
 // mayNameDescriptor reports whether a path that is partly unknown could end in
@@ -206,10 +213,14 @@ func (w *walker) close(o opened, command int, result outcome) outcome {
 			w.out.Redirects[i].Command = command
 		}
 	}
+	var writers []int
 	for i := o.first; o.stored && i < len(w.out.Commands); i++ {
 		if c := &w.out.Commands[i]; c.Output == w.output {
-			c.Output = Stored
+			c.Output, writers = Stored, append(writers, i)
 		}
+	}
+	if o.target.paths != nil {
+		w.saveOutput(o.target, writers)
 	}
 	if o.output {
 		result.output, result.paths = nil, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -37,6 +38,9 @@ type report struct {
 	work   int
 	// forwarded is set while text is walked that a program forwards.
 	forwarded bool
+	// running has the saved scripts being walked, and wrappers the policy's own.
+	running  []runningScript
+	wrappers []programs.Wrapper
 	// stopped is set once a limit is passed.
 	stopped bool
 	// origins says where unknown parts came from, by their text.
@@ -65,8 +69,11 @@ func (r *report) refuse(cause Cause, reason string) {
 	r.unresolved(Unresolved{Cause: cause, Reason: reason})
 }
 
-// unresolved records u, unless it has just been said.
+// unresolved records u, unless it has just been said or is in a saved script.
 func (r *report) unresolved(u Unresolved) {
+	if len(r.running) > 0 {
+		return
+	}
 	u.Source = r.source
 	for _, old := range r.out.Unresolved[max(0, len(r.out.Unresolved)-8):] {
 		if old.Source == u.Source && old.Reason == u.Reason && slices.Equal(old.CodeFrom, u.CodeFrom) {
@@ -101,7 +108,7 @@ func (r *report) addCommand(c Command) (index int, ok bool) {
 	if r.out.Commands == nil {
 		r.out.Commands = make([]Command, 0, 4)
 	}
-	c.Source, c.Forwarded = r.source, r.forwarded
+	c.Source, c.Forwarded, c.Saved = r.source, r.forwarded, len(r.running) > 0
 	r.out.Commands = append(r.out.Commands, c)
 	return len(r.out.Commands) - 1, true
 }

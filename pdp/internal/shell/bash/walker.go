@@ -15,6 +15,8 @@ type walker struct {
 	stdin   stream
 	depth   int
 	keyword keyword
+	// chained counts the && and || that the current command comes after.
+	chained int
 	process
 
 	// The rest only ever grows, and holds for every branch and subshell from
@@ -64,6 +66,11 @@ type walker struct {
 	expanding, handling []string
 	// sinks has the >(...) of the statement being walked.
 	sinks []func(stream)
+}
+
+func newWalker(r *report, start *state) walker {
+	return walker{report: r, state: start, attributes: map[string]attribute{}, arrays: map[string]bool{},
+		aliases: map[string][]word.Word{}, functions: map[*syntax.FuncDecl]*function{}}
 }
 
 // process is the part of a walker that a subshell starts anew.

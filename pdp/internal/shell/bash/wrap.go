@@ -1,10 +1,15 @@
 package bash
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/shell/programs"
 )
+
+func (w *walker) isWrapper(name string) bool {
+	return slices.ContainsFunc(w.wrappers, func(wrapper programs.Wrapper) bool { return wrapper.Is(name) })
+}
 
 // unwrap follows a program that runs other commands.
 func (w *walker) unwrap(name string, c call, trusted bool) outcome {
@@ -13,6 +18,14 @@ func (w *walker) unwrap(name string, c call, trusted bool) outcome {
 		input.Text = c.stdin.text
 	}
 	found := programs.Unwrap(name, c.words[1:], input, w.spend)
+	for _, wrapper := range w.wrappers {
+		// The catalogue knows better, and of the policy's own the longest does.
+		if len(found.Runs) == 0 && wrapper.Is(name) {
+			if own := wrapper.Unwrap(c.words[1:], w.spend); len(own.Runs) > 0 {
+				found = own
+			}
+		}
+	}
 	if found.Unclear != "" {
 		w.unresolved(Unresolved{Cause: Dynamic, Reason: found.Unclear})
 	}
