@@ -38,6 +38,8 @@ func BenchmarkShell(b *testing.B) {
 		{"recommended", `"presets": ["recommended"]`, "cd web && rm -rf dist%d && npm run build"},
 		{"recommended-pipe", `"presets": ["recommended"]`, "cat server%d.log | grep -i error | head -n 5"},
 		{"recommended-git", `"presets": ["recommended"]`, "git add -A && git commit -m 'Fix %d' && git push origin topic"},
+		{"careful", `"presets": ["recommended", "careful"]`, "cd web && rm -rf dist%d && npm run build"},
+		{"careful-pipe", `"presets": ["recommended", "careful"]`, "cat server%d.log | grep -i error | head -n 5"},
 		{"deny-list", `"deny": ["rm -r -f", "git push --force", "curl"]`, "cd web && rm -r dist%d && git push"},
 		{"allow-list", `"allow": ["cd *", "go test *", "tail *"]`, "cd api && go test ./p%d | tail -n 5"},
 		{"200-patterns", `"deny": [` + numbered(200, `"tool%d run --force"`, ",") + `]`, "tool1 run %d; tool2 list; ls"},

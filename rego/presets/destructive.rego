@@ -131,6 +131,7 @@ wipes(file) if {
 	not file.in_project
 	not file.moved
 	regex.match(drives, file.path)
+	not mirrors_to_drive(file)
 }
 
 # A search from the root passes through every system folder.
@@ -149,6 +150,12 @@ wipes(file) if {
 	some name in ["~/any name", "~/.any name"]
 	deny_match.glob_could_be(file, name)
 	deny_match.glob_could_be(file, replace(name, "any name", "other"))
+}
+
+# /media/A/B is a drive of the user A, or a backup's folder on the drive A.
+mirrors_to_drive(file) if {
+	startswith(file.shown, "rsync")
+	regex.match(`^/media/[^/]+/[^/]+$`, file.path)
 }
 
 in_system(file) if {

@@ -23,6 +23,8 @@ secret_files := concat("|", [
 	`\.(pem|key|p8|p12|pfx|jks|keystore|ppk|tfstate(\.backup)?)$`,
 	`/id_(rsa|dsa|ecdsa|ed25519)\*?$|/id_\*$`,
 	`/(\.?secrets?|credentials|(client_secret|service[-_]?account)[^/]*)\.(json|ya?ml|toml|tfvars)$`,
+	`^~/\.(config/(stripe|op|doctl|hub|rclone|netlify|glab-cli|hcloud|sops)|fly|railway|doppler|wrangler/config)(/|$)`,
+	`^~/\.(bash|zsh|psql|mysql)_history$`,
 	`^/proc/[^/]+/environ$|^(/var)?/run/secrets/.`,
 ])
 
@@ -31,10 +33,11 @@ harmless_files := concat("|", [
 	`(?i)[./_-](example|sample|template|tmpl|tpl|dist|defaults?|schema)(\.\w+)?$|\.(md|[jt]s|py|pub)$`,
 	`(cert|certs|certificate|chain|bundle|crt|csr|pub|public|[/_-]ca|dhparams?)([._-]?key)?\.(pem|key)$`,
 	`/(testdata|fixtures|node_modules|site-packages|templates)/|/service-?account\.ya?ml$`,
+	`/tests?/.*\.(pem|key)$`,
 ])
 
 secret_name := concat("|", [
-	`(?i)(^|_)(\w*secret|\w*passw(or)?d|pass|passphrase|\w*token|credentials?|\w*apikey|pat|dsn)($|_(key|base|value|\d+)$)`,
+	`(?i)(^|_)(\w*secret|\w*passw(or)?d|\w+_pass|passphrase|\w*token|credentials?|\w*apikey|pat|dsn)($|_(key|base|value|\d+)$)`,
 	`_key(_base)?$|^(mysql|db)_pwd$|^(database|db|postgres(ql)?|mysql|mongo(db)?|redis)_ur[il]$|connection_string$`,
 ])
 
@@ -84,11 +87,11 @@ matches contains judge.question(file, "preset/secrets/file", "`%s` would print o
 	some file in files
 
 	# Most paths need no closer look.
-	regex.match(`(?i)env|secret|cred|account|/id_|[*?}]|\.(p|key|jks|tfs|dev|htp)[^y]`, concat("", [file.path, "/"]))
+	regex.match(`(?i)^~/\.|env|secret|cred|account|/id_|[*?}]|\.(p|key|jks|tfs|dev|htp)[^y]`, concat("", [file.path, "/"]))
 	holds_secrets(file)
 }
 
-matches contains judge.question(file, "preset/secrets/search", "`%s` would search a whole home, with its secrets") if {
+matches contains judge.question(file, "preset/secrets/search", "`%s` would search or send a whole home, with its secrets") if {
 	files := input.shell.internal.files.search
 	some file in files
 	file.path in {"/", "/home", "/Users", "~", "~/*", "~/.*", "~/.config", "~/${...}"}

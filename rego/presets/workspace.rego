@@ -26,7 +26,7 @@ caches := concat("|", [
 ])
 
 # Where people keep their things, for when the project is not known.
-personal := `^(~|/Volumes|/mnt|(/run)?/media|/srv|/opt|/data|/backups?|/cygdrive|/[c-h])(/|$)`
+personal := `^(~|/Volumes|/mnt|(/run)?/media|/srv|/opt|/data|/backups?|/cygdrive|/[c-h])(/|$)|^/workspaces?$`
 
 # Files that decide what runs later, by what a reason calls them.
 settings := {
@@ -201,6 +201,7 @@ is_outside(file) if file.outside
 is_outside(file) if {
 	regex.match(personal, file.path)
 	is_much(file)
+	not regex.match(`^[^/]*/.+/(_?build|dist|target|out|tmp|\.?venv)(/|$)`, file.path)
 }
 
 is_much(file) if file.tree

@@ -104,10 +104,15 @@ func (e *evaluator) fileMethod(file value, member string, args arguments) value 
 	return value{kind: opaque}
 }
 
-// variableMethod is [evaluator.fileMethod] for a path in a variable.
+// variableMethod is [evaluator.fileMethod] for a path in a variable, or for an object that
+// is told to read one.
 func (e *evaluator) variableMethod(callee value, args arguments) value {
-	if variable, member, _ := strings.Cut(callee.name, "."); e.paths[variable].kind == path {
+	variable, member, _ := strings.Cut(callee.name, ".")
+	if e.paths[variable].kind == path {
 		return e.fileMethod(e.charge(e.paths[variable]), member, args)
+	}
+	if member == "read" { // as of a ConfigParser
+		e.use(programs.ReadFile, e.charge(args.first()), false)
 	}
 	return value{kind: opaque}
 }
@@ -124,7 +129,7 @@ func prints(e *evaluator, args arguments) value {
 
 // environment returns the environment variable that a value is, or * for all of them.
 func (v value) environment() string {
-	for _, all := range []string{"os.environ", "process.env"} {
+	for _, all := range []string{"os.environ", "process.env", "ENV"} {
 		if v.name == all {
 			return "*"
 		}

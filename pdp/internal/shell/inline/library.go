@@ -140,6 +140,7 @@ var libraries = map[Language]*library{
 			"Dir.rmdir Dir.delete Dir.unlink FileUtils.rmdir":                                         removesFirst(removeFolder),
 			"Dir.chdir FileUtils.cd": changesDir,
 
+			"puts":               prints,
 			"File.open File.new": opens,
 			"IO.binread IO.foreach YAML.load_file" + within("File", "read binread readlines foreach"): readsFirst,
 			"File.write File.binwrite IO.write File.truncate":                                         writesFirst,

@@ -22,13 +22,13 @@ var masks sync.Map
 
 // Outlet returns where the command puts the content of its files and its input.
 func (r *Reading) Outlet() Outlet {
-	if r.Has(r.own.Quiet) {
+	if r.Has(cmp.Or(r.own.Quiet, r.global.Quiet)) {
 		return ""
 	}
-	if r.own.Masks != "" {
-		mask, compiled := masks.Load(r.own.Masks)
+	if text := cmp.Or(r.own.Masks, r.global.Masks); text != "" {
+		mask, compiled := masks.Load(text)
 		if !compiled {
-			mask, _ = masks.LoadOrStore(r.own.Masks, regexp.MustCompile(r.own.Masks))
+			mask, _ = masks.LoadOrStore(text, regexp.MustCompile(text))
 		}
 		if mask.(*regexp.Regexp).MatchString(word.Join(r.args, " ").String()) {
 			return ""
@@ -37,9 +37,9 @@ func (r *Reading) Outlet() Outlet {
 	return Outlet(cmp.Or(r.own.Passes, r.global.Passes))
 }
 
-// Searches reports whether the program prints what it finds in files, or at least
-// which of them hold it.
-func (r *Reading) Searches() bool { return Outlet(r.own.Passes) == Output }
+// Searches reports whether the program looks into files, even if it is told to print
+// only which of them match.
+func (r *Reading) Searches() bool { return Outlet(r.own.Passes) == Output && r.own.Quiet != "" }
 
 // Echoed returns the words that the command itself puts out, as echo does.
 func (r *Reading) Echoed() []word.Word { return r.pick(r.own.Echoes) }

@@ -81,6 +81,8 @@ fd fdfind:
   hook: fd
   uses: []
 tar gtar bsdtar:
+  passes: output
+  masks: '(^| -)\w*f [^-]|--file[ =][^-]'
   style: dashless anywhere
   options: -c|--create -x|--extract|--get -t|--list -r|--append -u|--update -A|--catenate|--concatenate --delete -f|--file=
     -C|--directory= -T|--files-from= -X|--exclude-from= --exclude= -z|--gzip -j|--bzip2 -J|--xz -v|--verbose

@@ -31,6 +31,8 @@ deno:
     publish: publish
     starts: run|task *
 perl:
+  passes: output
+  quiet: -i
   effects:
     setup: -M=local::lib* !-e $
   style: exact
@@ -39,6 +41,8 @@ perl:
   interprets: {language: perl, code: -e, exits: -v -V -h}
   uses: [reads: operands, {writes: files, when: -i}]
 ruby jruby truffleruby:
+  passes: output
+  quiet: -i
   effects:
     starts: "*"
   style: exact

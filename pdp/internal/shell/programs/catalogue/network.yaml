@@ -69,6 +69,8 @@ ssh-add ssh-keygen ssh-copy-id ssh-keyscan: {options: -f= -i= -t= -C= -N= -b=, u
 nc ncat netcat: {passes: network, options: -e|--exec= -c|--sh-exec= -o|--output= -p= -w= -l|--listen, risky: -e -c -o, downloads: true, uses: []}
 ping dig nslookup host traceroute: {uses: []}
 openssl:
+  passes: output
+  quiet: -out -pubout -noout
   style: single-dash
   options: -in= -out= -keyout= -key= -inkey= -CAkey= -signkey= -sign= -engine= -provider= -pubout -noout
   risky: -out -keyout -engine -provider

@@ -101,6 +101,8 @@ databricks:
   effects:
     destroy: bundle destroy, * delete|permanent-delete, fs rm -r|--recursive
 gsutil:
+  passes: network
+  masks: '://\S+ [^-]\S*$|^[^:]*$'
   effects:
     destroy: rb, rm -r|-R|-a, rm *\*, rsync -d !-n
 bq:
@@ -109,15 +111,21 @@ bq:
   subcommands:
     query: {options: --dry_run, uses: [{queries: operands, unless: --dry_run}]}
 s3cmd s5cmd:
+  passes: network
+  masks: '://\S+ [^-]\S*$|^[^:]*$'
   effects:
     destroy: rb, del|rm -r|--recursive, sync --delete-removed|--delete
 mc mcli:
   effects:
     destroy: rb, rm -r|--recursive, mirror --remove
 rclone:
+  passes: network
+  masks: '://\S+ [^-]\S*$|^[^:]*$'
   effects:
     destroy: purge|delete !-n, sync * *:* !-n
 azcopy:
+  passes: network
+  masks: '://\S+ [^-]\S*$|^[^:]*$'
   effects:
     destroy: remove|rm --recursive, sync --delete-destination
 b2:

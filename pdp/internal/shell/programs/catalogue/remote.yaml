@@ -29,7 +29,7 @@ wsl wsl.exe:
   direct: -e
   inert: -l --shutdown --status
   chdir: --cd
-ssh autossh: {like: shared/ssh, style: resumes, runs: script, skip: 1, place: home, shell: always, hook: ssh}
+ssh autossh: {passes: network, like: shared/ssh, style: resumes, runs: script, skip: 1, place: home, shell: always, hook: ssh}
 scp sftp:
   passes: network
   masks: '^[^:]*$'
