@@ -9,6 +9,7 @@ import (
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/place"
+	"github.com/regent/regent/rego"
 )
 
 // shellFacts returns input.shell, or nil for a call with no commands, files or SQL
@@ -105,7 +106,7 @@ func (b *builder) file(kind, key string, fact *ast.Term) {
 }
 
 func (b *builder) addBlock(block block) {
-	b.block = ast.StringTerm(block.Pointer)
+	b.block = rego.Word(block.Pointer)
 	if block.problem != nil {
 		b.add("problems", fields{{"block", b.block}, {"reason", text(block.problem.Error() + ".")}})
 		return
@@ -171,7 +172,7 @@ func (b *builder) result() *ast.Term {
 		b.commands, b.ids = nil, 0
 		b.addUnresolved(bash.Limit, reasonWork)
 	}
-	internal := append(make(fields, 0, 12), field{"digest", ast.StringTerm(b.needs.Digest)})
+	internal := append(make(fields, 0, 12), field{"digest", rego.Word(b.needs.Digest)})
 	keyed := map[string][][2]*ast.Term{}
 	for at, facts := range b.facts {
 		if !at.keyed {

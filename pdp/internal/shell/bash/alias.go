@@ -24,7 +24,8 @@ func (w *walker) alias(c call) {
 			w.refuse(Dynamic, "An alias for a keyword changes what later commands mean. Write the commands out instead.")
 		}
 		if w.spend(len(w.aliases[name])); !slices.ContainsFunc(w.aliases[name], func(old word.Word) bool { return sameWord(old, text) }) {
-			w.aliases[name] = append(w.aliases[name], text)
+			aliases := made(&w.aliases)
+			aliases[name] = append(aliases[name], text)
 		}
 	}
 }

@@ -106,7 +106,7 @@ func (a *Analyser) add(size int, dir string, walk func(*walker)) {
 		return
 	}
 	start := a.startDirs(dir)
-	w := newWalker(r, &state{dirs: start})
+	w := walker{report: r, state: &state{dirs: start}}
 	walk(&w)
 	w.finish()
 	if w.moved != nil {

@@ -59,7 +59,7 @@ func (w *walker) store(a assignment) {
 	old, attributes := w.state.lookup(a.name), w.attributesOf(a.name)
 	b := &binding{name: a.name, certain: true, value: a.value, guesses: a.guesses}
 	if a.list || a.element {
-		w.arrays[a.name] = true
+		made(&w.arrays)[a.name] = true
 	}
 	switch {
 	case attributes&(integer|counter) != 0:

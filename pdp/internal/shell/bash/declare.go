@@ -125,13 +125,13 @@ func (w *walker) declare(builtin, flags string, a assignment, assigns bool) {
 		w.frame.locals = append(w.frame.locals, a.name)
 	}
 	if scoped && has("i") {
-		w.attributes[a.name] |= integer
+		made(&w.attributes)[a.name] |= integer
 	}
 	if scoped && has("luc") || has("A") {
-		w.attributes[a.name] |= transformed
+		made(&w.attributes)[a.name] |= transformed
 	}
 	if has("aA") {
-		w.arrays[a.name] = true
+		made(&w.arrays)[a.name] = true
 	}
 	if scoped && has("n") {
 		w.reference(a, assigns)
@@ -155,7 +155,7 @@ func (w *walker) declare(builtin, flags string, a assignment, assigns bool) {
 		w.forget(a.name)
 	}
 	if builtin == "readonly" || has("r") {
-		w.attributes[a.name] |= readOnly
+		made(&w.attributes)[a.name] |= readOnly
 	}
 }
 
@@ -168,7 +168,7 @@ func (w *walker) mayBeArray(name string) bool {
 func (w *walker) compoundValue(a assignment) {
 	if text := a.value[0]; strings.HasPrefix(text.Head(), "(") || text.Head() == "" && w.originOf(text).chosen {
 		w.runText("declare", call{index: -1}, word.Concat(word.Of(a.name+"="), text), bash)
-		w.attributes[a.name] |= transformed
+		made(&w.attributes)[a.name] |= transformed
 	}
 }
 

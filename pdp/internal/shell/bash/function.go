@@ -48,7 +48,7 @@ func (w *walker) define(decl *syntax.FuncDecl) {
 	f := w.functions[decl]
 	if f == nil {
 		f = &function{body: body, src: w.src, exposed: w.interactive || decl.Name.Value == "command_not_found_handle"}
-		w.functions[decl] = f
+		made(&w.functions)[decl] = f
 		defined := w.state
 		w.later = append(w.later, func() { w.walkUncalled(f, defined) })
 	}

@@ -48,11 +48,8 @@ func (w *walker) noteSetup(text string, stmts []*syntax.Stmt, start int) {
 		!slices.ContainsFunc(c.Args, func(arg word.Word) bool {
 			return w.originOf(arg).chosen || !arg.Has(word.Unknown) && !plainArgument.MatchString(arg.String())
 		}) && programs.PrintsSetup(programs.Name(c.Program.String()), c.Args)
-	if w.setups == nil {
-		w.setups = map[string]bool{}
-	}
 	was, seen := w.setups[text]
-	w.setups[text] = isSetup && (was || !seen)
+	made(&w.setups)[text] = isSetup && (was || !seen)
 }
 
 // isSetup reports whether a word is only such a substitution.

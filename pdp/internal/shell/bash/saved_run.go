@@ -81,7 +81,7 @@ func (w *walker) walkSaved(paths []string, text word.Word, d dialect) {
 	defer func() { w.running = w.running[:len(w.running)-1] }()
 
 	// A walker of its own keeps the script's aliases, traps and functions from the caller.
-	inner := newWalker(w.report, w.state)
+	inner := walker{report: w.report, state: w.state}
 	inner.depth, inner.stdin, inner.process = w.depth+1, w.stdin, process{output: w.output, site: w.site, forks: w.forks, frame: &frame{sourced: true}}
 	inner.script(inner.sourceOf(text, d))
 	end := *inner.merge(inner.state, inner.frame.returned)

@@ -68,9 +68,12 @@ type walker struct {
 	sinks []func(stream)
 }
 
-func newWalker(r *report, start *state) walker {
-	return walker{report: r, state: start, attributes: map[string]attribute{}, arrays: map[string]bool{},
-		aliases: map[string][]word.Word{}, functions: map[*syntax.FuncDecl]*function{}}
+// made returns a map, which it makes on first use: most scripts need none of the walker's.
+func made[K comparable, V any](m *map[K]V) map[K]V {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	return *m
 }
 
 // process is the part of a walker that a subshell starts anew.

@@ -157,7 +157,8 @@ func (r *Reading) words(u *use, selectors string) []word.Word {
 		return nil // It is a source with nowhere to go.
 	}
 	words := r.under(u.Under, r.pick(selectors))
-	if len(words) == 0 && u.Here {
+	// A search that does not recurse reads its input, and not the folder.
+	if len(words) == 0 && u.Here && (u.Reads == "" || u.Tree == always || r.Has(u.Tree) || r.flagCouldAppear()) {
 		words = []word.Word{word.Of(".")}
 	}
 	if u.Narrowed != "" && r.narrows(u) {

@@ -32,10 +32,10 @@ const (
 // Part is a piece of a [Word].
 type Part struct {
 	Kind Kind
-	Text string
 	// Plain is set on an Unknown part of which no word begins with a dash, such as
 	// a branch's name.
 	Plain bool
+	Text  string
 }
 
 // Word is one word of a command. Neighbouring literal parts are merged.
