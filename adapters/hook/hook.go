@@ -1,5 +1,5 @@
-// Package hook answers the pre-tool hooks of coding agents: Claude Code, Codex,
-// Gemini CLI and Cursor.
+// Package hook answers the hooks of coding agents: Claude Code, Codex, Gemini CLI
+// and Cursor. It decides calls, and reports their results and the user's prompts.
 //
 // These hosts run a call when its hook fails, so every failure here is answered
 // with a denial. An allowed call gets no opinion, which leaves the host's own
@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/regent/regent/adapters/internal/mcp"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
@@ -31,8 +33,13 @@ type Hook struct {
 	Host string
 	// Grant is the caller's identity.
 	Grant string
-	// Open is called only if there is a call to decide. A Decider that is an
-	// [io.Closer] is closed before the answer is written.
+	// Results says that the host also runs the hook on its events for results. Without
+	// it, a call whose rules need its result is denied.
+	Results bool
+	// IgnoresReports, if set, says that results and prompts need not be reported.
+	IgnoresReports func() bool
+	// Open is called only if there is something to decide or report. A Decider that is
+	// an [io.Closer] is closed before the answer is written.
 	Open func() (pdp.Decider, error)
 	// MaxRequestBytes bounds the event. Zero means [pdp.DefaultMaxRequestBytes].
 	MaxRequestBytes int
@@ -49,12 +56,16 @@ func (h Hook) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	if !known {
 		return fmt.Errorf("there is no host named %q; the hosts are %s", h.Host, strings.Join(Hosts(), ", "))
 	}
-	answer, err := h.await(ctx, host, in)
+	r := &run{Hook: h, host: host}
+	r.onFailure(func(cause error) string {
+		return host.refuse(deny, "Denied: Regent could not check this call: "+cause.Error()+". Tell the user.")
+	})
+	answer, err := r.await(ctx, in)
 	if _, foreign := errors.AsType[foreignEventError](err); foreign {
 		return err
 	}
 	if err != nil {
-		answer = host.refuse(deny, "Denied: Regent could not check this call: "+err.Error()+". Tell the user.")
+		answer = (*r.failure.Load())(err)
 	}
 	if answer == "" {
 		return nil
@@ -65,9 +76,19 @@ func (h Hook) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	return nil
 }
 
+// run is the answering of one event.
+type run struct {
+	Hook
+	host host
+	// failure words the answer to an error, which depends on the event.
+	failure atomic.Pointer[func(error) string]
+}
+
+func (h *run) onFailure(answer func(cause error) string) { h.failure.Store(&answer) }
+
 // await turns a panic into an error, and gives up on work that hangs where no
 // context reaches, such as a read.
-func (h Hook) await(ctx context.Context, host host, in io.Reader) (string, error) {
+func (h *run) await(ctx context.Context, in io.Reader) (string, error) {
 	timeout := cmp.Or(h.Timeout, DefaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -85,7 +106,7 @@ func (h Hook) await(ctx context.Context, host host, in io.Reader) (string, error
 		// A call that the host has been told to deny must spend nothing.
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			hasRead.Store(true)
-			answer, err = h.answer(ctx, host, data)
+			answer, err = h.answer(ctx, data)
 		}
 		done <- err
 	}()
@@ -115,20 +136,34 @@ func (h Hook) read(in io.Reader) ([]byte, error) {
 	return data, nil
 }
 
-func (h Hook) answer(ctx context.Context, host host, data []byte) (string, error) {
+func (h *run) answer(ctx context.Context, data []byte) (string, error) {
+	host := h.host
 	p, err := readPayload(data)
 	if err != nil {
-		return "", err
+		// A host that cuts a text short may leave half a character. No call runs on that.
+		mended, _ := jsontext.AppendFormat(nil, data, jsontext.AllowInvalidUTF8(true))
+		p, _ = readPayload(mended)
+		if name := p.text("hook_event_name"); name != host.prompt && host.events[name].output == nil {
+			return "", err
+		}
 	}
-	event, preTool, err := host.eventOf(p)
-	if err != nil || !preTool {
+	if p.text("hook_event_name") == host.prompt {
+		return h.reportPrompt(ctx, p)
+	}
+	event, known, err := host.eventOf(p)
+	if err != nil || !known {
 		return host.noOpinion, err
 	}
-	call, err := h.call(host, event, p)
+	tool := describe(p, event.read(p), event.builtins)
+	if event.output != nil {
+		return h.checkResult(ctx, p, event, tool)
+	}
+	call, err := h.call(p, event, tool)
 	if err != nil {
 		return "", err
 	}
-	decision, err := h.decide(ctx, call)
+	var decision pdp.Decision
+	err = h.ask(func(decider pdp.Decider) { decision = decider.Decide(ctx, call) })
 	switch {
 	case err != nil:
 		return "", err
@@ -144,8 +179,7 @@ func (h Hook) answer(ctx context.Context, host host, data []byte) (string, error
 
 // call puts an event into the policy's terms. Where event.asks is set the host
 // gets the approval, so nobody would answer a request for it that Regent stored.
-func (h Hook) call(host host, event event, p *payload) (pdp.Call, error) {
-	tool := describe(p, event.read(p), event.builtins)
+func (h *run) call(p *payload, event event, tool toolCall) (pdp.Call, error) {
 	if tool.name == "" {
 		p.fail(errors.New("the request names no tool"))
 	}
@@ -156,20 +190,64 @@ func (h Hook) call(host host, event event, p *payload) (pdp.Call, error) {
 		Caller:    pdp.Caller{Server: tool.serverIn(h.Host), Grant: h.Grant, Session: p.session()},
 		Tool:      tool.name,
 		Arguments: tool.arguments(),
-		Workspace: tool.workspace(host.projects(p)),
+		Workspace: tool.workspace(h.host.projects(p)),
 
 		NoApprovalRequest: event.asks,
+		HostDecides:       true,
+		ID:                p.callID(tool.tool),
+	}
+	if h.Results {
+		call.Results = event.results
 	}
 	return call, p.err
 }
 
-func (h Hook) decide(ctx context.Context, call pdp.Call) (pdp.Decision, error) {
+func (h *run) checkResult(ctx context.Context, p *payload, event event, tool toolCall) (string, error) {
+	if h.ignoresReports() {
+		return h.host.noOpinion, nil
+	}
+	output := event.output(p, tool)
+	h.onFailure(func(cause error) string {
+		return cmp.Or(output.withhold("The call ran, but Regent could not check its result: "+cause.Error()+". Tell the user."), h.host.noOpinion)
+	})
+	call, err := h.call(p, event, tool)
+	if err != nil {
+		return "", err
+	}
+	var decision pdp.ResultDecision
+	if err := h.ask(func(decider pdp.Decider) { decision = pdp.Checker(decider).CheckResult(ctx, output.result(call)) }); err != nil {
+		return "", err
+	}
+	return cmp.Or(output.answer(decision), h.host.noOpinion), nil
+}
+
+// reportPrompt never stops the user's message.
+func (h *run) reportPrompt(ctx context.Context, p *payload) (string, error) {
+	if h.ignoresReports() {
+		return h.host.promptPasses, nil
+	}
+	h.onFailure(func(cause error) string {
+		return cmp.Or(h.host.promptPasses, fmt.Sprintf(`{"systemMessage":%s}`, mcp.Quote("Regent could not take note of this message: "+cause.Error()+".")))
+	})
+	text, caller := userText(p), pdp.Caller{Server: h.Host, Grant: h.Grant, Session: p.session()}
+	if text == "" || p.err != nil {
+		return h.host.promptPasses, p.err
+	}
+	var failure error
+	err := h.ask(func(decider pdp.Decider) { failure = pdp.Checker(decider).ReportPrompt(ctx, caller, text) })
+	return h.host.promptPasses, cmp.Or(err, failure)
+}
+
+func (h Hook) ignoresReports() bool { return h.IgnoresReports != nil && h.IgnoresReports() }
+
+func (h Hook) ask(question func(pdp.Decider)) error {
 	decider, err := h.Open()
 	if err != nil {
-		return pdp.Decision{}, err
+		return err
 	}
 	if closer, ok := decider.(io.Closer); ok {
 		defer closer.Close()
 	}
-	return decider.Decide(ctx, call), nil
+	question(decider)
+	return nil
 }

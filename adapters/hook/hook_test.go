@@ -184,7 +184,7 @@ func TestAnswers(t *testing.T) {
 
 func TestOtherEventsOpenNothing(t *testing.T) {
 	for _, host := range hook.Hosts() {
-		for _, event := range []string{"PostToolUse", "AfterTool", "afterFileEdit", "SessionStart"} {
+		for _, event := range []string{"Stop", "AfterAgent", "afterFileEdit", "SessionStart"} {
 			payload := `{"hook_event_name":"` + event + `","tool_name":"Bash"}`
 			if got := run(t, hook.Hook{Host: host}, strings.NewReader(payload)); got != noOpinions[host] {
 				t.Errorf("%s, %s: got %s", host, event, got)

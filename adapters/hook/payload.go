@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -12,7 +13,8 @@ import (
 
 var payloadKeys = []string{
 	"hook_event_name", "session_id", "conversation_id", "cwd", "workspace_roots",
-	"tool_name", "tool_input", "command", "url", "mcp_server", "mcp_context", "mcp_server_name",
+	"tool_name", "tool_input", "command", "url", "mcp_server", "mcp_context", "mcp_server_name", "tool_use_id",
+	"tool_response", "tool_output", "output", "result_json", "error", "error_message", "prompt", "source", "agent_id",
 }
 
 // payload is what a host sends. Its methods keep the first fault in err and
@@ -43,6 +45,18 @@ func (p *payload) read(data []byte, keys ...string) object {
 }
 
 func (p *payload) session() string { return cmp.Or(p.text("conversation_id"), p.text("session_id")) }
+
+// callID returns a name that a call has both before and after it runs. Where the host
+// gives it none, calls that are alike share one.
+func (p *payload) callID(t tool) string {
+	id := p.text("tool_use_id")
+	if id == "" {
+		arguments := t.arguments.Clone()
+		_ = arguments.Format(jsontext.ReorderRawObjects(true)) // If it is not JSON, the call is denied.
+		id = t.name + " " + string(arguments)
+	}
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(p.session()+"\x00"+id)))
+}
 
 // cwd returns the host's working directory, or "" if it gives none.
 func (p *payload) cwd() string {

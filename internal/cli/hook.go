@@ -19,9 +19,10 @@ func newHookCommand() *cobra.Command {
 	var inProject bool
 	cmd := &cobra.Command{
 		Use:   "hook " + strings.Join(hook.Hosts(), "|"),
-		Short: "Answer a coding agent's pre-tool hook",
+		Short: "Answer a coding agent's hook",
 		Long: `Read one hook event of Claude Code, Codex, Gemini CLI or Cursor from standard
 input, and answer in that host's dialect. 'regent init HOST' installs this.
+The event is a call, a call's result or the user's prompt.
 
 An allowed call is left to the host's own permission rules. Whatever goes wrong
 denies the call: by the answer, or else by exit status 2.`,
@@ -45,6 +46,7 @@ denies the call: by the answer, or else by exit status 2.`,
 	cmd.Flags().StringVar(&h.Grant, "grant", pdp.DefaultName, "the `name` of the caller")
 	cmd.Flags().DurationVar(&h.Timeout, "timeout", hook.DefaultTimeout, "deny if reading, loading and deciding take longer; keep it below the host's timeout")
 	cmd.Flags().BoolVar(&inProject, "in-project", false, "look for the file of -p or -c from the project's folder, wherever the agent is")
+	cmd.Flags().BoolVar(&h.Results, "results", false, "the host runs this command on its events for results too, so rules may need them")
 	addEngineFlags(cmd, &local)
 	addRemoteFlags(cmd, &remote)
 	return cmd

@@ -23,12 +23,22 @@ func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.R
 	}
 	defer stopWebhook()
 	h.MaxRequestBytes = o.Engine.MaxRequestBytes
+	if remote.Addr == "" {
+		o.Source.Spares = SpareFolder(o.Engine.State)
+		h.IgnoresReports = o.Source.IgnoresReports
+	}
 	h.Open = func() (pdp.Decider, error) {
 		if remote.Addr != "" {
 			return client.New(remote.Addr, remote.ClientOptions(o.Engine.Logger))
 		}
-		o.Source.Spares = SpareFolder(o.Engine.State)
-		return o.open()
+		e, err := o.open()
+		if err != nil {
+			return nil, err
+		}
+		if h.Results {
+			o.Source.NoteReports(e.InForce())
+		}
+		return e, nil
 	}
 	return h.Run(ctx, in, out)
 }

@@ -30,11 +30,18 @@ type memoryKind struct {
 }
 
 // memoryKinds is a function, as the kinds refer back to the code that lists them.
+// [Policy.NeedsReports] must know each kind that has receipts.
 func memoryKinds() [2]memoryKind {
 	return [...]memoryKind{
 		{"history", openHistory, func() receipt { return new(historyReceipt) }},
 		{"pins", openPins, nil},
 	}
+}
+
+// NeedsReports reports whether a call's result or a user's prompt could matter to the
+// policy, through its rules for results or through any kind of memory.
+func (p *Policy) NeedsReports() bool {
+	return p.program.NeedsResults() || p.program.UsesHistory() || len(p.document.Rego) > 0
 }
 
 // subject is one call as one policy sees it.

@@ -110,9 +110,9 @@ func (e *Engine) resultNeed(req *request, known *facts.Facts, policies []*Policy
 
 var reasonsForResults = map[pdp.ResultSupport]string{
 	pdp.ReportsResults: "The policy needs this tool's result, which this enforcement point does not report. " +
-		"Call the tool through regent proxy or Envoy's ext_proc.",
+		"Call the tool through regent proxy or Envoy's ext_proc, or a hook that 'regent init' has given --results.",
 	pdp.ReplacesResults: "The policy may have to change this tool's result, which this enforcement point cannot do. " +
-		"Call the tool through regent proxy or Envoy's ext_proc.",
+		"Call the tool through regent proxy or Envoy's ext_proc, or a hook of Claude Code or Gemini CLI that 'regent init' has given --results.",
 }
 
 // mayRun reports whether a call with this verdict could go ahead.

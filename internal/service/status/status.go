@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"slices"
 	"time"
 
@@ -140,6 +141,11 @@ func inspectHook(ctx context.Context, host settings.Host, file settings.HostFile
 	}
 	if host.MissesCalls(file.Path) {
 		e.warn("The hook does not see every call.", "Run '"+reinstall+"'.")
+	}
+	if !hook.Reports() {
+		e.warn("The hook is not told of results or prompts, so calls whose rules need them are denied.", "Run '"+reinstall+"'.")
+	} else if missed := host.MissedReports(file.Path, hook); missed != nil {
+		e.fail("The hook's command is missing or differs on "+strings.Join(missed, ", ")+", so rules for results or prompts may not be applied.", "Run '"+reinstall+"'.")
 	}
 	if hook.FailsOpen {
 		e.warn("Calls would run unchecked if the regent program went missing.", "End the hook's command with '|| exit 2'.")

@@ -20,6 +20,9 @@ const (
 
 	posixGuard      = " || exit 2"
 	powerShellGuard = "; if (-not $?) { exit 2 }"
+	// These take a guard's place where a failure must block nothing.
+	posixPass      = " || exit 0"
+	powerShellPass = "; exit 0"
 )
 
 func (c Command) String() string { return c.call + c.guard }
@@ -34,8 +37,12 @@ func (h Host) Command(goos, program, policy string) Command {
 	if shared {
 		flags = " " + inProjectFlag + flags
 	}
+	results := ""
+	if len(h.resultEvents) > 0 {
+		results = " " + resultsFlag
+	}
 	line := func(quote func(string) string) string {
-		return quote(program) + " hook " + h.Name + flags + quote(policy)
+		return quote(program) + " hook " + h.Name + flags + quote(policy) + results
 	}
 	if goos == "windows" {
 		program, policy = strings.ReplaceAll(program, `\`, "/"), strings.ReplaceAll(policy, `\`, "/")
@@ -50,7 +57,7 @@ func (h Host) Command(goos, program, policy string) Command {
 // replacing it loses nothing but its two paths.
 func (h Host) isPlain(line string) bool {
 	const word = `('[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])+`
-	return regexp.MustCompile(`^(& )?` + word + ` hook ` + h.Name + `( ` + inProjectFlag + `)?( -p ` + word + `)?( \|\| exit 2|; if \(-not \$\?\) \{ exit 2 \})?$`).MatchString(line)
+	return regexp.MustCompile(`^(& )?` + word + ` hook ` + h.Name + `( ` + inProjectFlag + `)?( -p ` + word + `)?( ` + resultsFlag + `)?( \|\| exit 2|; if \(-not \$\?\) \{ exit 2 \})?$`).MatchString(line)
 }
 
 // Hosts replace $NAME in a command before any shell sees it, whatever the

@@ -30,7 +30,9 @@ type Host struct {
 	projectVariable string
 	// required holds what the file must have at its top.
 	required object
-	events   []event
+	// events come before calls, resultEvents after them, and promptEvent with a user's message.
+	events, resultEvents []event
+	promptEvent          string
 	// grouped is set if handlers stand in groups that hold the matcher.
 	grouped bool
 	// before and after are a handler's members around its command.
@@ -50,6 +52,9 @@ type event struct{ name, matcher string }
 // timeoutSeconds is well past the time after which the hook denies by itself.
 const timeoutSeconds = 30
 
+// cursorOthers matches the tools that have no events of their own.
+const cursorOthers = "^(?!Shell$|MCP:)"
+
 var commandType = member{"type", "command"}
 
 // Hosts are the coding agents that Regent knows.
@@ -60,6 +65,7 @@ var Hosts = []Host{
 		folder:   ".claude", file: "settings.json", localFile: "settings.local.json",
 		folderVariable: "CLAUDE_CONFIG_DIR", projectVariable: "CLAUDE_PROJECT_DIR",
 		events: []event{{"PreToolUse", "*"}}, grouped: true,
+		resultEvents: []event{{"PostToolUse", "*"}, {"PostToolUseFailure", "*"}}, promptEvent: "UserPromptSubmit",
 		before:   object{commandType},
 		after:    object{{"timeout", timeoutSeconds}, {"onFailure", "block"}},
 		switches: map[string]string{"/disableAllHooks": "true"},
@@ -69,6 +75,7 @@ var Hosts = []Host{
 		NextStep: "Codex skips the hook until you trust it: start Codex and run /hooks.",
 		folder:   ".codex", file: "hooks.json", folderVariable: "CODEX_HOME",
 		events: []event{{"PreToolUse", "*"}}, grouped: true,
+		resultEvents: []event{{"PostToolUse", "*"}}, promptEvent: "UserPromptSubmit",
 		before:     object{commandType},
 		after:      object{{"timeout", timeoutSeconds}},
 		powerShell: true,
@@ -78,6 +85,7 @@ var Hosts = []Host{
 		NextStep: "Start Gemini CLI again. It runs hooks only in a folder that you trust.",
 		folder:   ".gemini", file: "settings.json", homeVariable: "GEMINI_CLI_HOME", projectVariable: "GEMINI_PROJECT_DIR",
 		events: []event{{"BeforeTool", ".*"}}, grouped: true,
+		resultEvents: []event{{"AfterTool", ".*"}}, promptEvent: "BeforeAgent",
 		before:     object{{"name", "regent"}, commandType},
 		after:      object{{"timeout", timeoutSeconds * 1000}},
 		switches:   map[string]string{"/hooksConfig/enabled": "false"},
@@ -91,7 +99,9 @@ var Hosts = []Host{
 		required: object{{"version", 1}},
 		// preToolUse can neither ask nor name an MCP server, so it gets only the
 		// tools that the other two events leave, and no call is counted twice.
-		events:       []event{{"beforeShellExecution", ""}, {"beforeMCPExecution", ""}, {"preToolUse", "^(?!Shell$|MCP:)"}},
+		events:       []event{{"beforeShellExecution", ""}, {"beforeMCPExecution", ""}, {"preToolUse", cursorOthers}},
+		resultEvents: []event{{"afterShellExecution", ""}, {"afterMCPExecution", ""}, {"postToolUse", cursorOthers}, {"postToolUseFailure", cursorOthers}},
+		promptEvent:  "beforeSubmitPrompt",
 		after:        object{{"timeout", timeoutSeconds}, {"failClosed", true}},
 		ignoresLinks: true,
 		powerShell:   true,

@@ -43,6 +43,9 @@ func (h Host) edit(c *Change, command Command) error {
 			return err
 		}
 	}
+	if err := h.installReports(c, d); err != nil {
+		return err
+	}
 	c.after, c.Notes = slices.Concat(mark, d.text), append(slices.Compact(c.Notes), h.warnings(d)...)
 	return nil
 }
@@ -71,8 +74,12 @@ func (h Host) install(c *Change, d *document, e event, command Command) error {
 			return d.ensure(handler, h.after...)
 		}
 	}
+	return h.add(d, e, command.String(), h.after)
+}
 
-	entry := slices.Concat(h.before, object{{"command", command.String()}}, h.after)
+// add gives an event one more handler.
+func (h Host) add(d *document, e event, line string, after object) error {
+	entry := slices.Concat(h.before, object{{"command", line}}, after)
 	if h.grouped {
 		entry = object{{"hooks", array{entry}}}
 	}

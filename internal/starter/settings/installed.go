@@ -63,7 +63,11 @@ func (h Host) Hooks(path string) ([]Hook, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return slices.CompactFunc(h.hooksIn(d), func(a, b Hook) bool { return a.Line == b.Line }), nil
+	hooks := h.hooksIn(d)
+	if forCalls := slices.DeleteFunc(slices.Clone(hooks), h.onlyReports); len(forCalls) > 0 {
+		hooks = forCalls // The others follow these.
+	}
+	return slices.CompactFunc(hooks, func(a, b Hook) bool { return a.Line == b.Line }), nil
 }
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
@@ -83,7 +87,10 @@ func (h Host) hooksIn(d *document) (hooks []Hook) {
 }
 
 func (h Host) readHook(line string) (hook Hook, isRegent bool) {
-	call := strings.TrimSuffix(strings.TrimSuffix(line, posixGuard), powerShellGuard)
+	call := line
+	for _, ending := range []string{posixGuard, powerShellGuard, posixPass, powerShellPass} {
+		call = strings.TrimSuffix(call, ending)
+	}
 	hook = Hook{Line: line, FailsOpen: !strings.Contains(line, "exit 2")}
 	// The variables stay, since only the host knows their values.
 	words, _ := shell.Fields(strings.TrimPrefix(call, "& "), keepVariable) // a script has no words

@@ -133,7 +133,32 @@ func TestQuoting(t *testing.T) {
 		}
 	}
 	got := Hosts[2].Command("windows", `C:\O'Neil’s\regent.exe`, `C:\$x\p.json`).String()
-	if want := `& 'C:/O''Neil’’s/regent.exe' hook gemini -p ('C:/$'+'x/p.json'); if (-not $?) { exit 2 }`; got != want {
+	if want := `& 'C:/O''Neil’’s/regent.exe' hook gemini -p ('C:/$'+'x/p.json') --results; if (-not $?) { exit 2 }`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestEventsForResultsFollowTheHookForCalls(t *testing.T) {
+	claude := Hosts[0]
+	for forCalls, want := range map[string]string{
+		"/old/regent hook claude -p p || exit 2":                   "./regent hook claude -p p --results",
+		"./regent hook claude -p p --results --grant me || exit 2": "./regent hook claude -p p --results --grant me",
+		"./regent hook claude -p p --grant me || exit 2":           "",
+	} {
+		c, err := edited(claude, `{"hooks": {"PreToolUse": [{"hooks": [{"command": `+strconv.Quote(forCalls)+`}]}]}}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := string(c.after)
+		if want == "" {
+			if strings.Contains(text, "--results") || strings.Contains(text, "PostToolUse") || !strings.Contains(c.Notes[1], "add --results") {
+				t.Errorf("%s: got %q and %s", forCalls, c.Notes, text)
+			}
+		} else if strings.Count(text, want+` || exit 2"`) != 3 || strings.Count(text, want+` || exit 0"`) != 1 || strings.Count(text, "onFailure") != 3 {
+			t.Errorf("%s: got %s", forCalls, text)
+		}
+		if left, err := claude.removeHooks(c.after); left != nil || err != nil {
+			t.Errorf("%s: removal gave %v and left %s", forCalls, err, left)
+		}
 	}
 }

@@ -45,6 +45,16 @@ func (n Needs) History() (all HistoryNeeds) {
 	return all
 }
 
+// UsesHistory reports whether any rule reads or changes history.
+func (p Program) UsesHistory() bool {
+	for _, r := range p.reads {
+		if r.history.Reads() || r.history.Changes {
+			return true
+		}
+	}
+	return false
+}
+
 // Hosts returns the paths of the texts whose hosts the rules read.
 func (n Needs) Hosts() (paths []policy.Path) {
 	for _, part := range n.parts {
