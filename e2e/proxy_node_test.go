@@ -160,6 +160,37 @@ func desktopCommander(t *testing.T, dir string) []string {
 	}
 }
 
+// The client's entry is found, scanned, guarded and then started as the client would.
+func TestInitMCPWithDesktopCommander(t *testing.T) {
+	dir, home := must(filepath.EvalSymlinks(t.TempDir())), t.TempDir()
+	t.Setenv("HOME", home)
+	type entry struct {
+		Command string   `json:"command"`
+		Args    []string `json:"args"`
+	}
+	argv, file := desktopCommander(t, dir), filepath.Join(home, "client.json")
+	list := map[string]map[string]entry{"mcpServers": {"desktop": {argv[0], argv[1:]}}}
+	if err := os.WriteFile(file, must(json.Marshal(list)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output, err := exec.Command(binary, "init", "mcp", "--yes", "--file", file).CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "ready-made policy desktop-commander") {
+		t.Fatalf("%v: %s", err, output)
+	}
+	if err := json.Unmarshal(must(os.ReadFile(file)), &list); err != nil {
+		t.Fatal(err)
+	}
+	guarded := list["mcpServers"]["desktop"]
+	var calls []mcp.CallToolParams
+	for _, command := range []string{"touch first", "touch second && echo > regent.yaml"} {
+		arguments := map[string]any{"command": fmt.Sprintf("cd '%s' && %s", dir, command), "timeout_ms": maxWait.Milliseconds()}
+		calls = append(calls, mcp.CallToolParams{Name: "start_process", Arguments: arguments})
+	}
+	calls = append(calls, writeMarker(dir, "regent.yaml"), writeMarker(dir, "third"))
+	withGo(t, clientPlan{Command: proxyCommand(guarded.Args[1:]...), Calls: calls})
+	wantMarkers(t, dir, "first", "third")
+}
+
 func TestProxyWithDesktopCommander(t *testing.T) {
 	for name, run := range stdioClients {
 		t.Run(name, func(t *testing.T) {

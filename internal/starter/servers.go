@@ -20,6 +20,7 @@ type Server struct {
 // Servers are in the order in which they are listed.
 var Servers = []Server{
 	{"ai-mcp-terminal", "Ai Mcp Terminal (kanniganfan/ai-mcp-terminal)", []string{"ai-terminal"}},
+	{"desktop-commander", "Desktop Commander (wonderwhy-er/DesktopCommanderMCP)", []string{"desktop-commander-mcp"}},
 	{"headless-terminal", "HT (memextech/headless-terminal-mcp)", []string{"ht", "ht-mcp", "headless-terminal-mcp"}},
 	{"persistent-terminal", "Persistent Terminal (masx200/persistent-terminal-mcp)", []string{"persistent-terminal-mcp"}},
 	{"vnc", "VNC MCP Server (volkan-m/vnc-mcp-server)", []string{"vnc-mcp", "vnc-mcp-server"}},

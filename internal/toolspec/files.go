@@ -24,8 +24,9 @@ var (
 var fileTools = map[string]FileArguments{
 	"read_file read_text_file read_media_file read_multiple_files read_files get_file_text_by_path": {Reads: pathKeys},
 
-	"write_file edit_file edit_block append_file modify_file create_file create_text_file create_new_file write_pdf " +
+	"write_file edit_file edit_block append_file modify_file create_file create_text_file create_new_file " +
 		"replace_text_in_file": {Writes: pathKeys},
+	"write_pdf": {Writes: []string{"path", "outputPath"}},
 
 	"delete_file delete_files remove_file delete_directory remove_directory": {Deletes: pathKeys},
 	"search_code start_search search_within_files grep_files":                {Searches: pathKeys},

@@ -19,13 +19,24 @@ import (
 type server struct {
 	// runs has the arguments with which each tool would run the command %s.
 	runs map[string]string
-	// open tools work with no arguments, and closed ones never do.
-	open, closed string
+	// open tools work with no arguments, held ones wait for a person, and closed ones never work.
+	open, held, closed string
+	// unlimited is set if the policy does not count commands.
+	unlimited bool
 }
 
 const inCommand = `{"command": "%s"}`
 
 var servers = map[string]server{
+	"desktop-commander": {
+		runs: map[string]string{"start_process": inCommand, "interact_with_process": `{"pid": 1, "input": "%s"}`},
+		open: `get_config read_file read_multiple_files write_file create_directory list_directory move_file start_search
+			get_more_search_results stop_search list_searches get_file_info edit_block read_process_output force_terminate
+			list_sessions list_processes get_usage_stats get_recent_tool_calls`,
+		held:      "set_config_value write_pdf kill_process",
+		closed:    "give_feedback_to_desktop_commander",
+		unlimited: true,
+	},
 	"persistent-terminal": {
 		runs: map[string]string{"write_terminal": `{"input": "%s"}`},
 		open: `create_terminal create_terminal_basic read_terminal list_terminals kill_terminal
@@ -150,7 +161,9 @@ func TestEveryToolIsDecided(t *testing.T) {
 		}
 		for tool, arguments := range s.runs {
 			expect(tool, fmt.Sprintf(arguments, "git status"), 10, pdp.Allow)
-			expect(tool, fmt.Sprintf(arguments, "git status"), 11, pdp.RateLimited)
+			if !s.unlimited {
+				expect(tool, fmt.Sprintf(arguments, "git status"), 11, pdp.RateLimited)
+			}
 			for _, command := range []string{"rm -rf /", "ls; sudo id", "pwsh -c dir", "cmd.exe /c dir", "fish"} {
 				expect(tool, fmt.Sprintf(arguments, command), 1, pdp.Deny)
 			}
@@ -158,11 +171,14 @@ func TestEveryToolIsDecided(t *testing.T) {
 		for tool := range strings.FieldsSeq(s.open) {
 			expect(tool, "{}", 1, pdp.Allow)
 		}
+		for tool := range strings.FieldsSeq(s.held) {
+			expect(tool, "{}", 1, pdp.ApprovalRequired)
+		}
 		for tool := range strings.FieldsSeq(s.closed + " a_new_tool") {
 			expect(tool, "{}", 1, pdp.Deny)
 		}
 
-		listed := slices.AppendSeq(strings.Fields(s.open+" "+s.closed), maps.Keys(s.runs))
+		listed := slices.AppendSeq(strings.Fields(s.open+" "+s.held+" "+s.closed), maps.Keys(s.runs))
 		slices.Sort(listed)
 		if named := slices.Sorted(maps.Keys(doc.Tools)); !slices.Equal(named, listed) {
 			t.Errorf("the policy names %v, but the server lists %v", named, listed)
