@@ -61,8 +61,8 @@ func (s *claudeSettings) allowCommand(rule claudeRule, words []string) {
 	}
 	s.patterns[allow] = appendNew(s.patterns[allow], strings.Join(words, " "))
 	s.notes.allowsMore("allowed commands", "they also pass as /usr/bin/NAME, inside bash -c, and after options such as git -C")
-	s.notes.allowsLess("allowed commands", "* covers no flag that runs or writes something, what a wrapper such as npx runs "+
-		`needs its own pattern, and redirecting to a file needs "allow_writes"`)
+	s.notes.allowsLess("allowed commands", "* covers no flag that runs or writes something, nor the command that a wrapper runs "+
+		`(npx tsc * allows tsc there, npx * does not), and redirecting to a file needs "allow_writes"`)
 }
 
 func (s *claudeSettings) restrictCommand(rule claudeRule, command string, words []string) {

@@ -20,6 +20,15 @@ func TestDeniedCommandStaysDenied(t *testing.T) {
 
 func TestClaude(t *testing.T) {
 	for _, c := range []conversion{{
+		name:   "commands behind a wrapper",
+		source: `{"permissions": {"allow": ["Bash(npx tsc:*)", "Bash(uv run pytest *)", "Bash(pnpm exec:*)"]}}`,
+		calls: `
+			allow Bash {"command": "npx tsc"}
+			allow Bash {"command": "npx tsc --noEmit && uv run pytest -x"}
+			ask Bash {"command": "npx cowsay"}
+			ask Bash {"command": "tsc"}
+			ask Bash {"command": "pnpm exec cowsay"}`,
+	}, {
 		name: "commands",
 		source: "\ufeff" + `{"permissions": { // saved by an editor
 			"allow": ["Bash(git log *)", "Bash(npm run test:*)", "Bash(make build)", "Bash(ls*)", "Bash(git diff*)", "Bash(git push *)",
