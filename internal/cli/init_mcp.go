@@ -32,7 +32,7 @@ change, and ask. Then start each server to write a policy from its tools, and pu
   regent init mcp --file ~/.config/other/mcp.json`,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			p.Names, p.Version, p.Env = names, currentVersion().Version, service.ChildEnvironment()
-			changes, err := p.Plan(cmd.OutOrStdout())
+			changes, err := p.Plan(cmd.Context(), cmd.OutOrStdout())
 			switch {
 			case err != nil:
 				return err

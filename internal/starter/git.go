@@ -33,13 +33,18 @@ func (a *Agent) tellGit(ctx context.Context, file string) (notes []string) {
 		return notes
 	}
 	share := "'regent init " + a.Host.Name + " --shared' writes a hook that can be committed."
-	if _, err := git(ctx, "ls-files", "--error-unmatch", "--", ":(literal)"+file); err == nil {
+	if isTracked(ctx, file) {
 		return []string{"Git tracks these settings, which now hold this machine's paths. " + share}
 	}
 	if exclude(ctx, file, true) {
 		return []string{"Git now ignores these settings here, as they hold this machine's paths. " + share}
 	}
 	return nil
+}
+
+func isTracked(ctx context.Context, file string) bool {
+	_, err := git(ctx, "ls-files", "--error-unmatch", "--", ":(literal)"+file)
+	return err == nil
 }
 
 func git(ctx context.Context, args ...string) (string, error) {

@@ -40,7 +40,7 @@ type Proxies struct {
 
 // Plan tells out what Apply would do, and reports whether that is anything. It
 // starts no server and changes no file.
-func (p *Proxies) Plan(out io.Writer) (bool, error) {
+func (p *Proxies) Plan(ctx context.Context, out io.Writer) (bool, error) {
 	lists, err := serverLists(p.Files)
 	if err != nil {
 		return false, err
@@ -64,11 +64,15 @@ func (p *Proxies) Plan(out io.Writer) (bool, error) {
 		if len(servers) > 0 {
 			fmt.Fprintf(out, "%s, in %s\n", list.Client(), printable.Line(list.Path))
 		}
+		earlier := len(p.planned)
 		for _, s := range servers {
 			found = append(found, s.Name)
 			for i, line := range p.plan(s) {
 				fmt.Fprintln(out, strings.Repeat("  ", 1+min(i, 1))+printable.Line(line))
 			}
+		}
+		if len(p.planned) > earlier && list.InProject && !p.Shared && isTracked(ctx, list.Path) {
+			fmt.Fprintln(out, "  Warning: Git tracks this file, which would hold this machine's paths. --shared writes none.")
 		}
 	}
 	for _, name := range p.Names {
