@@ -26,6 +26,11 @@ func (a *Agent) tellGit(ctx context.Context, file string) (notes []string) {
 		exclude(ctx, file, false)
 		if a.Shared {
 			notes = append(notes, "Commit the settings and the policy. Everyone then needs regent on their PATH; without it, every call is blocked.")
+			for _, path := range []string{file, a.Path} {
+				if _, err := git(ctx, "check-ignore", "--quiet", "--", path); err == nil {
+					notes = append(notes, "Warning: Git ignores "+path+", so a clone will lack it. Add it with 'git add --force'.")
+				}
+			}
 		}
 		if _, err := exec.LookPath(settings.OnPath); err != nil {
 			notes = append(notes, "Warning: regent is not on your PATH.")

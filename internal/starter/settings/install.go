@@ -64,6 +64,9 @@ func (h Host) install(c *Change, d *document, e event, command Command) error {
 			c.Notes = append(c.Notes, "Kept the hook that the project shares: "+line)
 			return d.ensure(handler, h.after...)
 		case earlier.MatchString(line) && !h.isPlain(line):
+			if command.shared && !strings.Contains(line, " "+inProjectFlag+" ") {
+				return fmt.Errorf("the hook has changes of yours, so it cannot be made a shared one; delete its entry, run this again and add them back: %s", line)
+			}
 			c.Notes = append(c.Notes, "Kept the hook's command, which has changes of yours: "+line+"\nTo replace it, delete the entry and run this again.")
 			return d.ensure(handler, h.after...)
 		case earlier.MatchString(line):
