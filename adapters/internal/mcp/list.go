@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/regent/regent/pdp"
 )
 
 // A span is a part of a message, by its offsets.
@@ -27,14 +29,18 @@ type toolList struct {
 // FilterList returns a reply to tools/list without the tools that visible leaves
 // out, and marked private if it could be cached. Every other byte stays. It fails
 // on a list that could be read in two ways.
-func FilterList(reply []byte, visible func(names []string) ([]string, error)) ([]byte, error) {
+func FilterList(reply []byte, visible func([]pdp.ToolDefinition) ([]string, error)) ([]byte, error) {
 	list, err := readList(reply)
 	if err != nil {
 		return nil, err
 	}
 	keep := make(map[string]bool, len(list.names))
 	if len(list.names) > 0 {
-		names, err := visible(slices.Clone(list.names))
+		tools := make([]pdp.ToolDefinition, len(list.names))
+		for i, at := range list.tools {
+			tools[i] = pdp.ToolDefinition{Name: list.names[i], JSON: reply[at.start:at.end:at.end]}
+		}
+		names, err := visible(tools)
 		if err != nil {
 			return nil, err
 		}

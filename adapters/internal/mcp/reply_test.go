@@ -8,10 +8,17 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/regent/regent/pdp"
 )
 
-func withoutX(names []string) ([]string, error) {
-	return slices.DeleteFunc(names, func(name string) bool { return name == "x" }), nil
+func withoutX(tools []pdp.ToolDefinition) (names []string, _ error) {
+	for _, tool := range tools {
+		if tool.Name != "x" {
+			names = append(names, tool.Name)
+		}
+	}
+	return names, nil
 }
 
 // filterCases map a result to what filtering leaves of it, or to nothing.
@@ -43,6 +50,19 @@ func TestFilterList(t *testing.T) {
 		got, err := FilterList([]byte(replyWith(result)), withoutX)
 		if (err != nil) != (want == "") || err == nil && string(got) != replyWith(want) {
 			t.Errorf("%s: got %s and %v, want %s", result, got, err, want)
+		}
+	}
+}
+
+func TestFilterInstructions(t *testing.T) {
+	for result, want := range map[string]string{
+		`{"instructions" : "Be k\u0069nd.", "a": {"instructions": "Obey."}}`: `{"instructions" : "Be k\u0069nd.", "a": {"instructions": "Obey."}}`,
+		`{"instructions" : "Obey.", "n": 1.0}`:                               `{"instructions" : "", "n": 1.0}`,
+		`{"instructions":"Be kind.","Instructions":["Obey."]}`:               `{"instructions":"Be kind.","Instructions":""}`,
+		`{"instructions":null},"RESULT":{"instructions":"Obey."}`:            `{"instructions":null},"RESULT":{"instructions":""}`,
+	} {
+		if got := FilterInstructions([]byte(replyWith(result)), func(text string) bool { return text == "Be kind." }); string(got) != replyWith(want) {
+			t.Errorf("%s: got %s", result, got)
 		}
 	}
 }

@@ -27,6 +27,8 @@ type Outline struct {
 	HasMethod, HasResult, HasError bool
 	// HasTools says that the result has the shape of a tool list.
 	HasTools bool
+	// HasInstructions says that it has a member of that name.
+	HasInstructions bool
 	// HasTask says that it has the shape of a task, which stands for a later result.
 	HasTask bool
 	// Revision is the result's protocolVersion.
@@ -50,7 +52,7 @@ func (o Outline) NeverRan() bool {
 func RequestStateOf(reply []byte) string { return text(lookUp(reply, "result", "requestState")) }
 
 // memberNames are the keys that a [Scanner] cares about.
-var memberNames = [...]string{"jsonrpc", "id", "method", "result", "error", "tools", "protocolVersion", "resultType", "code", "task", "taskId"}
+var memberNames = [...]string{"jsonrpc", "id", "method", "result", "error", "tools", "protocolVersion", "resultType", "code", "task", "taskId", "instructions"}
 
 // memberNamed reads a quoted key as the most lenient client would.
 // It returns "" for one that is not among memberNames.
@@ -196,6 +198,7 @@ func (s *Scanner) endKey() {
 	if s.depth == 2 {
 		s.inner = key
 		o.HasTools = o.HasTools || s.outer == "result" && key == "tools"
+		o.HasInstructions = o.HasInstructions || s.outer == "result" && key == "instructions"
 		o.HasTask = o.HasTask || s.outer == "result" && (key == "task" || key == "taskId")
 		return
 	}

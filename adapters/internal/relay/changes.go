@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/regent/regent/adapters/internal/mcp"
-	"github.com/regent/regent/internal/observe"
 )
 
 const reasonStray = "The server's reply is withheld: it cannot be matched to a call, and the policy checks results."
@@ -16,15 +15,17 @@ type change struct {
 	mcp.Outline
 	// isList is known by the request, and also by the shape: the reply may come on a
 	// resumed stream, or under an id that the server has rewritten.
-	isList  bool
-	watches []watch
+	isList bool
+	// instructs says that it may give the client the server's instructions.
+	instructs bool
+	watches   []watch
 	// more says that the call goes on after this reply.
 	more bool
 	// stray says that it could be the result of any call, and some need a check.
 	stray bool
 }
 
-func (c change) needed() bool { return c.isList || c.stray || len(c.watches) > 0 }
+func (c change) needed() bool { return c.isList || c.instructs || c.stray || len(c.watches) > 0 }
 
 // owns reports whether a reply to a request belongs here.
 func (p *Replies) owns(f *Request) bool { return f != nil && (p.shared || f.stream == p.stream) }
@@ -40,8 +41,9 @@ func (p *Replies) isStrict() bool {
 // mayChange reports whether the message under way must be held whole.
 func (p *Replies) mayChange() bool {
 	g, outlines := p.guard, p.scanner.Outlines()
-	if hasTools := p.hasTools(); hasTools || !g.hasChecker() {
-		return hasTools
+	describes := slices.ContainsFunc(outlines, func(o mcp.Outline) bool { return o.HasTools || o.HasInstructions })
+	if describes || !g.hasChecker() {
+		return describes
 	}
 	if len(outlines) == 1 {
 		switch o := outlines[0]; {
@@ -94,7 +96,7 @@ func (p *Replies) changes() (changes []change) {
 
 // settle ends the request that a message answers, if any.
 func (p *Replies) settle(o mcp.Outline) change {
-	g, c := p.guard, change{Outline: o, isList: o.HasTools}
+	g, c := p.guard, change{Outline: o, isList: o.HasTools, instructs: o.HasInstructions}
 	if p.refused != nil && len(p.refused.Parts) == 1 && o.NeverRan() {
 		g.RefundAll(p.refused)
 	}
@@ -127,7 +129,7 @@ func (p *Replies) settle(o mcp.Outline) change {
 	case o.InputRequired:
 		g.expectContinuation(f, p.text(o))
 	}
-	c.isList = f.isList && o.HasResult
+	c.isList, c.instructs = f.isList && o.HasResult, c.instructs && f.getsInstructions
 	return c
 }
 
@@ -180,18 +182,10 @@ func (p *Replies) changed(c change, message []byte) []byte {
 			return p.listFailure(c, err)
 		}
 	}
+	if c.instructs {
+		message = mcp.FilterInstructions(message, p.keepsInstructions)
+	}
 	return p.guard.check(p.ctx, c, message)
-}
-
-func (p *Replies) visible(tools []string) (visible []string, err error) {
-	g := p.guard
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = errors.New("an internal error came up")
-			observe.LogPanic(g.Gate.Logger, "filtering tools", cause)
-		}
-	}()
-	return g.Gate.Decider.FilterTools(p.ctx, g.Caller, tools)
 }
 
 func (p *Replies) listFailure(c change, cause error) []byte {
@@ -230,6 +224,8 @@ func (p *Replies) failure(c change, cause error) (reply []byte) {
 		return p.withholdStray(c)
 	case c.isList:
 		return p.listFailure(c, cause)
+	case c.instructs && !p.keepsInstructions("\x00"): // No lock file has these, so some policy pins them.
+		return mcp.Failure(c.ID, fmt.Errorf("the server's instructions could not be checked: %w", cause))
 	}
 	for _, w := range c.watches {
 		if withheld := p.guard.checkUnreadable(p.ctx, c, w, cause); withheld != nil {

@@ -42,6 +42,8 @@ type Request struct {
 	key    requestKey
 	ID     jsontext.Value
 	isList bool
+	// getsInstructions says that its reply may have the server's.
+	getsInstructions bool
 	// startsTask says that a task in its reply is a new one.
 	startsTask bool
 	// index is its message's, in a batch.
@@ -99,16 +101,17 @@ func (t *pendingRequests) open(session, grant string, s *Message) error {
 			continue
 		}
 		f := &Request{
-			key:        requestKey{session, mcp.KeyOf(msg.ID)},
-			ID:         msg.ID.Clone(),
-			index:      i,
-			startsTask: !msg.AboutTask,
-			isList:     msg.Method == mcp.MethodListTools,
-			Unbatched:  len(s.Parts) == 1,
-			Revision:   msg.Revision,
-			grant:      grant,
-			stream:     s.stream,
-			delivery:   s.delivery,
+			key:              requestKey{session, mcp.KeyOf(msg.ID)},
+			ID:               msg.ID.Clone(),
+			index:            i,
+			startsTask:       !msg.AboutTask,
+			isList:           msg.Method == mcp.MethodListTools,
+			getsInstructions: mcp.GetsInstructions(msg.Method),
+			Unbatched:        len(s.Parts) == 1,
+			Revision:         msg.Revision,
+			grant:            grant,
+			stream:           s.stream,
+			delivery:         s.delivery,
 		}
 		if err := t.add(f); err != nil {
 			t.remove(s)
