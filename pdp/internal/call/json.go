@@ -27,7 +27,7 @@ const clockInterval = 1024
 type reader struct {
 	deadline time.Time
 	values   int
-	// deferred has the outermost object's keys whose values are checked, but left as their text.
+	// deferred has the keys whose values are checked, but left as their text.
 	deferred []string
 	buffer   bytes.Buffer
 	decoder  jsontext.Decoder
@@ -59,8 +59,10 @@ func readObject(text []byte, deadline time.Time, deferred ...string) (*ast.Term,
 
 // readValue is [readObject] for any JSON value.
 func readValue(text []byte, deadline time.Time, deferred ...string) (*ast.Term, error) {
-	if err := source.CheckValues(text, pdp.MaxJSONValues); err != nil {
-		return nil, err
+	if deferred == nil {
+		if err := source.CheckValues(text, pdp.MaxJSONValues); err != nil {
+			return nil, err
+		}
 	}
 	r := readers.Get().(*reader)
 	defer readers.Put(r)
@@ -81,6 +83,9 @@ func readValue(text []byte, deadline time.Time, deferred ...string) (*ast.Term, 
 func (r *reader) value() (*ast.Term, error) {
 	if r.values++; r.values%clockInterval == 0 && time.Now().After(r.deadline) {
 		return nil, ErrDeadline
+	}
+	if r.values > pdp.MaxJSONValues {
+		return nil, fmt.Errorf("the JSON has more than the limit of %d values and keys", pdp.MaxJSONValues)
 	}
 	token, err := r.decoder.ReadToken()
 	if err != nil {
@@ -124,7 +129,7 @@ func (r *reader) object() (*ast.Term, error) {
 }
 
 func (r *reader) member(key *ast.Term) (*ast.Term, error) {
-	if name, _ := key.Value.(ast.String); r.decoder.StackDepth() > 1 || !slices.Contains(r.deferred, string(name)) || r.decoder.PeekKind() == 'n' {
+	if name, _ := key.Value.(ast.String); !slices.Contains(r.deferred, string(name)) || r.decoder.PeekKind() == 'n' {
 		return r.value()
 	}
 	text, err := r.decoder.ReadValue()

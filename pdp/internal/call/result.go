@@ -28,10 +28,16 @@ type Result struct {
 	// Failed is set for an error of either kind.
 	Failed bool
 
-	texts []string
-	// These are the JSON of the structured content and of an error's data, which few rules read.
+	// These stay JSON until a rule reads them, as redaction needs none. Details is an error's data.
+	parts               []part
 	structured, details string
 	deadline            time.Time
+}
+
+// part is one text of a result, as a JSON string.
+type part struct {
+	quoted string
+	isBlob bool
 }
 
 // ErrLost is the error of reading a result that never came.
@@ -53,7 +59,7 @@ func ReadResult(result pdp.Result, limits Limits) (*Result, error) {
 	if len(text) > limits.MaxBytes {
 		return nil, fmt.Errorf("it is larger than the limit of %d bytes", limits.MaxBytes)
 	}
-	term, err := readObject(text, limits.Deadline, "structuredContent", "data")
+	term, err := readObject(text, limits.Deadline, "structuredContent", "data", "message", "text", "blob")
 	switch {
 	case errors.Is(err, ErrDeadline):
 		return nil, err
@@ -63,7 +69,7 @@ func ReadResult(result pdp.Result, limits Limits) (*Result, error) {
 	r := &Result{deadline: limits.Deadline}
 	flag := member(term, "isError", &err)
 	r.Failed = len(result.Error) > 0 || flag != nil && flag.Value != ast.Boolean(false)
-	r.addText(member(term, "message", &err))
+	r.addText(member(term, "message", &err), false)
 	r.structured, r.details = textOf(member(term, "structuredContent", &err)), textOf(member(term, "data", &err))
 	for _, list := range []string{"content", "contents", "messages"} {
 		if items := member(term, list, &err); items != nil {
@@ -103,10 +109,8 @@ func (r *Result) addItem(item *ast.Term, fault *error) {
 	if item == nil {
 		return
 	}
-	r.addText(member(item, "text", fault))
-	if text, isText := BlobText(textOf(member(item, "blob", fault))); isText {
-		r.texts = append(r.texts, text)
-	}
+	r.addText(member(item, "text", fault), false)
+	r.addText(member(item, "blob", fault), true)
 	r.addItem(member(item, "resource", fault), fault)
 	r.addItem(member(item, "content", fault), fault)
 }
@@ -120,10 +124,24 @@ func BlobText(blob string) (text string, isText bool) {
 	return string(decoded), true
 }
 
-func (r *Result) addText(term *ast.Term) {
-	if text := textOf(term); text != "" {
-		r.texts = append(r.texts, text)
+func (r *Result) addText(term *ast.Term, isBlob bool) {
+	if quoted := textOf(term); len(quoted) > len(`""`) && quoted[0] == '"' {
+		r.parts = append(r.parts, part{quoted, isBlob})
 	}
+}
+
+func (r *Result) texts() (texts []string) {
+	for _, p := range r.parts {
+		unquoted, _ := jsontext.AppendUnquote(nil, p.quoted) // It has been checked.
+		text, isText := string(unquoted), true
+		if p.isBlob {
+			text, isText = BlobText(text)
+		}
+		if isText {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // textOf returns "" for what is not a string.
@@ -142,7 +160,7 @@ const maxSearchedBytes = 64 << 20
 // content with no text stands as its JSON. Last come the strings in structured content, or
 // in an error's data, that have not been told by then.
 func (r *Result) Text() string {
-	told := cmp.Or(strings.Join(r.texts, "\n"), r.structured)
+	told := cmp.Or(strings.Join(r.texts(), "\n"), r.structured)
 	parts, searched := []string{told}, 0
 	decoder := jsontext.NewDecoder(strings.NewReader(r.structured + " " + r.details))
 	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
@@ -167,10 +185,11 @@ func (r *Result) Data() *ast.Term {
 		return data
 	}
 	var parts []*ast.Term
-	for _, text := range r.texts {
+	texts := r.texts()
+	for _, text := range texts {
 		part, err := readValue([]byte(text), r.deadline)
 		if err != nil {
-			return readYAML(strings.Join(r.texts, "\n"))
+			return readYAML(strings.Join(texts, "\n"))
 		}
 		parts = append(parts, part)
 	}

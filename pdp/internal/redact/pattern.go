@@ -81,11 +81,22 @@ func (p *Pattern) allow(low, high rune) {
 func (r *redactor) findPattern(edits []edit, rule int, text string) []edit {
 	p := r.rules[rule].Pattern
 	for end := 0; end < len(text); end++ {
-		start := end
+		for end < len(text) && p.needle == "" && !p.alphabet[text[end]] {
+			end++
+		}
+		skip := strings.Index(text[end:], p.needle)
+		if skip < 0 {
+			break
+		}
+		start := end + skip
+		for start > end && p.alphabet[text[start-1]] {
+			start--
+		}
+		end += skip
 		for end < len(text) && p.alphabet[text[end]] {
 			end++
 		}
-		if end-start < p.shortest || !strings.Contains(text[start:end], p.needle) || !r.spend(end-start) {
+		if end-start < p.shortest || !r.spend(end-start) {
 			continue
 		}
 		from := max(0, start-1)

@@ -40,12 +40,13 @@ type Rule struct {
 // The original must be valid JSON. At the deadline it fails with [call.ErrDeadline].
 func Apply(original []byte, rules []Rule, deadline time.Time) (redacted []byte, first int, err error) {
 	r := &redactor{rules: rules, deadline: deadline}
-	edits := r.result(string(original))
+	text := string(original)
+	edits := r.result(text)
 	if r.err != nil || len(edits) == 0 {
 		return nil, 0, r.err
 	}
 	first = slices.MinFunc(edits, func(a, b edit) int { return a.rule - b.rule }).rule
-	if redacted = []byte(rewrite(string(original), edits)); r.changedKeys && !jsontext.Value(redacted).IsValid() {
+	if redacted = []byte(rewrite(text, edits)); r.changedKeys && !jsontext.Value(redacted).IsValid() {
 		return nil, 0, errAmbiguous
 	}
 	return redacted, first, nil

@@ -3,6 +3,7 @@ package secret
 import (
 	"math"
 	"regexp/syntax"
+	"slices"
 	"sync"
 )
 
@@ -22,37 +23,46 @@ type run struct {
 }
 
 type index struct {
-	// opens has the pairs of bytes at which a credential may show itself.
-	opens [256]class
+	// opens has a bit for each format, or few, at the bytes that may be its first, second and
+	// third. Nearly everywhere in a text, no bit is set for all three.
+	opens [3][256]uint64
 	// formats has those that start with each byte.
 	formats [256][]*format
 }
 
 var table = sync.OnceValue(func() *index {
 	x := new(index)
-	for b := range 256 {
-		x.opens[':'][b], x.opens['='][b] = true, true
-	}
-	x.opens['-']['-'], x.opens['P']['r'] = true, true
-	for _, t := range tokens {
+	one := func(b string) class { return classOf("", b) }
+	anything := class(slices.Repeat([]bool{true}, 256))
+	x.open(0, one(":="), anything, anything)
+	x.open(1, one("-"), one("-"), one("-"))
+	x.open(1, one("P"), one("r"), one("i"))
+	for i, t := range tokens {
 		parsed, err := syntax.Parse(t.pattern, syntax.Perl)
 		if err != nil {
 			panic(err)
 		}
 		f := &format{token: t}
 		f.add(parsed)
+		x.open(2+i%62, f.runs[0].class, f.runs[1].class, f.runs[2].class)
 		for first, opens := range f.runs[0].class {
-			if !opens {
-				continue
-			}
-			x.formats[first] = append(x.formats[first], f)
-			for second, follows := range f.runs[1].class {
-				x.opens[first][second] = x.opens[first][second] || follows
+			if opens {
+				x.formats[first] = append(x.formats[first], f)
 			}
 		}
 	}
 	return x
 })
+
+func (x *index) open(bit int, classes ...class) {
+	for i, c := range classes {
+		for b, holds := range c {
+			if holds {
+				x.opens[i][b] |= 1 << bit
+			}
+		}
+	}
+}
 
 func (f *format) add(re *syntax.Regexp) {
 	switch re.Op {

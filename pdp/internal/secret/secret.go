@@ -15,8 +15,8 @@ func Find(name, text string) []Span {
 	if span, found := namedValue(name, text, 0); found {
 		s.found = append(s.found, span)
 	}
-	for at := 0; at+1 < len(text); at++ {
-		if s.table.opens[text[at]][text[at+1]] {
+	for at := 0; at+2 < len(text); at++ {
+		if s.table.opens[0][text[at]]&s.table.opens[1][text[at+1]]&s.table.opens[2][text[at+2]] != 0 {
 			at = max(at, s.try(at)-1)
 		}
 	}
