@@ -37,6 +37,10 @@ func TestAChangedToolIsBlockedUntilItIsPinnedAgain(t *testing.T) {
 		"proxy": func(t *testing.T, policy, upstream string) string {
 			return listeningProxy(t, "-p", policy, "--upstream", upstream+"/mcp") + "/mcp"
 		},
+		"proxy-pdp": func(t *testing.T, policy, upstream string) string {
+			addr, _ := serve(t, policy, "memory")
+			return listeningProxyOf(t, []string{binary, "proxy", "--pdp", addr, "--upstream", upstream + "/mcp", "--listen", "0"}) + "/mcp"
+		},
 		"envoy-proc": func(t *testing.T, policy, upstream string) string {
 			return envoyProc.start(t, gatewaySetup{regent: startService(t, "-p", policy, "--state", "memory"), upstream: upstream})
 		},

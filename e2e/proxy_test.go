@@ -32,7 +32,11 @@ var proxyingLine = regexp.MustCompile(`msg=proxying http=(\S+)`)
 // listeningProxy runs an HTTP proxy until the test ends, and returns its origin.
 func listeningProxy(t *testing.T, args ...string) string {
 	t.Helper()
-	command := proxyCommand(append(args, "--listen", "0")...)
+	return listeningProxyOf(t, proxyCommand(append(args, "--listen", "0")...))
+}
+
+func listeningProxyOf(t *testing.T, command []string) string {
+	t.Helper()
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 	logs := must(cmd.StderrPipe())
 	if err := cmd.Start(); err != nil {

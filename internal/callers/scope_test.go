@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/regent/regent/internal/config"
 	"github.com/regent/regent/pdp"
 )
 
@@ -34,5 +35,25 @@ func TestAReadThatDidNotRunIsRefundedOnEveryServer(t *testing.T) {
 		if err != nil || !slices.Equal(decider.refunded, []string{"a", "b"}) {
 			t.Errorf("%s: got the refunds %q, and %v", bound, decider.refunded, err)
 		}
+	}
+}
+
+// repinned takes the tool "add" of the server "b" for changed.
+type repinned struct{ pdp.Decider }
+
+func (repinned) CheckDefinitions(_ context.Context, caller pdp.Caller, listed pdp.Definitions) (changed pdp.Changed, _ error) {
+	for _, tool := range listed.Tools {
+		if caller.Server == "b" && tool.Name == "add" {
+			changed.Tools = append(changed.Tools, tool.Name)
+		}
+	}
+	return changed, nil
+}
+
+func TestAChangedToolIsNamedWithItsPrefix(t *testing.T) {
+	s := scope{Decider: repinned{}, bound: []string{"a", "b"}, servers: []config.Server{{Name: "a", ToolPrefix: "a_"}, {Name: "b", ToolPrefix: "b_"}}}
+	changed, err := s.CheckDefinitions(t.Context(), pdp.Caller{}, pdp.Definitions{Tools: []pdp.ToolDefinition{{Name: "a_add"}, {Name: "b_add"}, {Name: "b_get"}}})
+	if err != nil || !slices.Equal(changed.Tools, []string{"b_add"}) {
+		t.Errorf("got %v, %v", changed, err)
 	}
 }

@@ -107,3 +107,10 @@ func TestEveryLayerJudgesAnInnerCall(t *testing.T) {
 		t.Errorf("a shadow denies: %+v", d)
 	}
 }
+
+func TestCheckToolsWarnsOfAnOpenCallTool(t *testing.T) {
+	const list = `[{"name": "call_tool", "inputSchema": {"properties": {"name": {"type": "string"}, "arguments": {"type": "object"}}}}]`
+	if warnings, _ := withTools(t, `"call_tool": {}`).CheckTools([]byte(list)); len(warnings) != 1 || !strings.HasSuffix(callTool, strings.SplitN(warnings[0].Message, "add ", 2)[1]+"}") {
+		t.Errorf("got %v", warnings)
+	}
+}

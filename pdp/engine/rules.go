@@ -126,10 +126,11 @@ func (p *Policy) entrySources(entry *policy.Entry) []ruleSource {
 		all = append(all, sourceAt(r.Origin, kindOther, strings.TrimSpace("redacts "+string(r.Kind)+" "+r.Subject())))
 	}
 	for _, predicate := range entry.Results.WithholdIf {
-		text := "withholds the result"
-		for i, condition := range predicate.Conditions {
-			text += []string{" if ", " and "}[min(i, 1)] + compiler.Describe(condition)
+		var clauses []string
+		for _, condition := range predicate.Conditions {
+			clauses = append(clauses, compiler.Describe(condition))
 		}
+		text := strings.TrimSuffix("withholds the result if "+strings.Join(clauses, " and "), " if ")
 		all = append(all, sourceAt(predicate.Origin, kindOther, text))
 	}
 	for _, limit := range entry.Limits {

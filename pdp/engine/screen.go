@@ -45,7 +45,8 @@ func (p *Policy) prepareRedactions() (all []redaction) {
 			rule := redact.Rule{Secrets: r.Kind == policy.RedactSecrets, Invisible: r.Kind == policy.RedactInvisible}
 			if r.Kind == policy.RedactRegex {
 				rule.Pattern = redact.NewPattern(r.Regex)
-			} else if r.Kind == policy.RedactPath {
+			}
+			if r.Kind == policy.RedactPath {
 				rule.Path = r.Path.Steps[1:]
 			}
 			all = append(all, redaction{rule, r.Pointer, p})

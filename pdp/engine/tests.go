@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
@@ -122,18 +123,8 @@ func (p *Policy) runStep(ctx context.Context, e *Engine, step policy.TestStep, t
 	}
 	if touched != nil && got.facts != nil {
 		touched[got.Rule] = true
-		// If this fails then so did the decision, which names the rule.
-		trace, _ := e.trace(ctx, got.facts, p)
-		for _, finding := range trace.Findings {
-			touched[finding.Rule] = true
-		}
-		for _, rules := range trace.Allowed {
-			for _, rule := range rules {
-				touched[rule] = true
-			}
-		}
-		for _, rule := range trace.Changes {
-			touched[rule] = true
+		for _, made := range append(got.facts.AllInner(), got.facts) {
+			p.touch(ctx, e, made, touched)
 		}
 	}
 	if got.Verdict == step.Expect {
@@ -147,6 +138,28 @@ func (p *Policy) runStep(ctx context.Context, e *Engine, step policy.TestStep, t
 		failure += ": " + got.Reason
 	}
 	return failure
+}
+
+// touch adds the rules that apply to a call.
+func (p *Policy) touch(ctx context.Context, e *Engine, known *facts.Facts, touched map[string]bool) {
+	// If this fails then so did the decision, which names the rule.
+	trace, _ := e.trace(ctx, known, p)
+	for _, finding := range trace.Findings {
+		touched[finding.Rule] = true
+	}
+	for _, rules := range trace.Allowed {
+		for _, rule := range rules {
+			touched[rule] = true
+		}
+	}
+	for _, rule := range trace.Changes {
+		touched[rule] = true
+	}
+	for _, entry := range p.document.Matching(known.Tool) {
+		if entry.Calls != nil {
+			touched[entry.Calls.Pointer] = true
+		}
+	}
 }
 
 // checkShown looks for texts in what the agent gets, as JSON and in each of its strings.

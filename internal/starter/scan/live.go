@@ -80,6 +80,12 @@ func listTools(ctx context.Context, version string, transport *recorder) (toolsp
 	}
 	pages, _ := transport.seen()
 	list, err := toolspec.Parse(pages)
+	for i, tool := range list.Tools {
+		// MCP's default for the hint is false, which some servers therefore leave out.
+		if hints, hasHints := tool.Definition["annotations"].(map[string]any); hasHints && hints["readOnlyHint"] != true {
+			list.Tools[i].Writes = true
+		}
+	}
 	list.Instructions = session.InitializeResult().Instructions
 	return list, err
 }

@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"cmp"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regent/regent/pdp/internal/compiler"
@@ -19,10 +21,14 @@ func secretFacts(f *Facts, needs compiler.Needs) *ast.Term {
 	}
 	var found []*ast.Term
 	for _, path := range paths {
+		name := ""
+		for _, step := range path.Steps {
+			name = cmp.Or(step.Key, name)
+		}
 		for _, value := range f.reach(needs, path) {
 			holds, known := f.secrets[value]
 			if !known {
-				holds = holdsSecret("", value)
+				holds = holdsSecret(name, value)
 				f.secrets[value] = holds
 			}
 			if holds {

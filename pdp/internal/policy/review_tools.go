@@ -31,6 +31,7 @@ func (d *Document) ReviewTools(list toolspec.List) source.List {
 		}
 		if len(hidden) == 0 {
 			r.commandArguments(tool)
+			r.innerCall(tool)
 		}
 	}
 	for i, name := range d.Hide {
@@ -72,13 +73,37 @@ func didYouMean(meant string, ok bool) string {
 	return fmt.Sprintf("; did you mean %s?", source.Quote(meant))
 }
 
+// admits returns a tool's entries, and the place that lets its calls in, if one does.
+func (r *reviewer) admits(tool string) (entries []*Entry, at source.Position, admitted bool) {
+	if entries = r.doc.Matching(tool); len(entries) > 0 && entries[0] != r.doc.AllTools {
+		return entries, entries[0].Position, true
+	}
+	return entries, r.doc.Default.Position, r.doc.Default.Value == Allow
+}
+
+// innerCall warns if a tool is allowed and calls others, which no rule then judges.
+func (r *reviewer) innerCall(tool toolspec.Tool) {
+	entries, at, admitted := r.admits(tool.Name)
+	inner, calls := tool.InnerCall()
+	switch {
+	case !admitted || !calls || slices.ContainsFunc(entries, func(entry *Entry) bool { return entry.Calls != nil || r.stopsAll(entry) }):
+	case inner.Unreadable != "":
+		r.Warnf(at, "%s is a way around the other tools' rules, as %s; hide it", source.Quote(tool.Name), inner.Unreadable)
+	default:
+		r.Warnf(at, `%s calls other tools, past their rules; add "calls": {"tool": %s, "arguments": %s}`,
+			source.Quote(tool.Name), source.Quote(inner.Tool), source.Quote(inner.Arguments))
+	}
+}
+
+// stopsAll reports whether an entry denies or holds every call.
+func (r *reviewer) stopsAll(entry *Entry) bool {
+	return entry.Action.Value == RequireApproval || r.factsOf(entry).refusal != nil || slices.ContainsFunc(entry.RequireApprovalIf, alwaysHolds)
+}
+
 // commandArguments warns if a tool is allowed and takes commands that no rule judges.
 func (r *reviewer) commandArguments(tool toolspec.Tool) {
-	entries := r.doc.Matching(tool.Name)
-	at := r.doc.Default.Position
-	if len(entries) > 0 && entries[0] != r.doc.AllTools {
-		at = entries[0].Position
-	} else if r.doc.Default.Value != Allow {
+	entries, at, admitted := r.admits(tool.Name)
+	if !admitted {
 		return
 	}
 	for _, found := range tool.Commands().Sources {
@@ -95,7 +120,7 @@ func (r *reviewer) commandArguments(tool toolspec.Tool) {
 
 // judges reports whether an entry decides on the commands of a source.
 func (r *reviewer) judges(entry *Entry, found toolspec.Source) bool {
-	if entry.Action.Value == RequireApproval || r.factsOf(entry).refusal != nil || slices.ContainsFunc(entry.RequireApprovalIf, alwaysHolds) {
+	if r.stopsAll(entry) {
 		return true
 	}
 	judged := map[string]bool{}

@@ -19,7 +19,7 @@ var madeUp = "gh" + "p_" + strings.Repeat("a1B2", 9)
 
 func rulesOf(t *testing.T, specs string) (rules []Rule) {
 	t.Helper()
-	for _, spec := range strings.Fields(specs) {
+	for spec := range strings.FieldsSeq(specs) {
 		rule := Rule{Secrets: spec == "secrets", Invisible: spec == "invisible"}
 		if path, err := policy.ParsePath(spec); err == nil {
 			rule.Path = path.Steps[1:]

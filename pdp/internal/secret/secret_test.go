@@ -41,7 +41,7 @@ func hidden(text string) string {
 
 func TestTokensAreFoundWhole(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	for _, form := range strings.Fields(`ghp_<a36> ghs_<a36> github_pat_<a22>_<a59> glpat-<u20> glrt-<a20> npm_<a36> pypi-AgEI<u90>
+	for form := range strings.FieldsSeq(`ghp_<a36> ghs_<a36> github_pat_<a22>_<a59> glpat-<u20> glrt-<a20> npm_<a36> pypi-AgEI<u90>
 		AKIA<U16> ASIA<U16> AIza<u35> ya29.<u100> GOCSPX-<u28> dop_v1_<h64> sk-<a48> sk-proj-<u120> sk-ant-api03-<u93>AA sk-or-v1-<h64>
 		hf_<a34> gsk_<a52> sk_live_<a24> rk_test_<a99> whsec_<a32> shpat_<h32> xoxb-|1234567890-1234567890-<a24> xapp-1-A<U10>-<h64>
 		SG.<u22>.<u43> SK<h32> dapi<h32> hvs.<u90> dckr_pat_<u27> lin_api_<a40> eyJ<u33>.eyJ<u60>.<u43> AGE-SECRET-KEY-1<U58>`) {

@@ -1323,6 +1323,218 @@ func (*ReportPromptResponse) Descriptor() ([]byte, []int) {
 	return file_regent_v1_decision_proto_rawDescGZIP(), []int{12}
 }
 
+// CheckDefinitionsRequest names a caller, as DecideRequest does, and some of what
+// its server says of itself.
+type CheckDefinitionsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The tools of one tools/list result, if that is what came.
+	Tools []*ToolDefinition `protobuf:"bytes,1,rep,name=tools,proto3" json:"tools,omitempty"`
+	// The MCP server. Empty means "default".
+	Server string `protobuf:"bytes,2,opt,name=server,proto3" json:"server,omitempty"`
+	// The caller's identity. Empty means "default".
+	Grant string `protobuf:"bytes,3,opt,name=grant,proto3" json:"grant,omitempty"`
+	// The MCP session, if there is one.
+	Session string `protobuf:"bytes,4,opt,name=session,proto3" json:"session,omitempty"`
+	// The caller's verified claims.
+	Claims *structpb.Struct `protobuf:"bytes,5,opt,name=claims,proto3" json:"claims,omitempty"`
+	// The claims as the text of a JSON object. Giving both this and claims is an
+	// INVALID_ARGUMENT error.
+	ClaimsJson string `protobuf:"bytes,6,opt,name=claims_json,json=claimsJson,proto3" json:"claims_json,omitempty"`
+	// The instructions in the result of initialize or server/discover, if any.
+	Instructions  string `protobuf:"bytes,7,opt,name=instructions,proto3" json:"instructions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckDefinitionsRequest) Reset() {
+	*x = CheckDefinitionsRequest{}
+	mi := &file_regent_v1_decision_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckDefinitionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckDefinitionsRequest) ProtoMessage() {}
+
+func (x *CheckDefinitionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_decision_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckDefinitionsRequest.ProtoReflect.Descriptor instead.
+func (*CheckDefinitionsRequest) Descriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *CheckDefinitionsRequest) GetTools() []*ToolDefinition {
+	if x != nil {
+		return x.Tools
+	}
+	return nil
+}
+
+func (x *CheckDefinitionsRequest) GetServer() string {
+	if x != nil {
+		return x.Server
+	}
+	return ""
+}
+
+func (x *CheckDefinitionsRequest) GetGrant() string {
+	if x != nil {
+		return x.Grant
+	}
+	return ""
+}
+
+func (x *CheckDefinitionsRequest) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+func (x *CheckDefinitionsRequest) GetClaims() *structpb.Struct {
+	if x != nil {
+		return x.Claims
+	}
+	return nil
+}
+
+func (x *CheckDefinitionsRequest) GetClaimsJson() string {
+	if x != nil {
+		return x.ClaimsJson
+	}
+	return ""
+}
+
+func (x *CheckDefinitionsRequest) GetInstructions() string {
+	if x != nil {
+		return x.Instructions
+	}
+	return ""
+}
+
+// ToolDefinition is one tool of a tools/list result.
+type ToolDefinition struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The tool's name, as in DecideRequest.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The text of the whole JSON object, as the server sent it.
+	DefinitionJson string `protobuf:"bytes,2,opt,name=definition_json,json=definitionJson,proto3" json:"definition_json,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ToolDefinition) Reset() {
+	*x = ToolDefinition{}
+	mi := &file_regent_v1_decision_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ToolDefinition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ToolDefinition) ProtoMessage() {}
+
+func (x *ToolDefinition) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_decision_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ToolDefinition.ProtoReflect.Descriptor instead.
+func (*ToolDefinition) Descriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ToolDefinition) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ToolDefinition) GetDefinitionJson() string {
+	if x != nil {
+		return x.DefinitionJson
+	}
+	return ""
+}
+
+// CheckDefinitionsResponse holds what is not as it was pinned.
+type CheckDefinitionsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The names of the tools to leave out of the list.
+	ChangedTools []string `protobuf:"bytes,1,rep,name=changed_tools,json=changedTools,proto3" json:"changed_tools,omitempty"`
+	// Whether to leave the instructions out.
+	ChangedInstructions bool `protobuf:"varint,2,opt,name=changed_instructions,json=changedInstructions,proto3" json:"changed_instructions,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
+}
+
+func (x *CheckDefinitionsResponse) Reset() {
+	*x = CheckDefinitionsResponse{}
+	mi := &file_regent_v1_decision_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckDefinitionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckDefinitionsResponse) ProtoMessage() {}
+
+func (x *CheckDefinitionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_decision_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckDefinitionsResponse.ProtoReflect.Descriptor instead.
+func (*CheckDefinitionsResponse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_decision_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *CheckDefinitionsResponse) GetChangedTools() []string {
+	if x != nil {
+		return x.ChangedTools
+	}
+	return nil
+}
+
+func (x *CheckDefinitionsResponse) GetChangedInstructions() bool {
+	if x != nil {
+		return x.ChangedInstructions
+	}
+	return false
+}
+
 var File_regent_v1_decision_proto protoreflect.FileDescriptor
 
 const file_regent_v1_decision_proto_rawDesc = "" +
@@ -1425,7 +1637,22 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	"\x06claims\x18\x05 \x01(\v2\x17.google.protobuf.StructR\x06claims\x12\x1f\n" +
 	"\vclaims_json\x18\x06 \x01(\tR\n" +
 	"claimsJson\"\x16\n" +
-	"\x14ReportPromptResponse*h\n" +
+	"\x14ReportPromptResponse\"\x88\x02\n" +
+	"\x17CheckDefinitionsRequest\x12/\n" +
+	"\x05tools\x18\x01 \x03(\v2\x19.regent.v1.ToolDefinitionR\x05tools\x12\x16\n" +
+	"\x06server\x18\x02 \x01(\tR\x06server\x12\x14\n" +
+	"\x05grant\x18\x03 \x01(\tR\x05grant\x12\x18\n" +
+	"\asession\x18\x04 \x01(\tR\asession\x12/\n" +
+	"\x06claims\x18\x05 \x01(\v2\x17.google.protobuf.StructR\x06claims\x12\x1f\n" +
+	"\vclaims_json\x18\x06 \x01(\tR\n" +
+	"claimsJson\x12\"\n" +
+	"\finstructions\x18\a \x01(\tR\finstructions\"M\n" +
+	"\x0eToolDefinition\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12'\n" +
+	"\x0fdefinition_json\x18\x02 \x01(\tR\x0edefinitionJson\"r\n" +
+	"\x18CheckDefinitionsResponse\x12#\n" +
+	"\rchanged_tools\x18\x01 \x03(\tR\fchangedTools\x121\n" +
+	"\x14changed_instructions\x18\x02 \x01(\bR\x13changedInstructions*h\n" +
 	"\rResultSupport\x12\x1e\n" +
 	"\x1aRESULT_SUPPORT_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16RESULT_SUPPORT_REPORTS\x10\x01\x12\x1b\n" +
@@ -1440,13 +1667,14 @@ const file_regent_v1_decision_proto_rawDesc = "" +
 	"\x19RESULT_ACTION_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12RESULT_ACTION_PASS\x10\x01\x12\x19\n" +
 	"\x15RESULT_ACTION_REPLACE\x10\x02\x12\x1a\n" +
-	"\x16RESULT_ACTION_WITHHOLD\x10\x032\x81\x03\n" +
+	"\x16RESULT_ACTION_WITHHOLD\x10\x032\xde\x03\n" +
 	"\x0fDecisionService\x12=\n" +
 	"\x06Decide\x12\x18.regent.v1.DecideRequest\x1a\x19.regent.v1.DecideResponse\x12Q\n" +
 	"\vFilterTools\x12\x1d.regent.v1.FilterToolsRequest\x1a\x1e.regent.v1.FilterToolsResponse\"\x03\x90\x02\x01\x12=\n" +
 	"\x06Refund\x12\x18.regent.v1.RefundRequest\x1a\x19.regent.v1.RefundResponse\x12L\n" +
 	"\vCheckResult\x12\x1d.regent.v1.CheckResultRequest\x1a\x1e.regent.v1.CheckResultResponse\x12O\n" +
-	"\fReportPrompt\x12\x1e.regent.v1.ReportPromptRequest\x1a\x1f.regent.v1.ReportPromptResponseB:Z8github.com/regent/regent/proto/regent/v1;regentv1b\x06proto3"
+	"\fReportPrompt\x12\x1e.regent.v1.ReportPromptRequest\x1a\x1f.regent.v1.ReportPromptResponse\x12[\n" +
+	"\x10CheckDefinitions\x12\".regent.v1.CheckDefinitionsRequest\x1a#.regent.v1.CheckDefinitionsResponseB:Z8github.com/regent/regent/proto/regent/v1;regentv1b\x06proto3"
 
 var (
 	file_regent_v1_decision_proto_rawDescOnce sync.Once
@@ -1461,56 +1689,63 @@ func file_regent_v1_decision_proto_rawDescGZIP() []byte {
 }
 
 var file_regent_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_regent_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_regent_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_regent_v1_decision_proto_goTypes = []any{
-	(ResultSupport)(0),           // 0: regent.v1.ResultSupport
-	(Verdict)(0),                 // 1: regent.v1.Verdict
-	(ResultAction)(0),            // 2: regent.v1.ResultAction
-	(*DecideRequest)(nil),        // 3: regent.v1.DecideRequest
-	(*Workspace)(nil),            // 4: regent.v1.Workspace
-	(*FileUse)(nil),              // 5: regent.v1.FileUse
-	(*DecideResponse)(nil),       // 6: regent.v1.DecideResponse
-	(*Quota)(nil),                // 7: regent.v1.Quota
-	(*FilterToolsRequest)(nil),   // 8: regent.v1.FilterToolsRequest
-	(*FilterToolsResponse)(nil),  // 9: regent.v1.FilterToolsResponse
-	(*RefundRequest)(nil),        // 10: regent.v1.RefundRequest
-	(*RefundResponse)(nil),       // 11: regent.v1.RefundResponse
-	(*CheckResultRequest)(nil),   // 12: regent.v1.CheckResultRequest
-	(*CheckResultResponse)(nil),  // 13: regent.v1.CheckResultResponse
-	(*ReportPromptRequest)(nil),  // 14: regent.v1.ReportPromptRequest
-	(*ReportPromptResponse)(nil), // 15: regent.v1.ReportPromptResponse
-	(*structpb.Struct)(nil),      // 16: google.protobuf.Struct
-	(*durationpb.Duration)(nil),  // 17: google.protobuf.Duration
+	(ResultSupport)(0),               // 0: regent.v1.ResultSupport
+	(Verdict)(0),                     // 1: regent.v1.Verdict
+	(ResultAction)(0),                // 2: regent.v1.ResultAction
+	(*DecideRequest)(nil),            // 3: regent.v1.DecideRequest
+	(*Workspace)(nil),                // 4: regent.v1.Workspace
+	(*FileUse)(nil),                  // 5: regent.v1.FileUse
+	(*DecideResponse)(nil),           // 6: regent.v1.DecideResponse
+	(*Quota)(nil),                    // 7: regent.v1.Quota
+	(*FilterToolsRequest)(nil),       // 8: regent.v1.FilterToolsRequest
+	(*FilterToolsResponse)(nil),      // 9: regent.v1.FilterToolsResponse
+	(*RefundRequest)(nil),            // 10: regent.v1.RefundRequest
+	(*RefundResponse)(nil),           // 11: regent.v1.RefundResponse
+	(*CheckResultRequest)(nil),       // 12: regent.v1.CheckResultRequest
+	(*CheckResultResponse)(nil),      // 13: regent.v1.CheckResultResponse
+	(*ReportPromptRequest)(nil),      // 14: regent.v1.ReportPromptRequest
+	(*ReportPromptResponse)(nil),     // 15: regent.v1.ReportPromptResponse
+	(*CheckDefinitionsRequest)(nil),  // 16: regent.v1.CheckDefinitionsRequest
+	(*ToolDefinition)(nil),           // 17: regent.v1.ToolDefinition
+	(*CheckDefinitionsResponse)(nil), // 18: regent.v1.CheckDefinitionsResponse
+	(*structpb.Struct)(nil),          // 19: google.protobuf.Struct
+	(*durationpb.Duration)(nil),      // 20: google.protobuf.Duration
 }
 var file_regent_v1_decision_proto_depIdxs = []int32{
-	16, // 0: regent.v1.DecideRequest.arguments:type_name -> google.protobuf.Struct
-	16, // 1: regent.v1.DecideRequest.claims:type_name -> google.protobuf.Struct
+	19, // 0: regent.v1.DecideRequest.arguments:type_name -> google.protobuf.Struct
+	19, // 1: regent.v1.DecideRequest.claims:type_name -> google.protobuf.Struct
 	4,  // 2: regent.v1.DecideRequest.workspace:type_name -> regent.v1.Workspace
 	0,  // 3: regent.v1.DecideRequest.results:type_name -> regent.v1.ResultSupport
 	5,  // 4: regent.v1.Workspace.files:type_name -> regent.v1.FileUse
 	1,  // 5: regent.v1.DecideResponse.verdict:type_name -> regent.v1.Verdict
-	17, // 6: regent.v1.DecideResponse.retry_after:type_name -> google.protobuf.Duration
+	20, // 6: regent.v1.DecideResponse.retry_after:type_name -> google.protobuf.Duration
 	7,  // 7: regent.v1.DecideResponse.quotas:type_name -> regent.v1.Quota
-	17, // 8: regent.v1.Quota.reset_after:type_name -> google.protobuf.Duration
-	16, // 9: regent.v1.FilterToolsRequest.claims:type_name -> google.protobuf.Struct
+	20, // 8: regent.v1.Quota.reset_after:type_name -> google.protobuf.Duration
+	19, // 9: regent.v1.FilterToolsRequest.claims:type_name -> google.protobuf.Struct
 	3,  // 10: regent.v1.CheckResultRequest.call:type_name -> regent.v1.DecideRequest
 	2,  // 11: regent.v1.CheckResultResponse.action:type_name -> regent.v1.ResultAction
-	16, // 12: regent.v1.ReportPromptRequest.claims:type_name -> google.protobuf.Struct
-	3,  // 13: regent.v1.DecisionService.Decide:input_type -> regent.v1.DecideRequest
-	8,  // 14: regent.v1.DecisionService.FilterTools:input_type -> regent.v1.FilterToolsRequest
-	10, // 15: regent.v1.DecisionService.Refund:input_type -> regent.v1.RefundRequest
-	12, // 16: regent.v1.DecisionService.CheckResult:input_type -> regent.v1.CheckResultRequest
-	14, // 17: regent.v1.DecisionService.ReportPrompt:input_type -> regent.v1.ReportPromptRequest
-	6,  // 18: regent.v1.DecisionService.Decide:output_type -> regent.v1.DecideResponse
-	9,  // 19: regent.v1.DecisionService.FilterTools:output_type -> regent.v1.FilterToolsResponse
-	11, // 20: regent.v1.DecisionService.Refund:output_type -> regent.v1.RefundResponse
-	13, // 21: regent.v1.DecisionService.CheckResult:output_type -> regent.v1.CheckResultResponse
-	15, // 22: regent.v1.DecisionService.ReportPrompt:output_type -> regent.v1.ReportPromptResponse
-	18, // [18:23] is the sub-list for method output_type
-	13, // [13:18] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	19, // 12: regent.v1.ReportPromptRequest.claims:type_name -> google.protobuf.Struct
+	17, // 13: regent.v1.CheckDefinitionsRequest.tools:type_name -> regent.v1.ToolDefinition
+	19, // 14: regent.v1.CheckDefinitionsRequest.claims:type_name -> google.protobuf.Struct
+	3,  // 15: regent.v1.DecisionService.Decide:input_type -> regent.v1.DecideRequest
+	8,  // 16: regent.v1.DecisionService.FilterTools:input_type -> regent.v1.FilterToolsRequest
+	10, // 17: regent.v1.DecisionService.Refund:input_type -> regent.v1.RefundRequest
+	12, // 18: regent.v1.DecisionService.CheckResult:input_type -> regent.v1.CheckResultRequest
+	14, // 19: regent.v1.DecisionService.ReportPrompt:input_type -> regent.v1.ReportPromptRequest
+	16, // 20: regent.v1.DecisionService.CheckDefinitions:input_type -> regent.v1.CheckDefinitionsRequest
+	6,  // 21: regent.v1.DecisionService.Decide:output_type -> regent.v1.DecideResponse
+	9,  // 22: regent.v1.DecisionService.FilterTools:output_type -> regent.v1.FilterToolsResponse
+	11, // 23: regent.v1.DecisionService.Refund:output_type -> regent.v1.RefundResponse
+	13, // 24: regent.v1.DecisionService.CheckResult:output_type -> regent.v1.CheckResultResponse
+	15, // 25: regent.v1.DecisionService.ReportPrompt:output_type -> regent.v1.ReportPromptResponse
+	18, // 26: regent.v1.DecisionService.CheckDefinitions:output_type -> regent.v1.CheckDefinitionsResponse
+	21, // [21:27] is the sub-list for method output_type
+	15, // [15:21] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_regent_v1_decision_proto_init() }
@@ -1524,7 +1759,7 @@ func file_regent_v1_decision_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_regent_v1_decision_proto_rawDesc), len(file_regent_v1_decision_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   13,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,11 +22,12 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	DecisionService_Decide_FullMethodName       = "/regent.v1.DecisionService/Decide"
-	DecisionService_FilterTools_FullMethodName  = "/regent.v1.DecisionService/FilterTools"
-	DecisionService_Refund_FullMethodName       = "/regent.v1.DecisionService/Refund"
-	DecisionService_CheckResult_FullMethodName  = "/regent.v1.DecisionService/CheckResult"
-	DecisionService_ReportPrompt_FullMethodName = "/regent.v1.DecisionService/ReportPrompt"
+	DecisionService_Decide_FullMethodName           = "/regent.v1.DecisionService/Decide"
+	DecisionService_FilterTools_FullMethodName      = "/regent.v1.DecisionService/FilterTools"
+	DecisionService_Refund_FullMethodName           = "/regent.v1.DecisionService/Refund"
+	DecisionService_CheckResult_FullMethodName      = "/regent.v1.DecisionService/CheckResult"
+	DecisionService_ReportPrompt_FullMethodName     = "/regent.v1.DecisionService/ReportPrompt"
+	DecisionService_CheckDefinitions_FullMethodName = "/regent.v1.DecisionService/CheckDefinitions"
 )
 
 // DecisionServiceClient is the client API for DecisionService service.
@@ -53,6 +54,10 @@ type DecisionServiceClient interface {
 	// ReportPrompt remembers the words and hosts of a message that the user wrote,
 	// for the caller's policies on every server. Never give it an agent's text.
 	ReportPrompt(ctx context.Context, in *ReportPromptRequest, opts ...grpc.CallOption) (*ReportPromptResponse, error)
+	// CheckDefinitions says which of a server's tools, and whether its instructions,
+	// are not as policies have pinned them. Show the agent none of those, and
+	// nothing on an RPC error. A changed tool is denied until it is pinned again.
+	CheckDefinitions(ctx context.Context, in *CheckDefinitionsRequest, opts ...grpc.CallOption) (*CheckDefinitionsResponse, error)
 }
 
 type decisionServiceClient struct {
@@ -113,6 +118,16 @@ func (c *decisionServiceClient) ReportPrompt(ctx context.Context, in *ReportProm
 	return out, nil
 }
 
+func (c *decisionServiceClient) CheckDefinitions(ctx context.Context, in *CheckDefinitionsRequest, opts ...grpc.CallOption) (*CheckDefinitionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckDefinitionsResponse)
+	err := c.cc.Invoke(ctx, DecisionService_CheckDefinitions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DecisionServiceServer is the server API for DecisionService service.
 // All implementations must embed UnimplementedDecisionServiceServer
 // for forward compatibility.
@@ -137,6 +152,10 @@ type DecisionServiceServer interface {
 	// ReportPrompt remembers the words and hosts of a message that the user wrote,
 	// for the caller's policies on every server. Never give it an agent's text.
 	ReportPrompt(context.Context, *ReportPromptRequest) (*ReportPromptResponse, error)
+	// CheckDefinitions says which of a server's tools, and whether its instructions,
+	// are not as policies have pinned them. Show the agent none of those, and
+	// nothing on an RPC error. A changed tool is denied until it is pinned again.
+	CheckDefinitions(context.Context, *CheckDefinitionsRequest) (*CheckDefinitionsResponse, error)
 	mustEmbedUnimplementedDecisionServiceServer()
 }
 
@@ -161,6 +180,9 @@ func (UnimplementedDecisionServiceServer) CheckResult(context.Context, *CheckRes
 }
 func (UnimplementedDecisionServiceServer) ReportPrompt(context.Context, *ReportPromptRequest) (*ReportPromptResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReportPrompt not implemented")
+}
+func (UnimplementedDecisionServiceServer) CheckDefinitions(context.Context, *CheckDefinitionsRequest) (*CheckDefinitionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckDefinitions not implemented")
 }
 func (UnimplementedDecisionServiceServer) mustEmbedUnimplementedDecisionServiceServer() {}
 func (UnimplementedDecisionServiceServer) testEmbeddedByValue()                         {}
@@ -273,6 +295,24 @@ func _DecisionService_ReportPrompt_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DecisionService_CheckDefinitions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckDefinitionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).CheckDefinitions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_CheckDefinitions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).CheckDefinitions(ctx, req.(*CheckDefinitionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DecisionService_ServiceDesc is the grpc.ServiceDesc for DecisionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -299,6 +339,10 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ReportPrompt",
 			Handler:    _DecisionService_ReportPrompt_Handler,
+		},
+		{
+			MethodName: "CheckDefinitions",
+			Handler:    _DecisionService_CheckDefinitions_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
