@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/regent/regent/internal/testutil/pdptest"
 )
 
 func TestSessionSurvivesEveryDenialBehindEnvoy(t *testing.T) {
@@ -111,5 +113,51 @@ func TestReadmeBehindEnvoy(t *testing.T) {
 	r.followPage("../README.md")
 	if !started {
 		t.Error("the page does not start Envoy")
+	}
+}
+
+func TestResultsAndHistoryThroughEnvoy(t *testing.T) {
+	testResultsAndHistory(t, func(t *testing.T, upstream string, flags []string) func(string) mcp.Transport {
+		setup := gatewaySetup{regent: startService(t, flags...), upstream: strings.TrimSuffix(upstream, "/mcp")}
+		return func(server string) mcp.Transport {
+			setup.replace = []string{"value: terminal", "value: " + server}
+			return &mcp.StreamableClientTransport{Endpoint: envoyProc.start(t, setup)}
+		}
+	})
+}
+
+func TestEnvoyRefundsAndRelaysLargeReplies(t *testing.T) {
+	const policy = `{"version": "1", "default": "allow", "tools": {
+		"touch": {"limits": [{"counter": "c", "window": "3650d", "max": 1}], "results": {"redact": ["secrets"]}}}}`
+	reply := func(key string) string {
+		return `{"result":{"content":[{"type":"text","text":"` + strings.Repeat("words ", 1<<20) + key + `"}]},"jsonrpc":"2.0","id":1}`
+	}
+	url := envoyProc.start(t, gatewaySetup{
+		regent: startService(t, "-p", pdptest.File(t, policy), "--state", "memory"),
+		upstream: serveForTest(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Authorization") == "" {
+				w.WriteHeader(http.StatusUnauthorized)
+				return
+			}
+			w.Header().Set("Trailer", "X-Checksum")
+			fmt.Fprint(w, reply(madeUpToken))
+			w.Header().Set("X-Checksum", "0")
+		})),
+	})
+	call := func(tool string, headers ...string) httpReply {
+		return sendHTTP(t, "POST", url, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"`+tool+`"}}`), headers...)
+	}
+	const signedIn = "Authorization: Bearer for-the-server"
+	if got := call("touch"); got.status != http.StatusUnauthorized {
+		t.Errorf("signed out: got %d %s", got.status, got.body)
+	}
+	if got := call("touch", signedIn); len(got.body) < len(reply("")) || strings.Contains(got.body, madeUpToken) || !json.Valid([]byte(got.body)) {
+		t.Errorf("after a refund: got %d %.200s", got.status, got.body)
+	}
+	if got := call("touch", signedIn); !strings.Contains(got.body, "Denied: ") {
+		t.Errorf("past the limit: got %d %.200s", got.status, got.body)
+	}
+	if got := call("other", signedIn); got.body != reply(madeUpToken) {
+		t.Errorf("with no rule: got %d %.200s", got.status, got.body)
 	}
 }

@@ -127,7 +127,7 @@ func headerOf(headers *corev3.HeaderMap) http.Header {
 func (p *processor) receiveBody(ctx context.Context, stream procStream, req *mcp.Request) (share budget.Share, err error) {
 	declared, _ := strconv.ParseInt(cmp.Or(req.Header("content-length")...), 10, 64) // zero, if there is none
 	if share, req.Fault = budget.Admit(ctx, min(declared, int64(p.gate.Limit()))); req.Fault != nil {
-		return share, nil
+		return share, nil //nolint:nilerr // The fault gets a denial.
 	}
 	err = stream.Send(&procv3.ProcessingResponse{Response: &procv3.ProcessingResponse_RequestHeaders{RequestHeaders: &procv3.HeadersResponse{}}})
 	var next *procv3.ProcessingRequest

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	procv3 "github.com/envoyproxy/go-control-plane/envoy/service/ext_proc/v3"
+	grpcmetadata "google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/encoding/prototext"
 
 	"github.com/regent/regent/adapters/envoy"
@@ -77,15 +78,15 @@ func responding(text string, size int, pairs ...string) []string {
 var end = []string{body("response", "", true)}
 
 // process plays Envoy, and returns the body that the agent gets and whether it ends well.
-func process(t *testing.T, decider pdp.Decider, messages []string) (got string, ended bool) {
+func process(t *testing.T, callers identity.Resolver, messages []string) (got string, ended bool) {
 	t.Helper()
-	s, err := server.Listen("127.0.0.1:0", decider, server.Options{})
+	s, err := server.Listen("127.0.0.1:0", &pdptest.Decider{}, server.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	envoy.RegisterProcessor(s, identity.Anyone(decider), envoy.Options{Logger: slog.New(slog.DiscardHandler)})
+	envoy.RegisterProcessor(s, callers, envoy.Options{Logger: slog.New(slog.DiscardHandler)})
 	pdptest.Serve(t, s)
-	stream, err := procv3.NewExternalProcessorClient(pdptest.Dial(t, s.Addr())).Process(t.Context())
+	stream, err := procv3.NewExternalProcessorClient(pdptest.Dial(t, s.Addr())).Process(grpcmetadata.AppendToOutgoingContext(t.Context(), "regent-server", "mail"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -147,7 +148,7 @@ func TestProcessing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			decider := newRefunder()
-			got, ended := process(t, decider, slices.Concat(tt.messages...))
+			got, ended := process(t, identity.Anyone(decider), slices.Concat(tt.messages...))
 			if !strings.Contains(got, tt.want) || ended == tt.broken || tt.want != secret && strings.Contains(got, "SECRET") {
 				t.Errorf("got %q, ended: %t; want %q", got, ended, tt.want)
 			}
@@ -155,5 +156,25 @@ func TestProcessing(t *testing.T) {
 				t.Errorf("got the reports %q and %d refunds, want %q and %d", reports, refunds, tt.reports, tt.refunds)
 			}
 		})
+	}
+}
+
+// describer turns every caller away, with what it was told of it.
+type describer struct{}
+
+func (describer) Resolve(_ context.Context, req identity.Request) (identity.Identity, error) {
+	return identity.Identity{}, fmt.Errorf("%s%s, %s, [%s] %s %s", req.Host, req.Path, req.Peer, req.Route.Grant, req.Route.Server, req.Route.Claims)
+}
+
+func TestTheProcessorsCallerComesFromEnvoyAlone(t *testing.T) {
+	got, _ := process(t, describer{}, []string{
+		modes + headers("request", ":method", "POST", ":authority", "a.example", ":path", "/mcp", "regent-grant", "root") +
+			jwt(entry("jwt_payload", `string_value: "ann"`)) + `attributes {key: "envoy.filters.http.ext_proc" value {
+				fields {key: "connection.subject_peer_certificate" value {string_value: "CN=a"}}
+				fields {key: "connection.dns_san_peer_certificate" value {string_value: "agent.example"}}}}`,
+		body("request", call, true),
+	})
+	if want := `a.example/mcp, agent.example, [] mail {\"sub\":\"ann\"}`; !strings.Contains(got, want) {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -15,10 +15,11 @@ func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the decision service",
-		Long: `Run the decision service: regent.v1.DecisionService and Envoy's ext_authz, with
-health checks and reflection, on one gRPC port; forward auth for Traefik, nginx
-and Envoy, OpenID AuthZEN and the web console, on one HTTP port. In a terminal, a
-link that signs in to the console is logged at the start, and on SIGUSR1.
+		Long: `Run the decision service: regent.v1.DecisionService and Envoy's ext_authz and
+ext_proc, with health checks and reflection, on one gRPC port; forward auth for
+Traefik, nginx and Envoy, OpenID AuthZEN and the web console, on one HTTP port.
+In a terminal, a link that signs in to the console is logged at the start, and on
+SIGUSR1.
 
 With -c, a regent.yaml says who the callers and servers are, and which policies
 apply to them. All of it is reloaded when a file changes and on SIGHUP. If any
