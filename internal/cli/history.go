@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,12 +89,15 @@ func (r clearResult) String() string {
 
 func clearHistory(cmd *cobra.Command, state admin.Historian, args []string) error {
 	names, err := state.History(cmd.Context(), cmd.Flag("grant").Value.String())
-	if err == nil && len(names) == admin.MaxHistory && cmd.Flag("grant").Value.String() == "" {
+	if err != nil {
+		return err
+	}
+	if len(names) == admin.MaxHistory && cmd.Flag("grant").Value.String() == "" {
 		return usageError(cmd, "there are too many names to search; narrow them with --grant")
 	}
 	names = slices.DeleteFunc(names, func(r admin.Remembered) bool { return r.ID != args[0] && r.Name != args[0] })
 	if len(names) == 0 {
-		return about(args[0], cmp.Or(err, admin.ErrNotFound))
+		return fmt.Errorf("%s is not remembered; 'regent history' lists what is", word(args[0]))
 	}
 	if slices.ContainsFunc(names, func(r admin.Remembered) bool { return r.Grant != names[0].Grant }) {
 		return usageError(cmd, "several grants have %s; choose one with --grant", word(args[0]))

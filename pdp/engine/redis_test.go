@@ -105,3 +105,26 @@ func TestRedisForgetsExpiredArguments(t *testing.T) {
 		return true
 	})
 }
+
+func TestRedisSharesHistoryAmongReplicas(t *testing.T) {
+	redistest.Each(t, func(t *testing.T, program string) {
+		server := redistest.Start(t, program)
+		var replicas []*engine.Engine
+		for range 5 {
+			e, _ := start(t, withTools(t, historyTools), engine.Options{State: server.URL()})
+			replicas = append(replicas, e)
+		}
+		deployOnce(t, replicas...)
+		listValues(t, replicas[0], 10_000)
+		expect(t, replicas[1], about("show", "v9999"), pdp.Allow)
+		teachSecrets(t, replicas[0])
+		for _, key := range server.Client.Keys(t.Context(), "*").Val() {
+			if strings.Contains(key+server.Client.Get(t.Context(), key).Val(), "hunter") {
+				t.Errorf("%s holds a value", key)
+			}
+		}
+		if names, err := replicas[1].Admin().(admin.Historian).History(t.Context(), ""); len(names) != 2 {
+			t.Errorf("the names are %+v, %v", names, err)
+		}
+	})
+}

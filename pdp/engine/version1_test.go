@@ -50,4 +50,7 @@ func useVersion1(t *testing.T, state string) {
 		expect(t, e, pushTo(branch), pdp.ApprovalRequired)
 	}
 	expect(t, e, pushTo("rejected"), pdp.Deny)
+
+	e.SetPolicy(withTools(t, historyTools))
+	deployOnce(t, e)
 }

@@ -76,6 +76,7 @@ func fact(condition policy.Condition) string { return fill(phrasesFor(condition)
 
 func phrasesFor(condition policy.Condition) phrase {
 	switch flag, isFlag := condition.Value.(bool); {
+	case condition.Path.Root == policy.HistoryRoot && condition.Op != policy.Exists && (condition.Op != policy.Eq || !flag):
 	case condition.Path.Root == policy.HistoryRoot && flag:
 		return phrase{"must have been set by an earlier call", "was set by an earlier call"}
 	case condition.Path.Root == policy.HistoryRoot:

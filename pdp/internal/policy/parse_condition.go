@@ -70,8 +70,8 @@ func (l *loader) condition(n *jsonc.Node) Condition {
 		l.checkRootFits(condition, value)
 	}
 	read(fields, "extract", &condition.Extract, func(n *jsonc.Node) Extract { return l.conditionExtract(condition.Op, n) })
-	if condition.Path.Root == HistoryRoot && condition.Op != "" && (condition.Op != Exists && (condition.Op != Eq || condition.Value != true) || condition.Extract != "") {
-		l.Errorf(n, `%s is true or missing, so test it with "exists"; its values are for "seen_in"`, source.Quote(condition.Path.String()))
+	if condition.Path.Root == HistoryRoot && condition.Op != "" && condition.Op != Exists && (condition.Op != Eq || condition.Value != true) {
+		l.Warnf(n, `%s is true or missing, so test it with "exists"; its values are for "seen_in"`, source.Quote(condition.Path.String()))
 	}
 	if condition.Op == Contains && condition.Path.Root == claimsRoot {
 		l.Warnf(fields.Get("op"), `if the claim is one string, "contains" matches any part of it, as "support" does "no-support"; use "includes" for a group, role or scope`)

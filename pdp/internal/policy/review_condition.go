@@ -60,7 +60,11 @@ func (r *reviewer) satisfiable(conditions []Condition, consequence string) bool 
 
 // escapes warns of a negation that a call gets past by leaving the argument out.
 func (r *reviewer) escapes(entry *Entry, predicate Predicate) {
-	isSuspect := func(c Condition) bool { return c.Op.isNegation() && c.Path.Root == argsRoot && c.Extract == "" }
+	isSuspect := func(c Condition) bool {
+		// Where a rule asks where each element came from, having none is no escape.
+		ofElements := (c.Op == NotSeenIn || c.Op == NotRegex) && len(c.Path.Steps) > 0 && len(c.Path.throughLastEvery()) == len(c.Path.Steps)
+		return c.Op.isNegation() && c.Path.Root == argsRoot && c.Extract == "" && !ofElements
+	}
 	if !slices.ContainsFunc(predicate.Conditions, isSuspect) {
 		return
 	}
