@@ -12,6 +12,7 @@ import (
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/history"
+	"github.com/regent/regent/pdp/internal/scripts"
 	"github.com/regent/regent/pdp/internal/store"
 )
 
@@ -118,7 +119,7 @@ func (e *Engine) storeWorks() {
 
 func (e *Engine) storeFailed(err error) (fault decisionlog.Fault, reason string) {
 	switch {
-	case errors.Is(err, store.ErrTooManyNotes), errors.Is(err, history.ErrFull):
+	case errors.Is(err, store.ErrTooManyNotes), errors.Is(err, history.ErrFull), errors.Is(err, scripts.ErrFull):
 		return decisionlog.Full, "The call cannot be remembered: " + err.Error() + ". Try again when some have expired."
 	case errors.Is(err, store.ErrFull):
 		return decisionlog.Full, "The call cannot be counted: " + store.ErrFull.Error() + ". Try again when some have expired."

@@ -26,7 +26,7 @@ func expectVerdicts(t *testing.T, e *engine.Engine, want map[pdp.Verdict][]strin
 	for verdict, commands := range want {
 		for _, command := range commands {
 			call := runCall(command)
-			call.NoApprovalRequest = true
+			call.NoApprovalRequest, call.DryRun = true, true
 			if got := e.Decide(t.Context(), call); got.Verdict != verdict {
 				t.Errorf("%q: got %s by %s, want %s: %s", command, got.Verdict, got.Rule, verdict, got.Reason)
 			}

@@ -31,10 +31,11 @@ type memoryKind struct {
 
 // memoryKinds is a function, as the kinds refer back to the code that lists them.
 // [Policy.NeedsReports] must know each kind that has receipts.
-func memoryKinds() [2]memoryKind {
+func memoryKinds() [3]memoryKind {
 	return [...]memoryKind{
 		{"history", openHistory, func() receipt { return new(historyReceipt) }},
 		{"pins", openPins, nil},
+		{"scripts", openScripts, func() receipt { return new(scriptReceipt) }},
 	}
 }
 

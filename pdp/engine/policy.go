@@ -41,6 +41,8 @@ type Policy struct {
 	custom       *custom.Code
 	program      compiler.Program
 	evaluator    *evaluator.Evaluator
+	// runners are the entries of the tools that could run a script.
+	runners []*policy.Entry
 	// alone is the policy as the only one that applies.
 	alone       layers
 	explainer   func() (explainer, error)
@@ -113,7 +115,7 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 	}
 	p.revision = hex.EncodeToString(digest.Sum(nil)[:8])
 
-	p.program = compiler.Compile(p.document, p.custom.ForCompiler())
+	p.program, p.runners = compiler.Compile(p.document, p.custom.ForCompiler()), runnersOf(p.document)
 	if p.evaluator, err = evaluator.New(p.program); err != nil {
 		return nil, p.custom.Diagnostics(err, Position{File: path})
 	}

@@ -46,6 +46,23 @@ unresolved(item, settings) := finding(chosen.action, "shell_unresolved", at(item
 	chosen := for_cause(settings, item.cause, item.block)
 }
 
+# A script keeps the verdict that it got when it was written.
+script(item) := finding("deny", "shell_rule", at(item), item.rule, reason) if {
+	item.denies
+	reason := sprintf(
+		concat(" ", [
+			"`%s` runs a command that the rule %s denies, as an earlier call wrote it.",
+			"Write the whole file again without that command, or ask the user to run it.",
+		]),
+		[item.shown, item.rule],
+	)
+} else := finding("require_approval", "shell_rule", at(item), item.rule, reason) if {
+	reason := sprintf(
+		"`%s` needs a person's approval: as an earlier call wrote it, it may run a command that the rule %s stops.",
+		[item.shown, item.rule],
+	)
+}
+
 # An unknown word could complete a rule. That is dynamic, but no worse than the
 # rule itself.
 possible_match(item, action, rule, settings) := finding(milder, "shell_unresolved", at(item), chosen.rule, reason) if {

@@ -217,6 +217,8 @@ func (s *shellGenerator) common() {
 		"problems := "+factRef("problems", ""), "some problem in problems")
 	s.note("What cannot be known before it runs.", "findings contains "+s.call("shell.judge.unresolved", "item", setSettings),
 		"unresolved := "+factRef("unresolved", ""), "some item in unresolved")
+	s.note("Scripts that an earlier call wrote.", "findings contains "+s.call("shell.judge.script", "script"),
+		"scripts := "+factRef("scripts", ""), "some script in scripts")
 	if s.defined[setHeld] {
 		s.note("A command that waits for approval needs no allow pattern.", "findings contains finding", "some finding in "+setHeld)
 		s.add(setMatched, "finding.id", "some finding in "+setHeld)

@@ -35,6 +35,7 @@ const (
 	Unreadable   Kind = "shell_unreadable"
 	ShellRule    Kind = "shell_rule"
 	ShellDefault Kind = "shell_default"
+	Custom       Kind = "custom"
 )
 
 // Limit is a quota, and what this call would take of it.

@@ -46,7 +46,14 @@ type analysis struct {
 
 // blocks analyses the text that each of the entries' shell blocks locates. The
 // limit on its size holds for all of them together.
-func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
+func (f *Facts) blocks(entries []*policy.Entry) []block {
+	if !slices.Equal(entries, f.latestEntries) {
+		f.latest, f.latestEntries = f.findBlocks(entries), entries
+	}
+	return f.latest
+}
+
+func (f *Facts) findBlocks(entries []*policy.Entry) (blocks []block) {
 	var replies []string
 	for _, entry := range entries {
 		for _, shell := range entry.Shell {
@@ -60,7 +67,8 @@ func (f *Facts) blocks(entries []*policy.Entry) (blocks []block) {
 			blocks = append(blocks, known)
 		}
 	}
-	if f.instead != nil && len(blocks) > 0 {
+	if f.instead != nil {
+		blocks = append(blocks, block{Shell: &policy.Shell{Origin: policy.Origin{Pointer: rulesPointer(entries)}}})
 		blocks[0].analysis = f.instead(policy.Wrappers(entries))
 		return blocks[:1]
 	}

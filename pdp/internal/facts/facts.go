@@ -35,6 +35,7 @@ type Facts struct {
 	hosts     map[ast.String]*ast.Array
 	secrets   map[*ast.Term]bool
 	changed   map[*policy.Document]*ast.Term
+	scripts   map[*policy.Document][]ScriptFinding
 	// ArgsAt leads to an inner call's arguments in those of the outermost.
 	ArgsAt []policy.Step
 	inner  []*Facts
@@ -42,6 +43,9 @@ type Facts struct {
 	maxShellBytes int
 	owner         Owner
 	analyses      []*analysis
+	// latest has the blocks of latestEntries.
+	latest        []block
+	latestEntries []*policy.Entry
 	// logged is the first reading of the call's shell text that found commands.
 	logged []block
 	// instead, if it is set, gives the commands in place of the arguments.

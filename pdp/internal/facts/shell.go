@@ -62,6 +62,7 @@ func (f *Facts) build(needs compiler.Needs) *builder {
 	for _, t := range tool {
 		b.addToolUses(t)
 	}
+	b.addScripts()
 	return b
 }
 
