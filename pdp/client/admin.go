@@ -29,6 +29,7 @@ type Admin struct {
 
 var (
 	_ admin.Service      = (*Admin)(nil)
+	_ admin.Historian    = (*Admin)(nil)
 	_ decisionlog.Reader = (*Admin)(nil)
 )
 
@@ -89,6 +90,26 @@ func (a *Admin) ResetUsage(ctx context.Context, id string) error {
 	ctx, cancel := a.client.outgoing(ctx)
 	defer cancel()
 	if _, err := a.service.ResetUsage(ctx, &regentv1.ResetUsageRequest{Id: id}); err != nil {
+		return adminError(err)
+	}
+	return nil
+}
+
+// History implements [admin.Historian].
+func (a *Admin) History(ctx context.Context, grant string) ([]admin.Remembered, error) {
+	ctx, cancel := a.client.outgoing(ctx)
+	defer cancel()
+	messages := receive(a.service.ListHistory(ctx, &regentv1.ListHistoryRequest{Grant: grant}))
+	return collect(messages, func(m *regentv1.ListHistoryResponse) admin.Remembered {
+		return adminwire.ToRemembered(m.GetRemembered())
+	})
+}
+
+// ClearHistory implements [admin.Historian].
+func (a *Admin) ClearHistory(ctx context.Context, id string) error {
+	ctx, cancel := a.client.outgoing(ctx)
+	defer cancel()
+	if _, err := a.service.ClearHistory(ctx, &regentv1.ClearHistoryRequest{Id: id}); err != nil {
 		return adminError(err)
 	}
 	return nil

@@ -25,14 +25,15 @@ const adminMethods = "/regent.v1.AdminService/"
 
 // Admin is what regent.v1.AdminService offers, and to whom.
 type Admin struct {
+	// Service serves history too, if it is an [admin.Historian].
 	Service admin.Service
 	// Log is nil if there is none to read.
 	Log decisionlog.Reader
 	// Approver returns the name of the admin whose token this is. If it is nil,
 	// everyone is refused.
 	Approver func(token string) (name string, ok bool)
-	// Logger is told who rules on a request or resets a count. Nil means
-	// [slog.Default].
+	// Logger is told who rules on a request, resets a count or clears a name.
+	// Nil means [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -134,6 +135,38 @@ func (s *adminService) ResetUsage(ctx context.Context, req *regentv1.ResetUsageR
 	}
 	s.Logger.Info("an admin reset a count", "admin", name, "count", req.GetId())
 	return &regentv1.ResetUsageResponse{}, nil
+}
+
+// historian authenticates a call about history.
+func (s *adminService) historian(ctx context.Context) (_ admin.Historian, name string, err error) {
+	historian, keepsHistory := s.Service.(admin.Historian)
+	if name, err = s.approver(ctx); err == nil && !keepsHistory {
+		err = status.Error(codes.Unimplemented, "the server keeps no history")
+	}
+	return historian, name, err
+}
+
+func (s *adminService) ListHistory(req *regentv1.ListHistoryRequest, out grpc.ServerStreamingServer[regentv1.ListHistoryResponse]) error {
+	historian, _, err := s.historian(out.Context())
+	if err != nil {
+		return err
+	}
+	names, err := historian.History(out.Context(), req.GetGrant())
+	return sendEach(out, names, err, func(r admin.Remembered) *regentv1.ListHistoryResponse {
+		return &regentv1.ListHistoryResponse{Remembered: adminwire.FromRemembered(r)}
+	})
+}
+
+func (s *adminService) ClearHistory(ctx context.Context, req *regentv1.ClearHistoryRequest) (*regentv1.ClearHistoryResponse, error) {
+	historian, name, err := s.historian(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := historian.ClearHistory(ctx, req.GetId()); err != nil {
+		return nil, adminStatus(err)
+	}
+	s.Logger.Info("an admin cleared a name in history", "admin", name, "id", req.GetId())
+	return &regentv1.ClearHistoryResponse{}, nil
 }
 
 func (s *adminService) mayReadLog(ctx context.Context) error {

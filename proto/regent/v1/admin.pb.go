@@ -1011,6 +1011,326 @@ func (*ResetUsageResponse) Descriptor() ([]byte, []int) {
 	return file_regent_v1_admin_proto_rawDescGZIP(), []int{12}
 }
 
+// Remembered is a name in a policy's history.
+type Remembered struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For ClearHistory.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The name.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// The policy's path.
+	Policy string `protobuf:"bytes,3,opt,name=policy,proto3" json:"policy,omitempty"`
+	// The caller's identity.
+	Grant string `protobuf:"bytes,4,opt,name=grant,proto3" json:"grant,omitempty"`
+	// The session, if the policy keeps a history for each.
+	Session string `protobuf:"bytes,5,opt,name=session,proto3" json:"session,omitempty"`
+	// Set for a shadow policy's history.
+	Shadow bool `protobuf:"varint,6,opt,name=shadow,proto3" json:"shadow,omitempty"`
+	// The tool whose call last remembered it. A prompt has none.
+	Tool string `protobuf:"bytes,7,opt,name=tool,proto3" json:"tool,omitempty"`
+	// The id of that call's decision.
+	DecisionId string `protobuf:"bytes,8,opt,name=decision_id,json=decisionId,proto3" json:"decision_id,omitempty"`
+	// When that was.
+	At *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=at,proto3" json:"at,omitempty"`
+	// When it will be forgotten.
+	Expires *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=expires,proto3" json:"expires,omitempty"`
+	// Set while it depends on a call that may not have run, or whose result has not come.
+	Uncertain bool `protobuf:"varint,11,opt,name=uncertain,proto3" json:"uncertain,omitempty"`
+	// Set if some of its values could not be kept.
+	Incomplete    bool `protobuf:"varint,12,opt,name=incomplete,proto3" json:"incomplete,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Remembered) Reset() {
+	*x = Remembered{}
+	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Remembered) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Remembered) ProtoMessage() {}
+
+func (x *Remembered) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Remembered.ProtoReflect.Descriptor instead.
+func (*Remembered) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Remembered) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Remembered) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Remembered) GetPolicy() string {
+	if x != nil {
+		return x.Policy
+	}
+	return ""
+}
+
+func (x *Remembered) GetGrant() string {
+	if x != nil {
+		return x.Grant
+	}
+	return ""
+}
+
+func (x *Remembered) GetSession() string {
+	if x != nil {
+		return x.Session
+	}
+	return ""
+}
+
+func (x *Remembered) GetShadow() bool {
+	if x != nil {
+		return x.Shadow
+	}
+	return false
+}
+
+func (x *Remembered) GetTool() string {
+	if x != nil {
+		return x.Tool
+	}
+	return ""
+}
+
+func (x *Remembered) GetDecisionId() string {
+	if x != nil {
+		return x.DecisionId
+	}
+	return ""
+}
+
+func (x *Remembered) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Remembered) GetExpires() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Expires
+	}
+	return nil
+}
+
+func (x *Remembered) GetUncertain() bool {
+	if x != nil {
+		return x.Uncertain
+	}
+	return false
+}
+
+func (x *Remembered) GetIncomplete() bool {
+	if x != nil {
+		return x.Incomplete
+	}
+	return false
+}
+
+// ListHistoryRequest selects names.
+type ListHistoryRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unless empty, selects the names of this grant.
+	Grant         string `protobuf:"bytes,1,opt,name=grant,proto3" json:"grant,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListHistoryRequest) Reset() {
+	*x = ListHistoryRequest{}
+	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListHistoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListHistoryRequest) ProtoMessage() {}
+
+func (x *ListHistoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListHistoryRequest.ProtoReflect.Descriptor instead.
+func (*ListHistoryRequest) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ListHistoryRequest) GetGrant() string {
+	if x != nil {
+		return x.Grant
+	}
+	return ""
+}
+
+// ListHistoryResponse is one name.
+type ListHistoryResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its state.
+	Remembered    *Remembered `protobuf:"bytes,1,opt,name=remembered,proto3" json:"remembered,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListHistoryResponse) Reset() {
+	*x = ListHistoryResponse{}
+	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListHistoryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListHistoryResponse) ProtoMessage() {}
+
+func (x *ListHistoryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListHistoryResponse.ProtoReflect.Descriptor instead.
+func (*ListHistoryResponse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ListHistoryResponse) GetRemembered() *Remembered {
+	if x != nil {
+		return x.Remembered
+	}
+	return nil
+}
+
+// ClearHistoryRequest names what to forget.
+type ClearHistoryRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id of a Remembered.
+	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClearHistoryRequest) Reset() {
+	*x = ClearHistoryRequest{}
+	mi := &file_regent_v1_admin_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClearHistoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClearHistoryRequest) ProtoMessage() {}
+
+func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClearHistoryRequest.ProtoReflect.Descriptor instead.
+func (*ClearHistoryRequest) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ClearHistoryRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+// ClearHistoryResponse confirms that it is forgotten.
+type ClearHistoryResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClearHistoryResponse) Reset() {
+	*x = ClearHistoryResponse{}
+	mi := &file_regent_v1_admin_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClearHistoryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClearHistoryResponse) ProtoMessage() {}
+
+func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClearHistoryResponse.ProtoReflect.Descriptor instead.
+func (*ClearHistoryResponse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{17}
+}
+
 // ReadLogRequest selects records. A field that is not set selects all.
 type ReadLogRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1038,7 +1358,7 @@ type ReadLogRequest struct {
 
 func (x *ReadLogRequest) Reset() {
 	*x = ReadLogRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	mi := &file_regent_v1_admin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1050,7 +1370,7 @@ func (x *ReadLogRequest) String() string {
 func (*ReadLogRequest) ProtoMessage() {}
 
 func (x *ReadLogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	mi := &file_regent_v1_admin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1063,7 +1383,7 @@ func (x *ReadLogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadLogRequest.ProtoReflect.Descriptor instead.
 func (*ReadLogRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{13}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ReadLogRequest) GetSince() *timestamppb.Timestamp {
@@ -1140,7 +1460,7 @@ type ReadLogResponse struct {
 
 func (x *ReadLogResponse) Reset() {
 	*x = ReadLogResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	mi := &file_regent_v1_admin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1152,7 +1472,7 @@ func (x *ReadLogResponse) String() string {
 func (*ReadLogResponse) ProtoMessage() {}
 
 func (x *ReadLogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	mi := &file_regent_v1_admin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1165,7 +1485,7 @@ func (x *ReadLogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadLogResponse.ProtoReflect.Descriptor instead.
 func (*ReadLogResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{14}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ReadLogResponse) GetRecordJson() string {
@@ -1186,7 +1506,7 @@ type GetRevisionRequest struct {
 
 func (x *GetRevisionRequest) Reset() {
 	*x = GetRevisionRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	mi := &file_regent_v1_admin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1198,7 +1518,7 @@ func (x *GetRevisionRequest) String() string {
 func (*GetRevisionRequest) ProtoMessage() {}
 
 func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	mi := &file_regent_v1_admin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1211,7 +1531,7 @@ func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRevisionRequest.ProtoReflect.Descriptor instead.
 func (*GetRevisionRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{15}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetRevisionRequest) GetRevision() string {
@@ -1234,7 +1554,7 @@ type GetRevisionResponse struct {
 
 func (x *GetRevisionResponse) Reset() {
 	*x = GetRevisionResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[16]
+	mi := &file_regent_v1_admin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1246,7 +1566,7 @@ func (x *GetRevisionResponse) String() string {
 func (*GetRevisionResponse) ProtoMessage() {}
 
 func (x *GetRevisionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[16]
+	mi := &file_regent_v1_admin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1259,7 +1579,7 @@ func (x *GetRevisionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRevisionResponse.ProtoReflect.Descriptor instead.
 func (*GetRevisionResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{16}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *GetRevisionResponse) GetName() string {
@@ -1340,7 +1660,34 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\x05usage\x18\x01 \x01(\v2\x10.regent.v1.UsageR\x05usage\"#\n" +
 	"\x11ResetUsageRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x14\n" +
-	"\x12ResetUsageResponse\"\xc8\x02\n" +
+	"\x12ResetUsageResponse\"\xe5\x02\n" +
+	"\n" +
+	"Remembered\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
+	"\x06policy\x18\x03 \x01(\tR\x06policy\x12\x14\n" +
+	"\x05grant\x18\x04 \x01(\tR\x05grant\x12\x18\n" +
+	"\asession\x18\x05 \x01(\tR\asession\x12\x16\n" +
+	"\x06shadow\x18\x06 \x01(\bR\x06shadow\x12\x12\n" +
+	"\x04tool\x18\a \x01(\tR\x04tool\x12\x1f\n" +
+	"\vdecision_id\x18\b \x01(\tR\n" +
+	"decisionId\x12*\n" +
+	"\x02at\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x124\n" +
+	"\aexpires\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x12\x1c\n" +
+	"\tuncertain\x18\v \x01(\bR\tuncertain\x12\x1e\n" +
+	"\n" +
+	"incomplete\x18\f \x01(\bR\n" +
+	"incomplete\"*\n" +
+	"\x12ListHistoryRequest\x12\x14\n" +
+	"\x05grant\x18\x01 \x01(\tR\x05grant\"L\n" +
+	"\x13ListHistoryResponse\x125\n" +
+	"\n" +
+	"remembered\x18\x01 \x01(\v2\x15.regent.v1.RememberedR\n" +
+	"remembered\"%\n" +
+	"\x13ClearHistoryRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\x16\n" +
+	"\x14ClearHistoryResponse\"\xc8\x02\n" +
 	"\x0eReadLogRequest\x120\n" +
 	"\x05since\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x14\n" +
@@ -1367,14 +1714,16 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\bLogOrder\x12\x19\n" +
 	"\x15LOG_ORDER_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16LOG_ORDER_NEWEST_FIRST\x10\x01\x12\x14\n" +
-	"\x10LOG_ORDER_FOLLOW\x10\x022\xcb\x04\n" +
+	"\x10LOG_ORDER_FOLLOW\x10\x022\xf1\x05\n" +
 	"\fAdminService\x12Y\n" +
 	"\rListApprovals\x12\x1f.regent.v1.ListApprovalsRequest\x1a .regent.v1.ListApprovalsResponse\"\x03\x90\x02\x010\x01\x12Q\n" +
 	"\vGetApproval\x12\x1d.regent.v1.GetApprovalRequest\x1a\x1e.regent.v1.GetApprovalResponse\"\x03\x90\x02\x01\x12U\n" +
 	"\x0eRuleOnApproval\x12 .regent.v1.RuleOnApprovalRequest\x1a!.regent.v1.RuleOnApprovalResponse\x12M\n" +
 	"\tListUsage\x12\x1b.regent.v1.ListUsageRequest\x1a\x1c.regent.v1.ListUsageResponse\"\x03\x90\x02\x010\x01\x12I\n" +
 	"\n" +
-	"ResetUsage\x12\x1c.regent.v1.ResetUsageRequest\x1a\x1d.regent.v1.ResetUsageResponse\x12G\n" +
+	"ResetUsage\x12\x1c.regent.v1.ResetUsageRequest\x1a\x1d.regent.v1.ResetUsageResponse\x12S\n" +
+	"\vListHistory\x12\x1d.regent.v1.ListHistoryRequest\x1a\x1e.regent.v1.ListHistoryResponse\"\x03\x90\x02\x010\x01\x12O\n" +
+	"\fClearHistory\x12\x1e.regent.v1.ClearHistoryRequest\x1a\x1f.regent.v1.ClearHistoryResponse\x12G\n" +
 	"\aReadLog\x12\x19.regent.v1.ReadLogRequest\x1a\x1a.regent.v1.ReadLogResponse\"\x03\x90\x02\x010\x01\x12S\n" +
 	"\vGetRevision\x12\x1d.regent.v1.GetRevisionRequest\x1a\x1e.regent.v1.GetRevisionResponse\"\x03\x90\x02\x010\x01B:Z8github.com/regent/regent/proto/regent/v1;regentv1b\x06proto3"
 
@@ -1391,7 +1740,7 @@ func file_regent_v1_admin_proto_rawDescGZIP() []byte {
 }
 
 var file_regent_v1_admin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_regent_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_regent_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_regent_v1_admin_proto_goTypes = []any{
 	(ApprovalStatus)(0),            // 0: regent.v1.ApprovalStatus
 	(LogOrder)(0),                  // 1: regent.v1.LogOrder
@@ -1408,49 +1757,61 @@ var file_regent_v1_admin_proto_goTypes = []any{
 	(*ListUsageResponse)(nil),      // 12: regent.v1.ListUsageResponse
 	(*ResetUsageRequest)(nil),      // 13: regent.v1.ResetUsageRequest
 	(*ResetUsageResponse)(nil),     // 14: regent.v1.ResetUsageResponse
-	(*ReadLogRequest)(nil),         // 15: regent.v1.ReadLogRequest
-	(*ReadLogResponse)(nil),        // 16: regent.v1.ReadLogResponse
-	(*GetRevisionRequest)(nil),     // 17: regent.v1.GetRevisionRequest
-	(*GetRevisionResponse)(nil),    // 18: regent.v1.GetRevisionResponse
-	(*timestamppb.Timestamp)(nil),  // 19: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),    // 20: google.protobuf.Duration
-	(Verdict)(0),                   // 21: regent.v1.Verdict
+	(*Remembered)(nil),             // 15: regent.v1.Remembered
+	(*ListHistoryRequest)(nil),     // 16: regent.v1.ListHistoryRequest
+	(*ListHistoryResponse)(nil),    // 17: regent.v1.ListHistoryResponse
+	(*ClearHistoryRequest)(nil),    // 18: regent.v1.ClearHistoryRequest
+	(*ClearHistoryResponse)(nil),   // 19: regent.v1.ClearHistoryResponse
+	(*ReadLogRequest)(nil),         // 20: regent.v1.ReadLogRequest
+	(*ReadLogResponse)(nil),        // 21: regent.v1.ReadLogResponse
+	(*GetRevisionRequest)(nil),     // 22: regent.v1.GetRevisionRequest
+	(*GetRevisionResponse)(nil),    // 23: regent.v1.GetRevisionResponse
+	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),    // 25: google.protobuf.Duration
+	(Verdict)(0),                   // 26: regent.v1.Verdict
 }
 var file_regent_v1_admin_proto_depIdxs = []int32{
 	0,  // 0: regent.v1.Approval.status:type_name -> regent.v1.ApprovalStatus
-	19, // 1: regent.v1.Approval.created:type_name -> google.protobuf.Timestamp
-	19, // 2: regent.v1.Approval.expires:type_name -> google.protobuf.Timestamp
+	24, // 1: regent.v1.Approval.created:type_name -> google.protobuf.Timestamp
+	24, // 2: regent.v1.Approval.expires:type_name -> google.protobuf.Timestamp
 	3,  // 3: regent.v1.Approval.holds:type_name -> regent.v1.Hold
 	2,  // 4: regent.v1.ListApprovalsResponse.approval:type_name -> regent.v1.Approval
 	2,  // 5: regent.v1.GetApprovalResponse.approval:type_name -> regent.v1.Approval
 	0,  // 6: regent.v1.RuleOnApprovalRequest.status:type_name -> regent.v1.ApprovalStatus
 	2,  // 7: regent.v1.RuleOnApprovalResponse.approval:type_name -> regent.v1.Approval
-	20, // 8: regent.v1.Usage.window:type_name -> google.protobuf.Duration
-	20, // 9: regent.v1.Usage.reset_after:type_name -> google.protobuf.Duration
+	25, // 8: regent.v1.Usage.window:type_name -> google.protobuf.Duration
+	25, // 9: regent.v1.Usage.reset_after:type_name -> google.protobuf.Duration
 	10, // 10: regent.v1.ListUsageResponse.usage:type_name -> regent.v1.Usage
-	19, // 11: regent.v1.ReadLogRequest.since:type_name -> google.protobuf.Timestamp
-	19, // 12: regent.v1.ReadLogRequest.until:type_name -> google.protobuf.Timestamp
-	21, // 13: regent.v1.ReadLogRequest.verdicts:type_name -> regent.v1.Verdict
-	1,  // 14: regent.v1.ReadLogRequest.order:type_name -> regent.v1.LogOrder
-	4,  // 15: regent.v1.AdminService.ListApprovals:input_type -> regent.v1.ListApprovalsRequest
-	6,  // 16: regent.v1.AdminService.GetApproval:input_type -> regent.v1.GetApprovalRequest
-	8,  // 17: regent.v1.AdminService.RuleOnApproval:input_type -> regent.v1.RuleOnApprovalRequest
-	11, // 18: regent.v1.AdminService.ListUsage:input_type -> regent.v1.ListUsageRequest
-	13, // 19: regent.v1.AdminService.ResetUsage:input_type -> regent.v1.ResetUsageRequest
-	15, // 20: regent.v1.AdminService.ReadLog:input_type -> regent.v1.ReadLogRequest
-	17, // 21: regent.v1.AdminService.GetRevision:input_type -> regent.v1.GetRevisionRequest
-	5,  // 22: regent.v1.AdminService.ListApprovals:output_type -> regent.v1.ListApprovalsResponse
-	7,  // 23: regent.v1.AdminService.GetApproval:output_type -> regent.v1.GetApprovalResponse
-	9,  // 24: regent.v1.AdminService.RuleOnApproval:output_type -> regent.v1.RuleOnApprovalResponse
-	12, // 25: regent.v1.AdminService.ListUsage:output_type -> regent.v1.ListUsageResponse
-	14, // 26: regent.v1.AdminService.ResetUsage:output_type -> regent.v1.ResetUsageResponse
-	16, // 27: regent.v1.AdminService.ReadLog:output_type -> regent.v1.ReadLogResponse
-	18, // 28: regent.v1.AdminService.GetRevision:output_type -> regent.v1.GetRevisionResponse
-	22, // [22:29] is the sub-list for method output_type
-	15, // [15:22] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	24, // 11: regent.v1.Remembered.at:type_name -> google.protobuf.Timestamp
+	24, // 12: regent.v1.Remembered.expires:type_name -> google.protobuf.Timestamp
+	15, // 13: regent.v1.ListHistoryResponse.remembered:type_name -> regent.v1.Remembered
+	24, // 14: regent.v1.ReadLogRequest.since:type_name -> google.protobuf.Timestamp
+	24, // 15: regent.v1.ReadLogRequest.until:type_name -> google.protobuf.Timestamp
+	26, // 16: regent.v1.ReadLogRequest.verdicts:type_name -> regent.v1.Verdict
+	1,  // 17: regent.v1.ReadLogRequest.order:type_name -> regent.v1.LogOrder
+	4,  // 18: regent.v1.AdminService.ListApprovals:input_type -> regent.v1.ListApprovalsRequest
+	6,  // 19: regent.v1.AdminService.GetApproval:input_type -> regent.v1.GetApprovalRequest
+	8,  // 20: regent.v1.AdminService.RuleOnApproval:input_type -> regent.v1.RuleOnApprovalRequest
+	11, // 21: regent.v1.AdminService.ListUsage:input_type -> regent.v1.ListUsageRequest
+	13, // 22: regent.v1.AdminService.ResetUsage:input_type -> regent.v1.ResetUsageRequest
+	16, // 23: regent.v1.AdminService.ListHistory:input_type -> regent.v1.ListHistoryRequest
+	18, // 24: regent.v1.AdminService.ClearHistory:input_type -> regent.v1.ClearHistoryRequest
+	20, // 25: regent.v1.AdminService.ReadLog:input_type -> regent.v1.ReadLogRequest
+	22, // 26: regent.v1.AdminService.GetRevision:input_type -> regent.v1.GetRevisionRequest
+	5,  // 27: regent.v1.AdminService.ListApprovals:output_type -> regent.v1.ListApprovalsResponse
+	7,  // 28: regent.v1.AdminService.GetApproval:output_type -> regent.v1.GetApprovalResponse
+	9,  // 29: regent.v1.AdminService.RuleOnApproval:output_type -> regent.v1.RuleOnApprovalResponse
+	12, // 30: regent.v1.AdminService.ListUsage:output_type -> regent.v1.ListUsageResponse
+	14, // 31: regent.v1.AdminService.ResetUsage:output_type -> regent.v1.ResetUsageResponse
+	17, // 32: regent.v1.AdminService.ListHistory:output_type -> regent.v1.ListHistoryResponse
+	19, // 33: regent.v1.AdminService.ClearHistory:output_type -> regent.v1.ClearHistoryResponse
+	21, // 34: regent.v1.AdminService.ReadLog:output_type -> regent.v1.ReadLogResponse
+	23, // 35: regent.v1.AdminService.GetRevision:output_type -> regent.v1.GetRevisionResponse
+	27, // [27:36] is the sub-list for method output_type
+	18, // [18:27] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_regent_v1_admin_proto_init() }
@@ -1465,7 +1826,7 @@ func file_regent_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_regent_v1_admin_proto_rawDesc), len(file_regent_v1_admin_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   17,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

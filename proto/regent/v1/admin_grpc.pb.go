@@ -24,6 +24,8 @@ const (
 	AdminService_RuleOnApproval_FullMethodName = "/regent.v1.AdminService/RuleOnApproval"
 	AdminService_ListUsage_FullMethodName      = "/regent.v1.AdminService/ListUsage"
 	AdminService_ResetUsage_FullMethodName     = "/regent.v1.AdminService/ResetUsage"
+	AdminService_ListHistory_FullMethodName    = "/regent.v1.AdminService/ListHistory"
+	AdminService_ClearHistory_FullMethodName   = "/regent.v1.AdminService/ClearHistory"
 	AdminService_ReadLog_FullMethodName        = "/regent.v1.AdminService/ReadLog"
 	AdminService_GetRevision_FullMethodName    = "/regent.v1.AdminService/GetRevision"
 )
@@ -32,8 +34,8 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// AdminService is for people: approvals, quota use and the decision log. Every
-// call must carry an admin's token as "authorization: Bearer TOKEN". No
+// AdminService is for people: approvals, quota use, history and the decision log.
+// Every call must carry an admin's token as "authorization: Bearer TOKEN". No
 // gateway's or agent's credential will do.
 //
 // An agent wrote much of what it returns. Show that only as text.
@@ -51,6 +53,11 @@ type AdminServiceClient interface {
 	ListUsage(ctx context.Context, in *ListUsageRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListUsageResponse], error)
 	// ResetUsage sets one count to zero, or fails with NOT_FOUND.
 	ResetUsage(ctx context.Context, in *ResetUsageRequest, opts ...grpc.CallOption) (*ResetUsageResponse, error)
+	// ListHistory sends up to 10,000 names that policies remember. Their values
+	// are kept only as hashes, and are not sent.
+	ListHistory(ctx context.Context, in *ListHistoryRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListHistoryResponse], error)
+	// ClearHistory forgets one name and its values, or fails with NOT_FOUND.
+	ClearHistory(ctx context.Context, in *ClearHistoryRequest, opts ...grpc.CallOption) (*ClearHistoryResponse, error)
 	// ReadLog sends the records that match. It fails with UNIMPLEMENTED if the
 	// server keeps no log in a folder.
 	ReadLog(ctx context.Context, in *ReadLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadLogResponse], error)
@@ -136,9 +143,38 @@ func (c *adminServiceClient) ResetUsage(ctx context.Context, in *ResetUsageReque
 	return out, nil
 }
 
+func (c *adminServiceClient) ListHistory(ctx context.Context, in *ListHistoryRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListHistoryResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[2], AdminService_ListHistory_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ListHistoryRequest, ListHistoryResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_ListHistoryClient = grpc.ServerStreamingClient[ListHistoryResponse]
+
+func (c *adminServiceClient) ClearHistory(ctx context.Context, in *ClearHistoryRequest, opts ...grpc.CallOption) (*ClearHistoryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ClearHistoryResponse)
+	err := c.cc.Invoke(ctx, AdminService_ClearHistory_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *adminServiceClient) ReadLog(ctx context.Context, in *ReadLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadLogResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[2], AdminService_ReadLog_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[3], AdminService_ReadLog_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +193,7 @@ type AdminService_ReadLogClient = grpc.ServerStreamingClient[ReadLogResponse]
 
 func (c *adminServiceClient) GetRevision(ctx context.Context, in *GetRevisionRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetRevisionResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[3], AdminService_GetRevision_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[4], AdminService_GetRevision_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -178,8 +214,8 @@ type AdminService_GetRevisionClient = grpc.ServerStreamingClient[GetRevisionResp
 // All implementations must embed UnimplementedAdminServiceServer
 // for forward compatibility.
 //
-// AdminService is for people: approvals, quota use and the decision log. Every
-// call must carry an admin's token as "authorization: Bearer TOKEN". No
+// AdminService is for people: approvals, quota use, history and the decision log.
+// Every call must carry an admin's token as "authorization: Bearer TOKEN". No
 // gateway's or agent's credential will do.
 //
 // An agent wrote much of what it returns. Show that only as text.
@@ -197,6 +233,11 @@ type AdminServiceServer interface {
 	ListUsage(*ListUsageRequest, grpc.ServerStreamingServer[ListUsageResponse]) error
 	// ResetUsage sets one count to zero, or fails with NOT_FOUND.
 	ResetUsage(context.Context, *ResetUsageRequest) (*ResetUsageResponse, error)
+	// ListHistory sends up to 10,000 names that policies remember. Their values
+	// are kept only as hashes, and are not sent.
+	ListHistory(*ListHistoryRequest, grpc.ServerStreamingServer[ListHistoryResponse]) error
+	// ClearHistory forgets one name and its values, or fails with NOT_FOUND.
+	ClearHistory(context.Context, *ClearHistoryRequest) (*ClearHistoryResponse, error)
 	// ReadLog sends the records that match. It fails with UNIMPLEMENTED if the
 	// server keeps no log in a folder.
 	ReadLog(*ReadLogRequest, grpc.ServerStreamingServer[ReadLogResponse]) error
@@ -228,6 +269,12 @@ func (UnimplementedAdminServiceServer) ListUsage(*ListUsageRequest, grpc.ServerS
 }
 func (UnimplementedAdminServiceServer) ResetUsage(context.Context, *ResetUsageRequest) (*ResetUsageResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResetUsage not implemented")
+}
+func (UnimplementedAdminServiceServer) ListHistory(*ListHistoryRequest, grpc.ServerStreamingServer[ListHistoryResponse]) error {
+	return status.Error(codes.Unimplemented, "method ListHistory not implemented")
+}
+func (UnimplementedAdminServiceServer) ClearHistory(context.Context, *ClearHistoryRequest) (*ClearHistoryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ClearHistory not implemented")
 }
 func (UnimplementedAdminServiceServer) ReadLog(*ReadLogRequest, grpc.ServerStreamingServer[ReadLogResponse]) error {
 	return status.Error(codes.Unimplemented, "method ReadLog not implemented")
@@ -332,6 +379,35 @@ func _AdminService_ResetUsage_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_ListHistory_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ListHistoryRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(AdminServiceServer).ListHistory(m, &grpc.GenericServerStream[ListHistoryRequest, ListHistoryResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_ListHistoryServer = grpc.ServerStreamingServer[ListHistoryResponse]
+
+func _AdminService_ClearHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ClearHistoryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).ClearHistory(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_ClearHistory_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).ClearHistory(ctx, req.(*ClearHistoryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _AdminService_ReadLog_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(ReadLogRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -373,6 +449,10 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "ResetUsage",
 			Handler:    _AdminService_ResetUsage_Handler,
 		},
+		{
+			MethodName: "ClearHistory",
+			Handler:    _AdminService_ClearHistory_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
@@ -383,6 +463,11 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "ListUsage",
 			Handler:       _AdminService_ListUsage_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "ListHistory",
+			Handler:       _AdminService_ListHistory_Handler,
 			ServerStreams: true,
 		},
 		{
