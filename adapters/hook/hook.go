@@ -38,6 +38,8 @@ type Hook struct {
 	Results bool
 	// IgnoresReports, if set, says that results and prompts need not be reported.
 	IgnoresReports func() bool
+	// WantsReport, if set, is told when a call's result is needed all the same.
+	WantsReport func()
 	// Open is called only if there is something to decide or report. A Decider that is
 	// an [io.Closer] is closed before the answer is written.
 	Open func() (pdp.Decider, error)
@@ -164,6 +166,9 @@ func (h *run) answer(ctx context.Context, data []byte) (string, error) {
 	}
 	var decision pdp.Decision
 	err = h.ask(func(decider pdp.Decider) { decision = decider.Decide(ctx, call) })
+	if decision.ResultToken != "" && h.WantsReport != nil {
+		h.WantsReport()
+	}
 	switch {
 	case err != nil:
 		return "", err

@@ -25,7 +25,7 @@ func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.R
 	h.MaxRequestBytes = o.Engine.MaxRequestBytes
 	if remote.Addr == "" {
 		o.Source.Spares = SpareFolder(o.Engine.State)
-		h.IgnoresReports = o.Source.IgnoresReports
+		h.IgnoresReports, h.WantsReport = o.Source.IgnoresReports, o.Source.WantReport
 	}
 	h.Open = func() (pdp.Decider, error) {
 		if remote.Addr != "" {

@@ -40,7 +40,8 @@ func memoryKinds() [3]memoryKind {
 }
 
 // NeedsReports reports whether a call's result or a user's prompt could matter to the
-// policy, through its rules for results or through any kind of memory.
+// policy, through its rules for results or through any kind of memory. Scripts do not count:
+// only the rare call that replaces a refused one needs its result, and its decision says so.
 func (p *Policy) NeedsReports() bool {
 	return p.program.NeedsResults() || p.program.UsesHistory() || len(p.document.Rego) > 0
 }

@@ -58,7 +58,7 @@ func TestScriptsWrittenInAnEarlierCall(t *testing.T) {
 			{inApp("echo 'bash a.sh; bash b.sh' > b.sh"), bad, inApp("sh b.sh")},
 			{bad, inApp("echo 'bash a.sh' > b.sh; sh b.sh")},
 			{bad, writing("lib/a.sh", "ls"), run},
-			{writing("a.sh", "rm -rf ~\n"+strings.Repeat("# padding\n", 300_000)), run},
+			{writing("a.sh", "rm -rf ~\n"+strings.Repeat("echo "+strings.Repeat("x", 1000)+"\n", 3000)), run},
 			{change(map[string]any{"input": "*** Begin Patch\n*** Add File: a.sh\n+ls\n+rm -rf ~\n*** End Patch"}), run},
 			{writing("a.sh", "make deploy"), toolCall("strict", map[string]any{"command": "sh /srv/app/a.sh"})},
 		},

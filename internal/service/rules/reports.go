@@ -35,6 +35,14 @@ func (s Source) NoteReports(set *Set) {
 	}
 }
 
+// WantReport removes the note, so that the hook's next event is reported. If another call
+// comes first and leaves it again, a rewritten script only stays in doubt.
+func (s Source) WantReport() {
+	if path := s.notePath(); path != "" {
+		_ = os.Remove(path) // There may be none.
+	}
+}
+
 func (s Source) notePath() string {
 	path, err := filepath.Abs(s.Policy)
 	if err != nil || s.Spares == "" || s.Config != "" {

@@ -225,6 +225,12 @@ findings contains judge.unresolved(item, shell_settings) if {
 	some item in unresolved
 }
 
+# Scripts that an earlier call wrote.
+findings contains judge.script(script) if {
+	scripts := input.shell.internal.scripts
+	some script in scripts
+}
+
 # A command that waits for approval needs no allow pattern.
 findings contains finding if some finding in shell_held
 

@@ -226,3 +226,9 @@ findings contains judge.unresolved(item, shell_settings) if {
 	unresolved := input.shell.internal.unresolved
 	some item in unresolved
 }
+
+# Scripts that an earlier call wrote.
+findings contains judge.script(script) if {
+	scripts := input.shell.internal.scripts
+	some script in scripts
+}
