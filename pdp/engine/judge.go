@@ -58,13 +58,20 @@ func (p *Policy) decision(verdict pdp.Verdict, rule, reason string) pdp.Decision
 	return pdp.Decision{Verdict: verdict, Rule: rule, Reason: reason, Policy: p.name, PolicyRevision: p.revision}
 }
 
-// evaluate turns a failure into a finding that denies.
-func (s subject) evaluate(ctx context.Context) (evaluator.Finding, decisionlog.Fault) {
+var errOverloaded = errors.New("no turn came")
+
+// inTurn runs work that takes the processor, and must not wait for the store.
+func (s subject) inTurn(ctx context.Context, work func() error) error {
 	turn, err := s.engine.capacity.takeTurn(ctx, s.req)
 	if err != nil {
-		return evaluator.Finding{Reason: reasonOverloaded}, decisionlog.Overload
+		return errOverloaded
 	}
 	defer turn.Release()
+	return work()
+}
+
+// evaluate turns a failure into a finding that denies.
+func (s subject) evaluate(ctx context.Context) (evaluator.Finding, decisionlog.Fault) {
 	finding, err := s.policy.evaluator.Decide(ctx, s.query())
 	if err != nil {
 		return s.engine.failed(err)
@@ -85,6 +92,8 @@ func (e *Engine) failed(err error) (evaluator.Finding, decisionlog.Fault) {
 		return evaluator.Finding{Reason: string(reason)}, decisionlog.Full
 	}
 	switch failure, isRuleError := errors.AsType[*evaluator.RuleError](err); {
+	case errors.Is(err, errOverloaded):
+		return evaluator.Finding{Reason: reasonOverloaded}, decisionlog.Overload
 	case errors.Is(err, evaluator.ErrDeadline):
 		return evaluator.Finding{Reason: e.tooLate().Reason}, decisionlog.Deadline
 	case isRuleError:

@@ -186,29 +186,31 @@ type judgement struct {
 const reasonUncertain = " Regent is not sure of an earlier call or of its result, so it assumes the stricter case."
 
 // judge leaves the state with the strictest finding in the call's facts.
-func (s subject) judge(ctx context.Context) judgement {
-	memories := s.memories()
-	if memories == nil {
-		finding, fault := s.evaluate(ctx)
-		return judgement{Finding: finding, fault: fault}
-	}
-	for {
-		j, err := s.judgeStates(ctx, memories)
-		if err == nil {
-			return j
+func (s subject) judge(ctx context.Context) (j judgement) {
+	var memories []recalled
+	err := s.inTurn(ctx, func() error { // Opening a memory may analyse the call.
+		if memories = s.memories(); memories != nil {
+			return errReadMore
 		}
-		if !errors.Is(err, errReadMore) {
-			finding, fault := s.engine.failed(err)
-			return judgement{Finding: finding, fault: fault}
+		j.Finding, j.fault = s.evaluate(ctx)
+		return nil
+	})
+	for errors.Is(err, errReadMore) {
+		var states []func()
+		if states, err = s.recall(ctx, memories); err == nil {
+			err = s.inTurn(ctx, func() (err error) {
+				j, err = s.judgeStates(ctx, memories, states)
+				return err
+			})
 		}
 	}
+	if err != nil {
+		j.Finding, j.fault = s.engine.failed(err)
+	}
+	return j
 }
 
-func (s subject) judgeStates(ctx context.Context, memories []recalled) (judgement, error) {
-	states, err := s.recall(ctx, memories)
-	if err != nil {
-		return judgement{}, err
-	}
+func (s subject) judgeStates(ctx context.Context, memories []recalled, states []func()) (judgement, error) {
 	j, strictest := judgement{memories: memories}, 0
 	var limits []evaluator.Limit
 	for i, assume := range states {
