@@ -38,7 +38,7 @@ matches(value, pattern) := regex.match(pattern, value) if is_string(value)
 
 else := unfit(value, "it must be a string")
 
-not_matches(value, _) := false if value == null
+not_matches(null, _) := false
 
 not_matches(value, pattern) := opposite(value, matches(value, pattern)) if value != null
 

@@ -24,7 +24,7 @@ seen_in(value, names) := "the call came without its history" if {
 	type_name(value) in {"string", "number", "boolean"}
 } else := check.unfit(value, "it must be a string, a number or a boolean")
 
-not_seen_in(value, _) := false if value == null
+not_seen_in(null, _) := false
 
 not_seen_in(value, names) := check.opposite(value, seen_in(value, names)) if value != null
 

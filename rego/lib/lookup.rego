@@ -57,6 +57,7 @@ problem_with(found, type) := min(found) if {
 # The input has only the answers that were asked for. The note tells Regent what is
 # wanted, and it evaluates the call again until it has nothing new to look up.
 was_seen(name, value) if {
+	# regal ignore:print-or-trace-call
 	trace(concat(" ", ["regent.seen", json.marshal({"name": name, "value": value})]))
 	value in object.get(input, ["seen", name], [])
 } else := false
