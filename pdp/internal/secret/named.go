@@ -71,7 +71,14 @@ func namedValue(name, text string, start int) (Span, bool) {
 	if isAuth {
 		return Span{start, end}, isLogin(text[start:end])
 	}
-	return Span{start, end}, end-start >= 16 && !strings.HasPrefix(text[end:], "(") && looksRandom(text[start:end])
+	return Span{start, end}, end-start >= 16 && looksRandom(text[start:end]) && !isCode(text, start, end)
+}
+
+// isCode reports whether a value is a program's call, or a name such as Ed25519PrivateKey.
+func isCode(text string, start, end int) bool {
+	value, isBare := text[start:end], start > 0 && text[start-1] == ' '
+	return strings.HasPrefix(text[end:], "(") || isBare && !strings.ContainsAny(value, "+/") &&
+		slices.ContainsFunc([]string{"PrivateKey", "ApiKey", "Secret", "Token"}, func(word string) bool { return strings.Contains(value, word) })
 }
 
 // password finds one in a connection string, or in a variable such as PGPASSWORD.

@@ -110,7 +110,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"postgres://app:${PASSWORD}@db postgres://app:$PW@db redis://:****@db amqp://u:[REDACTED]@h", "DB_PASSWORD=$DB_PASSWORD DB_PASSWORD=\n",
 		"cd x;PWD=/home/ann host=x", "connect(host=host, password=password)", "Reset your password: see the help page",
 		`api_key = os.environ["API_KEY"]`, "apiKey: process.env.OPENAI_API_KEY", "secret: /run/secrets/database1", "secret = loadSecretFromVault2024(x)",
-		"Basic understanding, bearer responsibilities-and-duties", `HasPrefix(s, "-----BEGIN PRI|VATE KEY-----") // or`,
+		"def sign(private_key: ed25519.Ed25519PrivateKey):", "Basic understanding, bearer responsibilities-and-duties", `HasPrefix(s, "-----BEGIN PRI|VATE KEY-----") // or`,
 		"-----BEGIN CERTIFICATE-----\n<b64>\n-----END CERTIFICATE-----", "-----BEGIN PUBLIC KEY-----\n<b64>\n-----END PUBLIC KEY-----",
 	} {
 		for range 20 {
