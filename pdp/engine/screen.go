@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
@@ -74,6 +75,9 @@ func (e *Engine) screen(ctx context.Context, req *request, known *facts.Facts, p
 			return withheld(fault, "The call ran, but its result cannot be checked. "+failure.Reason).by(p, failure.Rule)
 		}
 		if finding != nil {
+			if strings.HasPrefix(finding.Reason, "Cannot check ") { // Or the agent would take it for a fault of its call.
+				finding.Reason = "The call ran, but its result is withheld. " + finding.Reason
+			}
 			return withheld("", finding.Reason).by(p, finding.Rule)
 		}
 		for _, r := range p.redactions() {

@@ -65,7 +65,7 @@ func TestWithholding(t *testing.T) {
 	check(callOf("text", ""), pdp.Result{}, pdp.Pass, "")
 
 	check(callOf("data", ""), text("rows:\n- level: 3"), pdp.Withhold, "withholds its result because result.data.rows[*].level is above 2")
-	check(callOf("data", ""), text(`{"rows": [{"level": "PLAN"}]}`), pdp.Withhold, "must be a number")
+	check(callOf("data", ""), text(`{"rows": [{"level": "PLAN"}]}`), pdp.Withhold, "The call ran, but its result is withheld. Cannot check result.data.rows[*].level: it must be a number")
 	check(callOf("data", ""), text(`{"rows": [{"level": 3`), pdp.Withhold, "must be JSON or YAML")
 	check(callOf("data", ""), text(`{"rows": [{"level": 2}]}`), pdp.Pass, "")
 	check(callOf("data", `{"all": true}`), text(`{"rows": [{"level": 3}]}`), pdp.Pass, "")
