@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -27,12 +26,18 @@ type walker struct {
 	decoder *jsontext.Decoder
 	nesting int
 	edits   []edit
+	// cleanKeys has some keys that no rule matches, since the rows of a list repeat them.
+	cleanKeys [32]string
 	// invalid is set once the text turns out not to be JSON.
 	invalid bool
 }
 
 func (r *redactor) walk(text string, nesting int) *walker {
-	decoder := jsontext.NewDecoder(bytes.NewBufferString(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return r.walkFrom(strings.NewReader(text), text, nesting)
+}
+
+func (r *redactor) walkFrom(in io.Reader, text string, nesting int) *walker {
+	decoder := jsontext.NewDecoder(in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	return &walker{redactor: r, text: text, decoder: decoder, nesting: nesting}
 }
 
@@ -107,7 +112,14 @@ func (w *walker) data(name string, paths cursors) {
 func (w *walker) key(renamed *int) string {
 	t := w.next()
 	key := t.text()
+	known := &w.cleanKeys[(len(key)*7+int(t.raw[1]))%len(w.cleanKeys)]
+	if *known == key {
+		return key
+	}
 	edits := merged(w.plain("", key))
+	if len(edits) == 0 {
+		*known = key
+	}
 	for i := range edits {
 		if w.changedKeys = true; edits[i].with == "" {
 			continue
@@ -174,11 +186,12 @@ func (w *walker) inString(t token, edits []edit) {
 	written, said := 1, 0
 	place := func(at int) int {
 		for said < at {
-			plain := strings.IndexByte(t.raw[written:written+at-said], '\\')
-			if plain < 0 {
-				plain = at - said
-			}
-			if written, said = written+plain, said+plain; said < at {
+			switch {
+			case t.raw[written] != '\\':
+				written, said = written+1, said+1
+			case t.raw[written+1] != 'u':
+				written, said = written+2, said+1
+			default:
 				long, short := escapeSizes(t.raw[written:])
 				written, said = written+long, said+short
 			}
@@ -194,7 +207,7 @@ func (w *walker) inString(t token, edits []edit) {
 	}
 }
 
-// escapeSizes returns the length of the escape that starts a text, and of what it stands for.
+// escapeSizes returns the length of the \u escape that starts a text, and of what it stands for.
 func escapeSizes(text string) (written, said int) {
 	unit := func(text string) rune {
 		if !strings.HasPrefix(text, `\u`) {
@@ -204,8 +217,6 @@ func escapeSizes(text string) (written, said int) {
 		return rune(n)
 	}
 	switch first := unit(text); {
-	case first < 0:
-		return 2, 1
 	case !utf16.IsSurrogate(first):
 		return 6, utf8.RuneLen(first)
 	case utf16.DecodeRune(first, unit(text[6:])) != utf8.RuneError:

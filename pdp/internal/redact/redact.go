@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,12 +40,12 @@ type Rule struct {
 func Apply(original []byte, rules []Rule, deadline time.Time) (redacted []byte, first int, err error) {
 	r := &redactor{rules: rules, deadline: deadline}
 	text := string(original)
-	edits := r.result(text)
+	edits := r.result(original, text)
 	if r.err != nil || len(edits) == 0 {
 		return nil, 0, r.err
 	}
 	first = slices.MinFunc(edits, func(a, b edit) int { return a.rule - b.rule }).rule
-	if redacted = []byte(rewrite(text, edits)); r.changedKeys && !jsontext.Value(redacted).IsValid() {
+	if redacted = rewrite(text, edits); r.changedKeys && !jsontext.Value(redacted).IsValid() {
 		return nil, 0, errAmbiguous
 	}
 	return redacted, first, nil
@@ -107,17 +106,12 @@ func merged(edits []edit) []edit {
 	return out
 }
 
-func rewrite(text string, edits []edit) string {
-	var b strings.Builder
-	b.Grow(len(text))
-	at := 0
+func rewrite(text string, edits []edit) []byte {
+	out, at := make([]byte, 0, len(text)+len(edits)*len(quotedMarker)), 0
 	for _, e := range merged(edits) {
-		b.WriteString(text[at:e.start])
-		b.WriteString(e.with)
-		at = e.end
+		out, at = append(append(out, text[at:e.start]...), e.with...), e.end
 	}
-	b.WriteString(text[at:])
-	return b.String()
+	return append(out, text[at:]...)
 }
 
 // plain returns the edits of a text that has no structure. Its name is its key, if it has one.
@@ -142,7 +136,7 @@ func (r *redactor) plain(name, text string) []edit {
 		}
 		return at + shift
 	}
-	for _, e := range merged(r.matches(name, rewrite(text, gaps))) {
+	for _, e := range merged(r.matches(name, string(rewrite(text, gaps)))) {
 		e.start, e.end = place(e.start), place(e.end-1)+1
 		edits = append(edits, e)
 	}

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/base64"
 	"errors"
 	"slices"
@@ -22,14 +23,14 @@ type part struct {
 var errPathUnread = errors.New("it names a field that the policy redacts, in text that cannot be read as JSON or YAML with that field")
 
 // result returns the edits of an MCP result or a JSON-RPC error.
-func (r *redactor) result(text string) []edit {
+func (r *redactor) result(original []byte, text string) []edit {
 	var paths cursors
 	for i, rule := range r.rules {
 		if rule.Path != nil {
 			paths = append(paths, cursor{i, rule.Path})
 		}
 	}
-	w := r.walk(text, 0)
+	w := r.walkFrom(bytes.NewBuffer(original), text, 0) // The decoder reads a bytes.Buffer in place.
 	var parts []part
 	w.envelope(paths, &parts)
 	hasData := r.hits > 0
@@ -50,7 +51,7 @@ func (r *redactor) result(text string) []edit {
 			p.edits = append(copies, p.edits...)
 		}
 		if p.encoded && len(p.edits) > 0 {
-			encoded := base64.StdEncoding.EncodeToString([]byte(rewrite(p.said, slices.Clone(p.edits))))
+			encoded := base64.StdEncoding.EncodeToString(rewrite(p.said, slices.Clone(p.edits)))
 			w.edits = append(w.edits, edit{p.start + 1, p.start + len(p.raw) - 1, encoded, p.edits[0].rule})
 		} else {
 			w.inString(p.token, p.edits)
@@ -64,7 +65,7 @@ func (r *redactor) readPart(p *part, paths cursors) {
 	p.edits, isJSON = r.textEdits("", p.said, paths, 1)
 	if named := paths.namedIn(p.said); !isJSON && len(named) > 0 {
 		if text, rule, hit := r.inYAML(p.said, named); hit {
-			p.edits = []edit{{0, len(p.said), rewrite(text, r.plain("", text)), rule}}
+			p.edits = []edit{{0, len(p.said), string(rewrite(text, r.plain("", text))), rule}}
 		} else {
 			p.unread = true
 		}
