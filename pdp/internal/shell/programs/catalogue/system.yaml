@@ -1,8 +1,12 @@
 # Programs that manage disks, processes, services and packages, and the shell's own commands.
 
-mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs newfs_hfs newfs_apfs blkdiscard pvcreate pvremove lvremove:
+mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs newfs_hfs newfs_apfs blkdiscard pvcreate pvremove:
   options: -t|--type= -L|--label= -V|--version
   uses: [writes: operands]
+lvremove vgremove:
+  like: mke2fs
+  effects:
+    destroy: "* !-t|--test"
 wipefs: {options: -a|--all -o|--offset= -t|--types= -n|--no-act -f|--force, uses: [{writes: operands, when: -a -o, unless: -n}]}
 fdisk gdisk cfdisk: {options: -l|--list -x|--list-details -s|--getsz, uses: [{writes: operands, unless: -l -x -s}]}
 sfdisk: {options: -l|--list -d|--dump -J|--json -s|--show-size -n|--no-act, uses: [{writes: operands, unless: -l -d -J -s -n}]}
@@ -19,6 +23,8 @@ nvme:
   subcommands:
     format sanitize: {uses: [writes: operands]}
 diskutil:
+  effects:
+    destroy: erase*|reformat|zeroDisk|randomDisk|secureErase|partitionDisk, apfs delete*|erase*
   uses: []
   subcommands:
     eraseDisk|erasedisk: {uses: [writes: last]}
