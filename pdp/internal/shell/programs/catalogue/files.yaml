@@ -43,7 +43,7 @@ chmod chown chgrp:
   uses: [{permits: operands, tree: -R}]
 setfacl chattr: {options: -R|--recursive -m|--modify= -x|--remove=, uses: [{permits: operands, tree: -R}]}
 mkdir: {options: -p|--parents -m|--mode= -v|--verbose, uses: []}
-touch: {options: -d|--date= -r|--reference= -t= -c|--no-create, uses: []}
+touch: {options: -d|--date= -r|--reference= -t= -c|--no-create, uses: [permits: operands]}
 mktemp: {options: "-d|--directory -p= --tmpdir=? --suffix=", uses: []}
 ls dir vdir exa eza lsd:
   options: -l -a|--all -A|--almost-all -R|--recursive -h|--human-readable -r|--reverse -d|--directory -t -S -1 -I|--ignore=
