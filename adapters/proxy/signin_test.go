@@ -36,7 +36,8 @@ func TestServerThatSignsClientsIn(t *testing.T) {
 	} {
 		resp := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), tt.method, origin+tt.path, strings.NewReader(tt.body)))))
 		got := fmt.Sprintf("%d %s %s", resp.StatusCode, resp.Header.Get("WWW-Authenticate"), must(io.ReadAll(resp.Body)))
-		if resp.Body.Close(); !strings.HasPrefix(got, tt.want) || strings.Contains(got, "the operator's") {
+		resp.Body.Close()
+		if !strings.HasPrefix(got, tt.want) || strings.Contains(got, "the operator's") {
 			t.Errorf("%s %s: got %s", tt.method, tt.path, got)
 		}
 	}

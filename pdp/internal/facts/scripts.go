@@ -33,18 +33,14 @@ type ScriptChange struct {
 	ByTool bool
 }
 
-var (
-	shellEndings = []string{".sh", ".bash", ".zsh", ".ksh", ".command"}
-	// otherEndings are of files that nobody gives to a shell. Passing over them keeps
-	// most writes from being parsed, and away from the store.
-	otherEndings = strings.Fields(`.c .cc .cpp .cs .css .csv .go .h .html .ipynb .java .js .json .jsonl .jsx .kt .lock .log .md
-		.mjs .php .png .py .rb .rs .scss .sql .svg .swift .tf .toml .ts .tsx .vue .xml .yaml .yml`)
-)
+// otherEndings are of files that nobody gives to a shell. Passing over them keeps
+// most writes from being parsed, and away from the store.
+var otherEndings = strings.Fields(`.c .cc .cpp .cs .css .csv .go .h .html .ipynb .java .js .json .jsonl .jsx .kt .lock .log .md
+	.mjs .php .png .py .rb .rs .scss .sql .svg .swift .tf .toml .ts .tsx .vue .xml .yaml .yml`)
 
 func (c ScriptChange) matters() bool {
-	ending := path.Ext(c.Path)
 	if len(c.Texts)+len(c.Copies) == 0 {
-		return slices.Contains(shellEndings, ending)
+		return bash.HasScriptEnding(c.Path)
 	}
 	hasShebang := func(text word.Word) bool { return strings.HasPrefix(text.Head(), "#!") && bash.IsScript(text) }
 	return isNamed(c.Path) && (mayBeScript(c.Path) || slices.ContainsFunc(c.Texts, hasShebang))

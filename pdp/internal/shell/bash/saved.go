@@ -183,7 +183,12 @@ func (w *walker) outputFile(index int) (output File) {
 // or delete them.
 func (w *walker) changeFiles(name string, c call) {
 	switch name {
-	case "tee", "sponge", "rm", "sed", "cp", "mv", "install", "ln":
+	case "tee", "sponge", "cp", "mv", "install", "ln":
+	case "rm", "sed":
+		// These bring in no text, and most often touch no script.
+		if len(w.out.Files) == 0 && !slices.ContainsFunc(c.words, func(name word.Word) bool { return HasScriptEnding(name.String()) }) {
+			return
+		}
 	default:
 		return
 	}

@@ -1,10 +1,12 @@
 package bash
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/shell/programs"
+	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -52,6 +54,11 @@ func IsScript(text word.Word) bool {
 	_, isScript := dialectOf(text)
 	return isScript
 }
+
+var scriptEndings = table.Set(".sh .bash .zsh .ksh .command")
+
+// HasScriptEnding reports whether a file's name says that it is a shell script.
+func HasScriptEnding(name string) bool { return scriptEndings[path.Ext(name)] }
 
 // dialectOf returns the shell that a program's first line names.
 func dialectOf(text word.Word) (d dialect, isScript bool) {
