@@ -220,7 +220,7 @@ func TestAShadowKeepsItsOwnHistory(t *testing.T) {
 		expect(t, e, about(tool, "a"), pdp.Allow)
 	}
 	var would []string
-	for record := range decisionlog.Folder(dir).Records(t.Context(), decisionlog.Query{}, decisionlog.OldestFirst) {
+	for _, record := range recordsIn(t, dir) {
 		would = append(would, record.Shadow[0].Verdict.String())
 	}
 	if got := strings.Join(would, " "); got != "allow allow deny allow deny" {
@@ -265,7 +265,7 @@ func TestReplayRebuildsHistoryAndSkipsWhatItCannotKnow(t *testing.T) {
 		t.Fatal(err)
 	}
 	var verdicts []string
-	for record := range decisionlog.Folder(dir).Records(t.Context(), decisionlog.Query{}, decisionlog.OldestFirst) {
+	for _, record := range recordsIn(t, dir) {
 		decision, replayed := replay.Decide(t.Context(), &record)
 		verdicts = append(verdicts, map[bool]string{true: decision.Verdict.String(), false: "skipped"}[replayed])
 	}
@@ -300,6 +300,16 @@ func teachSecrets(t *testing.T, e *engine.Engine) {
 	for _, value := range []string{"hunter1", "hunter2", "hunter3"} {
 		expect(t, e, about("show", value), pdp.Allow)
 	}
+}
+
+func recordsIn(t *testing.T, dir string) (records []decisionlog.Record) {
+	for record, err := range decisionlog.Folder(dir).Records(t.Context(), decisionlog.Query{}, decisionlog.OldestFirst) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		records = append(records, record)
+	}
+	return records
 }
 
 func openLog(t *testing.T) (log *decisionlog.Writer, dir string) {

@@ -117,16 +117,17 @@ func (l *loader) checkRule(set compiler.CustomSet, rule *ast.Rule) {
 		return
 	}
 	_, isString := head.Key.Value.(ast.String)
-	if set == compiler.CustomLimits {
-		if _, err := evaluator.ReadCustomLimit(head.Key.Value); err != nil {
-			l.problems.Errorf(l.Position(head.Key.Location), "%v", err)
-		}
-	} else if set == compiler.CustomRemember {
-		if _, err := evaluator.ReadCustomRemember(head.Key.Value); err != nil {
-			l.problems.Errorf(l.Position(head.Key.Location), "%v", err)
-		}
-	} else if !isString {
-		l.problems.Errorf(l.Position(head.Key.Location), "%s holds strings; write `%s`", set, examples[set])
+	var err error
+	switch {
+	case set == compiler.CustomLimits:
+		_, err = evaluator.ReadCustomLimit(head.Key.Value)
+	case set == compiler.CustomRemember:
+		_, err = evaluator.ReadCustomRemember(head.Key.Value)
+	case !isString:
+		err = fmt.Errorf("%s holds strings; write `%s`", set, examples[set])
+	}
+	if err != nil {
+		l.problems.Errorf(l.Position(head.Key.Location), "%v", err)
 	}
 }
 

@@ -157,13 +157,17 @@ func eachText(value *ast.Term, key string, depth int, visit func(key, text strin
 	}
 }
 
-// maxScriptBytes keeps the writing of a long file quick.
-const maxScriptBytes = 128 << 10
+// These keep the writing of a long file quick. The second is for one that only might be a script.
+const maxScriptBytes, maxTextBytes = 128 << 10, 16 << 10
 
 // Saved returns the facts of a call in which a tool runs a script that this call has
 // written. Of one that is too long, the lines that fit are read.
 func (f *Facts) Saved(entry *policy.Entry, c ScriptChange, script word.Word) *Facts {
-	if whole, most := script.String(), min(maxScriptBytes, f.maxShellBytes); len(whole) > most {
+	most := maxTextBytes
+	if bash.HasScriptEnding(c.Path) || strings.HasPrefix(script.Head(), "#!") {
+		most = maxScriptBytes
+	}
+	if whole, most := script.String(), min(most, f.maxShellBytes); len(whole) > most {
 		script = word.Of(whole[:strings.LastIndexByte(whole[:most], '\n')+1])
 	}
 	dir := c.Dir

@@ -133,7 +133,7 @@ func Run(book *store.Notebook, file File) (findings []Finding, err error) {
 		doubt bool
 	}
 	steps := []step{{File: file}}
-	for i := 0; i < min(len(steps), maxFollowed); i++ {
+	for i := 0; i < len(steps) && i < maxFollowed; i++ {
 		contents, err := Contents(book, steps[i].File)
 		if err != nil {
 			return nil, err
