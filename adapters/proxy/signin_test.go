@@ -34,7 +34,10 @@ func TestServerThatSignsClientsIn(t *testing.T) {
 		{"GET", "/.well-known/oauth-protected-resource/../../admin", "", "404"},
 		{"GET", "/.well-known/oauth-protected-resource/%2e%2e/%2e%2e/admin", "", "404"},
 	} {
-		resp := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), tt.method, origin+tt.path, strings.NewReader(tt.body)))))
+		resp, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), tt.method, origin+tt.path, strings.NewReader(tt.body))))
+		if err != nil {
+			t.Fatal(err)
+		}
 		got := fmt.Sprintf("%d %s %s", resp.StatusCode, resp.Header.Get("WWW-Authenticate"), must(io.ReadAll(resp.Body)))
 		resp.Body.Close()
 		if !strings.HasPrefix(got, tt.want) || strings.Contains(got, "the operator's") {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -14,7 +15,7 @@ import (
 func (s *service) CheckResult(ctx context.Context, req *regentv1.CheckResultRequest) (*regentv1.CheckResultResponse, error) {
 	call, err := s.call(req.GetCall())
 	if err != nil {
-		return adminwire.FromResultDecision(pdp.Withheld("The result's call cannot be read: " + err.Error() + ".")), nil
+		return adminwire.FromResultDecision(pdp.Withheld(fmt.Sprintf("The result's call cannot be read: %v.", err))), nil
 	}
 	return adminwire.FromResultDecision(pdp.Checker(s.decider).CheckResult(ctx, pdp.Result{
 		Call: call, Token: req.GetResultToken(), Body: adminwire.JSON(req.GetResultJson()), Error: adminwire.JSON(req.GetErrorJson()),

@@ -31,17 +31,17 @@ matches contains held(judge.match(command, rule, reason)) if {
 	reason := concat("", ["`%s` throws away local work, so it needs a person's approval.", instead(command)])
 }
 
-# A stash only keeps what is in the working tree.
-instead(command) := " `git stash -u` sets changes aside without that." if {
-	command.subcommand in {"reset", "clean", "checkout", "switch", "restore"}
-} else := ""
-
 matches contains held(judge.uncertain_match(command, rule)) if {
 	commands := input.shell.internal.uncertain.git
 	some command in commands
 	some subcommand in ["reset", "clean", "checkout", "switch", "restore", "stash"]
 	deny_match.could_have_subcommand(command, subcommand)
 }
+
+# A stash only keeps what is in the working tree.
+instead(command) := " `git stash -u` sets changes aside without that." if {
+	command.subcommand in {"reset", "clean", "checkout", "switch", "restore"}
+} else := ""
 
 asks_for_help(command) if {
 	some flag in ["-h", "--help"]

@@ -91,12 +91,13 @@ matches contains judge.question(file, "preset/secrets/file", "`%s` would print o
 	holds_secrets(file)
 }
 
-matches contains judge.question(file, "preset/secrets/search", "`%s` would search or send a whole home, with its secrets") if {
+matches contains judge.question(file, "preset/secrets/search", what) if {
 	files := input.shell.internal.files.search
 	some file in files
 	file.path in {"/", "/home", "/Users", "~", "~/*", "~/.*", "~/.config", "~/${...}"}
 	not file.container
 	seeks_secrets(file)
+	what := "`%s` would search or send a whole home, with its secrets"
 }
 
 matches contains judge.question(variable, "preset/secrets/variable", what) if {
