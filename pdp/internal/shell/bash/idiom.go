@@ -69,6 +69,25 @@ func (w *walker) quotedText(stmts []*syntax.Stmt, start int, printed *word.Word)
 	return printed.Value()
 }
 
+// namesFolder matches the commands that print a folder, unless they fail.
+var namesFolder = regexp.MustCompile(`^(pwd|realpath|readlink -[fem]|git rev-parse --show-toplevel|go env GO(PATH|ROOT)|(brew|npm) (--)?prefix)( |$)`)
+
+// emptinessOf says when a substitution, whose commands were reported after start, prints nothing.
+func (w *walker) emptinessOf(stmts []*syntax.Stmt, start int) word.Emptiness {
+	if len(w.out.Commands) == start {
+		return word.Anytime
+	}
+	if c := w.soleCommand(stmts, start); c != nil && c.Program.Is("dirname") && len(stmts[0].Redirs) == 0 &&
+		len(c.Args) > 0 && !c.Args[len(c.Args)-1].Splits {
+		return word.Never
+	}
+	last := &w.out.Commands[len(w.out.Commands)-1]
+	if namesFolder.MatchString(last.Program.String() + " " + word.Join(last.Args[:min(len(last.Args), 2)], " ").String()) {
+		return word.OnFailure
+	}
+	return word.Anytime
+}
+
 // makesText has programs whose output is whatever the script wants it to be.
 var makesText = table.Set("echo printf cat base64 base32 xxd rev tr")
 

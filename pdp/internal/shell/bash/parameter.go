@@ -86,7 +86,11 @@ func (w *walker) selected(p *syntax.ParamExp, text string, m mode) []piece {
 	}
 	if isDigits(name) && strings.Trim(name, "0") != "" {
 		n, _ := strconv.Atoi(name)
-		return w.readElement(positional, n-1, text, m)
+		pieces := w.readElement(positional, n-1, text, m)
+		if w.argumentsToCome && len(pieces) == 1 && pieces[0].Kind == word.Unknown && pieces[0].Text == text {
+			pieces[0].Empty = word.Never
+		}
+		return pieces
 	}
 	return w.read(name, text, m)
 }
@@ -186,6 +190,12 @@ func (w *walker) trimmed(exp *syntax.Expansion, pieces []piece) (string, bool) {
 	}
 }
 
+func isFilled(text word.Word) bool {
+	return slices.ContainsFunc(text.Parts, func(part word.Part) bool {
+		return part.Kind != word.Unknown && (part.Kind != word.Literal || part.Text != "")
+	})
+}
+
 // fallback expands the forms that choose between the variable and a word.
 func (w *walker) fallback(p *syntax.ParamExp, text string, c context, pieces []piece) []piece {
 	op, m := p.Exp.Op, c.result()
@@ -194,9 +204,7 @@ func (w *walker) fallback(p *syntax.ParamExp, text string, c context, pieces []p
 		other = append(other, textPiece("", quoted))
 	}
 	current := w.text(pieces)
-	filled := wholeArray(p) == "" && slices.ContainsFunc(current.Parts, func(part word.Part) bool {
-		return part.Kind != word.Unknown && (part.Kind != word.Literal || part.Text != "")
-	})
+	filled := wholeArray(p) == "" && isFilled(current)
 	empty := wholeArray(p) == "" && current.Is("") &&
 		(op == syntax.DefaultUnsetOrNull || op == syntax.AlternateUnsetOrNull)
 	alternate := op == syntax.AlternateUnset || op == syntax.AlternateUnsetOrNull
@@ -210,6 +218,9 @@ func (w *walker) fallback(p *syntax.ParamExp, text string, c context, pieces []p
 	o := w.originOf(current, otherText)
 	o.chosen = o.chosen || !isNumeric(value{otherText}) || !current.Has(word.Unknown) && !current.Is("")
 	result := piece{Part: w.unknown(text, o), mode: m, guesses: [][]piece{other}}
+	if (op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnsetOrNull) && isFilled(otherText) {
+		result.Empty = word.Never
+	}
 	result.many = slices.ContainsFunc(slices.Concat(pieces, other), func(p piece) bool { return p.many || p.mode >= boundary })
 	for n := range countGuesses(other) {
 		result.guesses = append(result.guesses, guess(other, n))

@@ -39,8 +39,10 @@ type report struct {
 	// forwarded is set while text is walked that a program forwards.
 	forwarded bool
 	// running has the saved scripts being walked, and wrappers the policy's own.
-	running  []runningScript
-	wrappers []programs.Wrapper
+	running []runningScript
+	// argumentsToCome is set for a script that a later call will run, most likely with the arguments that it needs.
+	argumentsToCome bool
+	wrappers        []programs.Wrapper
 	// stopped is set once a limit is passed.
 	stopped bool
 	// origins says where unknown parts came from, by their text.

@@ -105,6 +105,7 @@ func (w *walker) walkSaved(paths []string, text word.Word, d dialect) {
 func (a *Analyser) Saved(at string, text word.Word, dir string) {
 	a.add(len(text.String()), dir, func(w *walker) {
 		d, _ := dialectOf(text)
+		w.argumentsToCome = true
 		w.walkSaved([]string{at}, text, d)
 	})
 }

@@ -45,7 +45,7 @@ func (w *walker) substitution(sub *syntax.CmdSubst, c context) piece {
 	case printsAnything, printsNames:
 	}
 	p := piece{Part: w.unknown(text, origin{from: from, chosen: true}), mode: c.result()}
-	p.Plain = printed == printsNames
+	p.Plain, p.Empty = printed == printsNames, w.emptinessOf(sub.Stmts, start)
 	if result.output != nil {
 		if lines := word.Split(*result.output, "\n"); len(lines) == 1 && !sameWord(lines[0], word.Word{Parts: []word.Part{p.Part}}) {
 			p.guesses = [][]piece{appendElement(nil, word.Word{Parts: lines[0].Parts}, c.result())}

@@ -142,12 +142,14 @@ func withoutUnknownFolders(w word.Word) (emptied word.Word, changed bool) {
 	if len(w.Parts) < 2 {
 		return w, false
 	}
-	beforeSlash := false
+	beforeSlash, named := false, false
 	for _, part := range slices.Backward(w.Parts) {
-		if part.Kind == word.Unknown && beforeSlash {
+		// A failure is rare, so it counts only where it would leave all of the root.
+		if part.Kind == word.Unknown && beforeSlash && (part.Empty == word.Anytime || part.Empty == word.OnFailure && !named) {
 			changed = true
 			continue
 		}
+		named = named || part.Kind == word.Literal && strings.Trim(part.Text, "/.") != ""
 		beforeSlash = part.Kind == word.Literal && strings.HasPrefix(part.Text, "/")
 		emptied.Parts = append(emptied.Parts, part)
 	}

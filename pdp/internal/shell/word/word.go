@@ -35,8 +35,23 @@ type Part struct {
 	// Plain is set on an Unknown part of which no word begins with a dash, such as
 	// a branch's name.
 	Plain bool
+	// Empty says when an Unknown part may be empty.
+	Empty Emptiness
 	Text  string
 }
+
+// Emptiness is when an unknown text may be empty.
+type Emptiness uint8
+
+// The kinds of emptiness.
+const (
+	// Anytime is so of a variable that nothing is known about.
+	Anytime Emptiness = iota
+	// OnFailure is so of the output of a command that names a folder.
+	OnFailure
+	// Never is so of ${x:-text}.
+	Never
+)
 
 // Word is one word of a command. Neighbouring literal parts are merged.
 type Word struct {
