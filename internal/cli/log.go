@@ -93,10 +93,10 @@ func callPairs(r *decisionlog.Record) string {
 type recordLine struct{ decisionlog.Record }
 
 func (r recordLine) String() string {
-	fields := []string{"result", string(r.Result), "rule", r.Rule, "fault", string(r.Fault), "approval", r.ApprovalID, "approver", r.Approver}
+	fields := []string{"result", string(r.Result), "rule", r.Rule, "rule_id", r.RuleID, "fault", string(r.Fault), "approval", r.ApprovalID, "approver", r.Approver}
 	for _, shadow := range r.Shadow {
 		if shadow.Verdict != pdp.Allow || shadow.Result != "" {
-			fields = append(fields, "shadow", cmp.Or(string(shadow.Result), shadow.Verdict.String()), "shadow_rule", shadow.Rule)
+			fields = append(fields, "shadow", cmp.Or(string(shadow.Result), shadow.Verdict.String()), "shadow_rule", shadow.Rule, "shadow_rule_id", shadow.RuleID)
 		}
 	}
 	return localTime(r.Time) + " " + r.Verdict.String() + callPairs(&r.Record) + pairs(append(fields, "id", r.ID)...)
@@ -154,13 +154,14 @@ func (d recordDetail) String() string {
 		s.add("policy", d.Policy+", revision "+d.PolicyRevision)
 	}
 	s.add("rule", d.Rule)
+	s.add("rule id", d.RuleID)
 	if d.Source != nil {
 		s.add("source", fmt.Sprintf("%s:%d: %s", d.Source.File, d.Source.Line, d.Source.Text))
 	} else if d.lost {
 		s.add("source", "(the log has not kept this revision)")
 	}
 	for _, o := range d.Shadow {
-		s.add("shadow", o.Verdict.String()+pairs("result", string(o.Result), "policy", o.Policy, "revision", o.PolicyRevision, "rule", o.Rule))
+		s.add("shadow", o.Verdict.String()+pairs("result", string(o.Result), "policy", o.Policy, "revision", o.PolicyRevision, "rule", o.Rule, "rule_id", o.RuleID))
 	}
 	return word(d.ID) + " " + d.Verdict.String() + s.String()
 }

@@ -71,6 +71,8 @@ type Outcome struct {
 	Policy         string      `json:"policy,omitempty"`
 	PolicyRevision string      `json:"policy_revision,omitempty"`
 	Rule           string      `json:"rule,omitempty"`
+	// RuleID is the name that the rule's author gave it, which edits do not move.
+	RuleID string `json:"rule_id,omitempty"`
 	// Result is set if this is not about a call, but about its result. The verdict is
 	// then a denial if the result is withheld.
 	Result Change `json:"result,omitempty"`

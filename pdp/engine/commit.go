@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
@@ -18,13 +19,41 @@ import (
 
 // commit holds a verdict against the state. One that needs no state is final.
 func (e *Engine) commit(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, v verdict) outcome {
-	if v.Verdict == pdp.ApprovalRequired {
-		return e.commitHeld(ctx, req, known, policies, v)
+	out := v.outcome
+	switch {
+	case v.Allowed() && (len(v.limits) > 0 || v.changes()):
+		if out = e.spend(ctx, req, v.Decision, newBill(req, v)); len(out.passed) == 0 {
+			return out
+		}
+	case v.Verdict != pdp.ApprovalRequired:
+		return out
+	case slices.ContainsFunc(v.limits, func(l limit) bool { return l.Asks }):
+		// Whoever approves the call must be told of these too.
+		if out = e.tryLimits(ctx, req, v); out.fault != "" {
+			return out
+		}
 	}
-	if !v.Allowed() || len(v.limits) == 0 && !v.changes() {
-		return v.outcome
+	for _, i := range out.passed {
+		v.limits[i].passed = true
 	}
-	return e.spend(ctx, req, v.Decision, newBill(req, v))
+	if v.Allowed() {
+		if out.Verdict == pdp.RateLimited { // Its wait must not count the limits that only ask.
+			out = e.tryLimits(ctx, req, v)
+			out.stale = out.Allowed() || out.Verdict == pdp.ApprovalRequired
+			return out
+		}
+		v.outcome = outcome{Decision: out.Decision}
+	}
+	out = e.commitHeld(ctx, req, known, policies, v)
+	out.stale = out.stale || len(out.passed) > 0 // Another call has used up a limit meanwhile.
+	return out
+}
+
+// tryLimits returns what a call's limits make of it, and spends nothing.
+func (e *Engine) tryLimits(ctx context.Context, req *request, v verdict) outcome {
+	bill := newBill(req, verdict{limits: v.limits})
+	bill.DryRun = true
+	return e.spend(ctx, req, v.Decision, bill)
 }
 
 // commitAsked changes the memories of a call that its host may yet run. It spends no quota.
@@ -37,7 +66,7 @@ func (e *Engine) commitAsked(ctx context.Context, req *request, v verdict, bill 
 
 // commitHeld uses a held call's approval, or asks for one.
 func (e *Engine) commitHeld(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, v verdict) outcome {
-	holds, err := e.findHolds(ctx, req, known, policies, v.Decision)
+	holds, err := e.findHolds(ctx, req, known, policies, v)
 	switch {
 	case errors.Is(err, evaluator.ErrDeadline):
 		return e.tooLate()
@@ -99,7 +128,7 @@ func (e *Engine) spend(ctx context.Context, req *request, judged pdp.Decision, b
 	if !stored.Admitted {
 		refusal := bill.refusal(stored)
 		refusal.ApprovalID = out.ApprovalID
-		out.Decision = refusal
+		out.Decision, out.passed = refusal, bill.passed(stored)
 	} else if !bill.DryRun {
 		token := bill.ID + "." + secret
 		if out.UndoToken = undoPrefix + token; len(bill.Charges) > 0 || bill.changes {

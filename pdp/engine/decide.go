@@ -87,6 +87,8 @@ type outcome struct {
 	approver string
 	// stale says that the call must be judged again, and wantsResult that a memory awaits its result.
 	stale, wantsResult bool
+	// passed has the indexes of the limits that ask, and that the call would pass.
+	passed []int
 }
 
 // result is an outcome, and how it was reached.

@@ -132,11 +132,15 @@ func (e *Engine) quotaOutcomes(ctx context.Context, req *request, known *facts.F
 	decision := e.spend(ctx, req, judged.Decision, bill)
 	outcomes := map[string]RuleOutcome{}
 	for i, quota := range decision.Quotas {
-		outcomes[quota.Rule] = RuleOutcome{
+		outcome := RuleOutcome{
 			Applies: decision.Verdict == pdp.RateLimited && decision.Rule == quota.Rule,
 			Verdict: pdp.RateLimited,
 			Detail:  fmt.Sprintf("%s left of %s %s", quota.Remaining, quota.Max, span(judged.limits[i].Limit)),
 		}
+		if slices.Contains(decision.passed, i) {
+			outcome.Applies, outcome.Verdict = true, pdp.ApprovalRequired
+		}
+		outcomes[quota.Rule] = outcome
 	}
 	return outcomes
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/store"
@@ -25,7 +24,7 @@ type hold struct {
 }
 
 // findHolds returns every reason of every policy, the deciding one first.
-func (e *Engine) findHolds(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, held pdp.Decision) ([]hold, error) {
+func (e *Engine) findHolds(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, held verdict) ([]hold, error) {
 	deciding := policies[slices.IndexFunc(policies, func(p *Policy) bool { return p.name == held.Policy })]
 	holds := []hold{{admin.Hold{Policy: held.Policy, Rule: held.Rule, Reason: held.Reason}, deciding}}
 	seen := map[hold]bool{holds[0]: true}
@@ -39,6 +38,14 @@ func (e *Engine) findHolds(ctx context.Context, req *request, known *facts.Facts
 			if h := (hold{admin.Hold{Policy: p.name, Rule: finding.Rule, Reason: finding.Reason}, p}); !seen[h] {
 				holds, seen[h] = append(holds, h), true
 			}
+		}
+	}
+	for _, l := range held.limits {
+		if !l.passed {
+			continue
+		}
+		if h := (hold{admin.Hold{Policy: l.policy.name, Rule: l.Rule, Reason: l.asking().Reason}, l.policy}); !seen[h] {
+			holds, seen[h] = append(holds, h), true
 		}
 	}
 	return holds, nil

@@ -48,7 +48,7 @@ func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, po
 		}
 		strictest.memories, strictest.uncertain = append(strictest.memories, finding.memories...), strictest.uncertain || finding.uncertain
 		for _, l := range finding.Limits {
-			strictest.limits = append(strictest.limits, limit{l, p})
+			strictest.limits = append(strictest.limits, limit{Limit: l, policy: p})
 		}
 	}
 	return strictest

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
+	"net/netip"
 	"net/url"
 	"path"
 	"regexp"
@@ -41,6 +42,9 @@ type (
 		Path  modelPath `json:"path"`
 		Op    string    `json:"op"`
 		Value any       `json:"value"`
+
+		ValueFrom modelPath `json:"value_from,omitempty"`
+		Extract   string    `json:"extract,omitempty"`
 	}
 	modelLimit struct {
 		Counter   string `json:"counter"`
@@ -48,6 +52,7 @@ type (
 		Scope     string `json:"scope"`
 		Max       int    `json:"max"`
 		Increment int    `json:"increment"`
+		OnExceed  string `json:"on_exceed"`
 	}
 	// modelPath is a root and its steps: keys, "[0]" and "[*]".
 	modelPath []string
@@ -57,6 +62,17 @@ type (
 
 func (p modelPath) MarshalText() ([]byte, error) {
 	return []byte(strings.ReplaceAll(strings.Join(p, "."), ".[", "[")), nil
+}
+
+func (c modelCondition) MarshalJSON() ([]byte, error) {
+	type fields modelCondition
+	if c.ValueFrom == nil {
+		return json.Marshal(fields(c))
+	}
+	return json.Marshal(struct {
+		fields
+		Value any `json:"value,omitempty"`
+	}{fields: fields(c)})
 }
 
 type truth int
@@ -110,8 +126,8 @@ func (m *model) decide(call modelCall) (pdp.Verdict, string) {
 	if holds := rules["require_approval"]; len(holds) > 0 {
 		return pdp.ApprovalRequired, holds[0]
 	}
-	if rule := m.spend(entries, call); rule != "" {
-		return pdp.RateLimited, rule
+	if verdict, rule := m.spend(entries, call); rule != "" {
+		return verdict, rule
 	}
 	return pdp.Allow, allowedBy
 }
@@ -136,7 +152,7 @@ func nameMatches(pattern, name string) bool {
 	return regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$").MatchString(name)
 }
 
-func (m *model) spend(entries []modelEntry, call modelCall) (refusedBy string) {
+func (m *model) spend(entries []modelEntry, call modelCall) (verdict pdp.Verdict, refusedBy string) {
 	key := func(l modelLimit) string {
 		return fmt.Sprintln(l.Counter, l.Window, l.Scope, map[string]any{"grant": call["grant"]}[l.Scope])
 	}
@@ -146,17 +162,20 @@ func (m *model) spend(entries []modelEntry, call modelCall) (refusedBy string) {
 			costs[key(limit)] = max(costs[key(limit)], limit.Increment)
 		}
 	}
-	for _, entry := range entries {
-		for i, limit := range entry.Limits {
-			if m.counts[key(limit)]+costs[key(limit)] > limit.Max {
-				return fmt.Sprintf("%s/limits/%d", entry.pointer, i)
+	for _, action := range []string{"deny", "require_approval"} {
+		for _, entry := range entries {
+			for i, limit := range entry.Limits {
+				if limit.OnExceed == action && m.counts[key(limit)]+costs[key(limit)] > limit.Max {
+					verdicts := map[string]pdp.Verdict{"deny": pdp.RateLimited, "require_approval": pdp.ApprovalRequired}
+					return verdicts[action], fmt.Sprintf("%s/limits/%d", entry.pointer, i)
+				}
 			}
 		}
 	}
 	for key, cost := range costs {
 		m.counts[key] += cost
 	}
-	return ""
+	return pdp.Allow, ""
 }
 
 // action returns what a predicate in the named list does to a call.
@@ -206,7 +225,7 @@ func truths(conditions []modelCondition, call modelCall, chosen map[string]any) 
 			}
 			return all
 		}
-		result = min(result, condition.holds(value))
+		result = min(result, condition.holds(value, call))
 	}
 	return []truth{result}
 }
@@ -236,7 +255,10 @@ func descend(value any, step string) any {
 	return unreadable{}
 }
 
-func (c modelCondition) holds(value any) truth {
+func (c modelCondition) holds(value any, call modelCall) truth {
+	if c.Extract == "length" {
+		value = lengthOf(value)
+	}
 	if _, is := value.(unreadable); is {
 		return untold
 	}
@@ -252,10 +274,76 @@ func (c modelCondition) holds(value any) truth {
 	case isMissing:
 		return no
 	}
+	if c.ValueFrom != nil {
+		other := call[c.ValueFrom[0]]
+		for _, step := range c.ValueFrom[1:] {
+			other = descend(other, step)
+		}
+		_, isMissing := other.(missing)
+		if (isMissing || other == nil) && c.ValueFrom[0] != "claims" {
+			return no
+		}
+		if c.Value = asOperand(c.Op, other); c.Value == nil {
+			return untold
+		}
+	}
 	if positive, isNegated := map[string]string{"neq": "eq", "not_in": "in", "not_under": "under", "host_not_in": "host_in"}[c.Op]; isNegated {
 		return yes - compare(positive, value, c.Value)
 	}
 	return compare(c.Op, value, c.Value)
+}
+
+func lengthOf(value any) any {
+	switch value := value.(type) {
+	case nil, missing:
+		return missing{}
+	case []any:
+		return json.Number(fmt.Sprint(len(value)))
+	}
+	return unreadable{}
+}
+
+// asOperand returns nil unless a policy could have given the operator this value.
+func asOperand(op string, value any) any {
+	items, isArray := value.([]any)
+	if !isArray {
+		items = []any{value}
+	}
+	switch value.(type) {
+	case nil, missing, unreadable:
+		return nil
+	}
+	_, fits := value.(json.Number)
+	switch op {
+	case "eq", "neq":
+		fits = true
+	case "includes":
+		fits = shape(value) == "scalar"
+	case "in", "not_in":
+		value, fits = items, !slices.ContainsFunc(items, func(item any) bool { return shape(item) != "scalar" })
+	case "under", "not_under":
+		value, fits = items, !slices.ContainsFunc(items, func(item any) bool { return compare("under", item, []any{"/"}) != yes })
+	}
+	if !fits {
+		return nil
+	}
+	return value
+}
+
+// hostIn takes the hosts of the generator's URLs.
+func hostIn(host, listed string) truth {
+	prefix, err := netip.ParsePrefix(listed)
+	if err != nil {
+		return truthOf(nameMatches(listed, host))
+	}
+	address, _ := netip.ParseAddr(host)
+	switch {
+	case prefix.Contains(address.Unmap()):
+		return yes
+	case (host == "localhost" || address.IsUnspecified()) && prefix.Addr().IsLoopback(), strings.HasPrefix(host, "64:ff9b:") && prefix.Addr().Is4():
+		return untold
+	}
+	return no
 }
 
 func compare(op string, value, operand any) truth {
@@ -294,7 +382,14 @@ func compare(op string, value, operand any) truth {
 			return untold
 		}
 		host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
-		return anyListed(func(pattern string) bool { return nameMatches(pattern, host) })
+		if strings.HasPrefix(host, "0x") {
+			return untold
+		}
+		result := no
+		for _, item := range listed {
+			result = max(result, hostIn(host, item.(string)))
+		}
+		return result
 	}
 	return untold
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"flag"
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -28,11 +30,7 @@ func TestRegoAgreesWithModel(t *testing.T) {
 		for range callsPerPolicy {
 			call := g.call()
 			verdict, rule := m.decide(call)
-			got := e.Decide(t.Context(), pdp.Call{
-				Caller:    pdp.Caller{Grant: call["grant"].(string), Claims: marshal(t, call["claims"])},
-				Tool:      call["tool"].(string),
-				Arguments: marshal(t, call["args"]),
-			})
+			got := e.Decide(t.Context(), call.real(t))
 			if got.Verdict != verdict || got.Rule != rule {
 				t.Fatalf("policy %s\ncall %s\nRego: %s by %s: %s\nmodel: %s by %s",
 					text, marshal(t, call), got.Verdict, got.Rule, got.Reason, verdict, rule)
@@ -44,11 +42,42 @@ func TestRegoAgreesWithModel(t *testing.T) {
 	}
 	for _, outcome := range []string{
 		"allow tools", "allow default", "rate_limited limits", "approval_required require_approval_if", "approval_required action",
+		"approval_required limits",
 		"deny hide", "deny default", "deny action", "deny require", "deny deny_if", "deny require_approval_if", "deny all_tools",
 	} {
 		if reached[outcome] < 10 {
 			t.Errorf("only %d random calls came to %q", reached[outcome], outcome)
 		}
+	}
+}
+
+// In a whole policy other rules often decide first, so this tries each condition alone.
+func TestConditionsAgreeWithModel(t *testing.T) {
+	t.Parallel()
+	g := generator{rand.New(rand.NewPCG(*modelSeed, 1))}
+	m := model{policy: modelPolicy{Version: "1", Default: "allow", Tools: map[string]modelEntry{}}}
+	for i := range 3 * *modelPolicies {
+		m.policy.Tools[strconv.Itoa(i)] = modelEntry{RequireApprovalIf: []modelPredicate{{[]modelCondition{g.condition()}}}}
+	}
+	e, _ := start(t, parse(t, string(marshal(t, m.policy))), engine.Options{})
+	for i := range 40 * len(m.policy.Tools) {
+		call, tool := g.call(), strconv.Itoa(i%len(m.policy.Tools))
+		call["tool"] = tool
+		predicate := m.policy.Tools[tool].RequireApprovalIf[0]
+		want := map[string]pdp.Verdict{"": pdp.Allow, "require_approval": pdp.ApprovalRequired}[predicate.action("require_approval_if", call)]
+		if got := e.Decide(t.Context(), call.real(t)); got.Verdict != want || want == pdp.Deny && !strings.HasPrefix(got.Reason, "Cannot check") {
+			t.Fatalf("rule %s\ncall %s\nRego: %s: %s\nmodel: %s", marshal(t, predicate), marshal(t, call), got.Verdict, got.Reason, want)
+		}
+	}
+}
+
+func (c modelCall) real(t testing.TB) pdp.Call {
+	return pdp.Call{
+		Caller:    pdp.Caller{Grant: c["grant"].(string), Claims: marshal(t, c["claims"])},
+		Tool:      c["tool"].(string),
+		Arguments: marshal(t, c["args"]),
+
+		NoApprovalRequest: true,
 	}
 }
 
@@ -98,7 +127,7 @@ func (g generator) entry() modelEntry {
 		DenyIf:            some(g, 0, 2, predicate),
 		RequireApprovalIf: some(g, 0, 2, predicate),
 		Limits: some(g, 0, 2, func() modelLimit {
-			return modelLimit{pick(g, "a", "b"), pick(g, "minute", "day"), pick(g, "grant", "global"), g.IntN(30), 1 + g.IntN(3)}
+			return modelLimit{pick(g, "a", "b"), pick(g, "minute", "day"), pick(g, "grant", "global"), g.IntN(30), 1 + g.IntN(3), pick(g, "deny", "deny", "require_approval")}
 		}),
 	}
 }
@@ -126,9 +155,17 @@ func (g generator) condition() modelCondition {
 	case "under", "not_under":
 		c.Value = some(g, 1, 2, func() any { return pick(g, "/work", "/work/a/", "/") })
 	case "host_in", "host_not_in":
-		c.Value = some(g, 1, 2, func() any { return pick(g, "example.com", "*.example.com") })
+		c.Value = some(g, 1, 2, func() any { return pick(g, "example.com", "*.example.com", "10.0.0.0/8", "127.0.0.0/8", "fc00::/7") })
 	default:
 		c.Value = g.number()
+	}
+	comparesNumbers := slices.Contains([]string{"eq", "neq", "lt", "lte", "gt", "gte"}, c.Op)
+	if comparesNumbers && g.IntN(5) == 0 {
+		c.Path, c.Extract, c.Value = pick(g, c.Path, modelPath{"args", "l"}, modelPath{"claims", "l"}), "length", json.Number(pick(g, "0", "1", "2"))
+	}
+	if (comparesNumbers || slices.Contains([]string{"in", "not_in", "includes", "under", "not_under"}, c.Op)) && g.IntN(4) == 0 {
+		c.Value, c.ValueFrom = nil, pick(g, modelPath{"claims", "k"}, modelPath{"claims", "l"}, modelPath{"args", "s"}, modelPath{"args", "l"},
+			modelPath{"args", "o", "k"}, modelPath{"args", "l", "[0]"}, modelPath{"grant"})
 	}
 	if g.IntN(20) == 0 {
 		c = modelCondition{Path: pick(g, modelPath{"grant"}, modelPath{"tool"}), Op: pick(g, "eq", "neq"), Value: pick(g, "ci", "pay")}
@@ -143,7 +180,8 @@ func (g generator) number() any {
 func (g generator) scalar() any {
 	return pick(g, g.number(), g.number(), pick[any](g, nil, true, false, "true", "null", "5", "", "a", "A"),
 		pick[any](g, "/work", "//work/./a/b", "/work/../etc", "/workshop", "work/a"),
-		pick[any](g, "https://example.com/a", "HTTP://u@a.Example.com.:80", "https://example.com@example.net", "ftp://example.com"))
+		pick[any](g, "https://example.com/a", "HTTP://u@a.Example.com.:80", "https://example.com@example.net", "ftp://example.com",
+			"http://"+pick(g, "10.0.0.1", "11.0.0.1", "[::ffff:a00:1]", "[fd00::1]", "0xa.1", "localhost", "0.0.0.0", "[64:ff9b::a00:1]")))
 }
 
 func (g generator) value(depth int) any {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/amount"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/pdp/internal/store"
@@ -19,6 +20,16 @@ import (
 type limit struct {
 	evaluator.Limit
 	policy *Policy
+	// passed says that the call is over a limit that asks, and so is held for it.
+	passed bool
+}
+
+// ceiling returns the most that the count may reach, if the call gets what approval it needs.
+func (l limit) ceiling() amount.Amount {
+	if l.passed {
+		return amount.Max
+	}
+	return l.Max
 }
 
 // bill is a call's limits, and the spend that they come to. Limits that share a
@@ -46,10 +57,12 @@ func newBill(req *request, v verdict) bill {
 		at := slices.IndexFunc(b.Charges, func(c store.Charge) bool { return c.Counter == counter })
 		if at < 0 {
 			at = len(b.Charges)
-			b.Charges = append(b.Charges, store.Charge{Counter: counter, Max: limit.Max})
+			b.Charges = append(b.Charges, store.Charge{Counter: counter, Max: amount.Max})
 		}
 		charge := &b.Charges[at]
+		ceiling := min(charge.Ceiling(), limit.ceiling())
 		charge.Amount, charge.Max = max(charge.Amount, limit.Increment), min(charge.Max, limit.Max)
+		charge.Excess = ceiling - charge.Max
 		b.chargeOf[i] = at
 	}
 	return b
@@ -80,20 +93,20 @@ func counterOf(caller pdp.Caller, limit limit) store.Counter {
 }
 
 // refusal names the first limit that the call would pass, and the time until it
-// would pass none.
+// would pass none. A limit that asks comes after those that do not.
 func (b bill) refusal(stored store.Outcome) pdp.Decision {
 	var wait time.Duration
 	hopeless := false
 	for i, charge := range b.Charges {
 		wait = max(wait, stored.Counts[i].RetryAfter)
-		hopeless = hopeless || charge.Amount > charge.Max
+		hopeless = hopeless || charge.Amount > charge.Ceiling()
 	}
 	if hopeless {
 		wait = 0
 	}
 	for i, limit := range b.limits {
 		cost, used := b.Charges[b.chargeOf[i]].Amount, stored.Counts[b.chargeOf[i]].Used
-		if used+cost <= limit.Max {
+		if limit.Max = limit.ceiling(); used+cost <= limit.Max || limit.Asks && !limit.passed {
 			continue
 		}
 		reason := fmt.Sprintf("This call would pass the limit of %s %s.", limit.Max, span(limit.Limit))
@@ -104,7 +117,26 @@ func (b bill) refusal(stored store.Outcome) pdp.Decision {
 		decision.RetryAfter = wait
 		return decision
 	}
+	if passed := b.passed(stored); len(passed) > 0 {
+		return b.limits[passed[0]].asking()
+	}
 	return pdp.Decision{Reason: "The call cannot be counted: the quota store refused it and named no limit."}
+}
+
+// passed returns the indexes of the limits that a refused call must newly be approved for.
+func (b bill) passed(stored store.Outcome) (indexes []int) {
+	for i, limit := range b.limits {
+		if at := b.chargeOf[i]; limit.Asks && !limit.passed && stored.Counts[at].Used+b.Charges[at].Amount > limit.Max {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// asking says nothing of the count, since an approval is tied to its reasons.
+func (l limit) asking() pdp.Decision {
+	reason := fmt.Sprintf("A person must approve this call because it would pass the limit of %s %s.", l.Max, span(l.Limit))
+	return l.policy.decision(pdp.ApprovalRequired, l.Rule, cmp.Or(l.OnDeny, reason))
 }
 
 var windowNames = map[time.Duration]string{time.Second: "second", time.Minute: "minute", time.Hour: "hour", 24 * time.Hour: "day"}

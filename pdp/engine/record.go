@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -48,8 +49,19 @@ func (e *Engine) write(req *request, record *decisionlog.Record, policies layers
 		if err := e.options.Log.Keep(p.revision, p.sourceFiles); err != nil {
 			return err
 		}
+		p.addRuleID(&record.Outcome)
+		for i := range record.Shadow {
+			p.addRuleID(&record.Shadow[i])
+		}
 	}
 	return e.options.Log.WriteBy(req.deadline, record)
+}
+
+// addRuleID gives an outcome its rule's id, if the rule is this policy's.
+func (p *Policy) addRuleID(o *decisionlog.Outcome) {
+	if o.Policy == p.name {
+		o.RuleID = cmp.Or(p.document.ID(o.Rule), p.custom.IDs[o.Rule])
+	}
 }
 
 func (o outcome) logged() decisionlog.Outcome {

@@ -63,7 +63,15 @@ func (r *Replay) Decide(ctx context.Context, record *decisionlog.Record) (pdp.De
 			judged.Verdict = pdp.Deny
 		}
 	}
+	if record.Approver != "" && record.Verdict != pdp.Deny {
+		for i, limit := range judged.limits {
+			judged.limits[i].passed = limit.Asks
+		}
+	}
 	out := v.commit(ctx, req, known, layers.enforced, judged)
+	if out.Verdict == pdp.ApprovalRequired && record.Approver != "" {
+		out.Verdict = pdp.Deny // A limit asks, and the person said no.
+	}
 	if out.wantsResult {
 		// If this fails, the result stays awaited, which is a doubt too.
 		_ = v.settle(ctx, req, known, layers.enforced, "", req.id, arrival{})

@@ -8,6 +8,7 @@
 #   needs: {commands: []}
 package regent.lib
 
+import data.regent.addresses
 import data.regent.check
 
 # arg returns the argument at a path, which must be of the given JSON type:
@@ -50,8 +51,9 @@ host(url) := found if {
 	found := check.url_host(url)
 } else := fail("A URL must be http or https, with a plain ASCII host and no backslash or white space.")
 
-# host_in reports whether a URL's host is listed. "*.example.com" is any subdomain.
-host_in(url, hosts) := check.host_listed(host(url), {host_name(listed) | some listed in listing(hosts)})
+# host_in reports whether a URL's host is listed. "*.example.com" is any subdomain,
+# and "10.0.0.0/8" any address in that range.
+host_in(url, hosts) := told(addresses.listed(host(url), {host_name(listed) | some listed in listing(hosts)}))
 
 # seen reports whether a string, number or boolean is among the values that are
 # remembered under a name, or under any of a list of names.

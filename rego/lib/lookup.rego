@@ -21,7 +21,14 @@ folder(listed) := regex.replace(concat("", [listed, "/"]), `/(\.?/)+`, "/") if {
 host_name(listed) := trim_suffix(lower(listed), ".") if {
 	is_string(listed)
 	regex.match(`^(\*\.)?[\w.-]+$|^\[[[:xdigit:]:.]+\]$`, listed)
+} else := listed if {
+	is_string(listed)
+	net.cidr_is_valid(listed)
 } else := fail("A custom rule lists a host with a scheme, port or path, or one that is not ASCII.")
+
+told(outcome) := outcome if is_boolean(outcome)
+
+else := fail(sprintf("Cannot check a URL: %s.", [outcome]))
 
 # A name's second word must be the subcommand, or where there is none, an operand.
 leads(_, words) if count(words) == 1

@@ -99,8 +99,11 @@ func (g *generator) seen(condition policy.Condition, value string) string {
 // hostsKey names the hosts of a text among a scope's variables.
 func hostsKey(path policy.Path) string { return path.String() + " hosts" }
 
-// subject is [generator.access] for what a condition tests, which may be each host in a text.
+// subject is [generator.access] for what a condition tests, which may be a length, or each host in a text.
 func (g *generator) subject(condition policy.Condition, s *scope, mayBeUndefined bool) string {
+	if condition.Extract == policy.ExtractLength {
+		return g.call("compare.length", g.access(condition.Path, s, mayBeUndefined))
+	}
 	if condition.Extract != policy.ExtractHosts {
 		return g.access(condition.Path, s, mayBeUndefined)
 	}
@@ -152,7 +155,7 @@ func (g *generator) remember(entry *policy.Entry, r policy.Remember) {
 
 	// What held at the call is not asked again, as the call itself may have changed history.
 	r.Conditions = slices.DeleteFunc(slices.Clone(r.Conditions), func(c policy.Condition) bool {
-		return !c.ReadsResult() && (early.From == nil || c.Extract == "" && !slices.Contains(c.Path.Steps, policy.Step{Kind: policy.EveryStep}))
+		return !c.ReadsResult() && (early.From == nil || c.Extract != policy.ExtractHosts && !slices.Contains(c.Path.Steps, policy.Step{Kind: policy.EveryStep}))
 	})
 	m = g.match(entry, r, " != false")
 	fields := append([]field{rule}, g.values(r, &m)...)

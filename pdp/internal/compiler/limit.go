@@ -40,6 +40,9 @@ func (g *generator) limit(entry *policy.Entry, limit policy.Limit) {
 	if limit.Sliding {
 		fields = append(fields, field{"sliding", "true"})
 	}
+	if limit.Asks {
+		fields = append(fields, field{"on_exceed", quote(string(policy.RequireApproval))})
+	}
 	if len(per) > 0 {
 		fields = append(fields, field{"per", list("[", per, "]")})
 	}

@@ -48,11 +48,15 @@ func (g *generator) operator(condition policy.Condition, value string) string {
 		} else {
 			value = g.call("check.non_null_claim", value)
 		}
-		if steps := condition.Path.Steps; op == policy.Includes && len(steps) == 1 && policy.IsScopeClaim(steps[0].Key) {
+		if op == policy.Includes && isScopes(condition.Path) {
 			value = g.call("check.scopes", value)
 		}
 	}
 	switch {
+	case condition.ValueFrom != nil:
+		return g.call("compare.outcome", value, quote(string(op)), g.valueFrom(condition), quote(condition.ValueFrom.String()))
+	case (op == policy.HostIn || op == policy.HostNotIn) && slices.ContainsFunc(condition.Value.([]any), isRange):
+		return g.call("addresses."+string(op), value, hosts(condition.Value))
 	case op == policy.HasSecret:
 		return g.hasSecret(condition, value)
 	case op == policy.SeenIn || op == policy.NotSeenIn:
@@ -64,6 +68,26 @@ func (g *generator) operator(condition policy.Condition, value string) string {
 	}
 	return g.call("check."+operators[op].function, value, operators[op].operand(condition.Value))
 }
+
+// valueFrom returns the expression for what a condition compares with.
+func (g *generator) valueFrom(condition policy.Condition) string {
+	path := *condition.ValueFrom
+	g.current.paths = append(g.current.paths, path)
+	other := g.access(path, &scope{}, false)
+	if path.Root == "claims" {
+		other = g.call("check.non_null_claim", other)
+	}
+	if (condition.Op == policy.In || condition.Op == policy.NotIn) && isScopes(path) {
+		other = g.call("check.scopes", other)
+	}
+	return other
+}
+
+func isScopes(path policy.Path) bool {
+	return path.Root == "claims" && len(path.Steps) == 1 && policy.IsScopeClaim(path.Steps[0].Key)
+}
+
+func isRange(host any) bool { return strings.Contains(host.(string), "/") }
 
 func isScalar(value any) bool {
 	switch value.(type) {

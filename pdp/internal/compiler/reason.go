@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,18 @@ var phrases = map[policy.Op]phrase{
 	policy.HostNotIn: {"must be a URL on a host that the policy does not exclude", "is not on %s"},
 }
 
+// comparedPhrases take the place of those that speak of the policy's value, where
+// %s is the path in value_from.
+var comparedPhrases = map[policy.Op]phrase{
+	policy.Eq:       {"must equal %s", "equals %s"},
+	policy.Neq:      {"must be given, and differ from %s", "differs from %s"},
+	policy.In:       {"must be one of %s", "is one of %s"},
+	policy.NotIn:    {"must be given, and not be one of %s", "is not one of %s"},
+	policy.Includes: {"must include %s", "includes %s"},
+	policy.Under:    {"must be a path under %s", "is under %s"},
+	policy.NotUnder: {"must be a path outside %s", "is not under %s"},
+}
+
 // requireReason is the reason of a require that has no on_deny.
 func requireReason(predicate policy.Predicate) string {
 	return describe(predicate, demand) + "."
@@ -64,8 +77,11 @@ func describe(predicate policy.Predicate, say func(policy.Condition) string) str
 }
 
 func subjectOf(condition policy.Condition) string {
-	if condition.Extract == policy.ExtractHosts {
+	switch condition.Extract {
+	case policy.ExtractHosts:
 		return "a host in " + condition.Path.String()
+	case policy.ExtractLength:
+		return "the length of " + condition.Path.String()
 	}
 	return condition.Path.String()
 }
@@ -76,6 +92,8 @@ func fact(condition policy.Condition) string { return fill(phrasesFor(condition)
 
 func phrasesFor(condition policy.Condition) phrase {
 	switch flag, isFlag := condition.Value.(bool); {
+	case condition.ValueFrom != nil:
+		return cmp.Or(comparedPhrases[condition.Op], phrases[condition.Op])
 	case condition.Path.Root == policy.HistoryRoot && condition.Op != policy.Exists && (condition.Op != policy.Eq || !flag):
 	case condition.Path.Root == policy.HistoryRoot && flag:
 		return phrase{"must have been set by an earlier call", "was set by an earlier call"}
@@ -100,6 +118,8 @@ func fill(text string, condition policy.Condition) string {
 	shown := literal(condition.Value)
 	values, isList := condition.Value.([]any)
 	switch {
+	case condition.ValueFrom != nil:
+		shown = condition.ValueFrom.String()
 	case condition.Op == policy.Regex, condition.Op == policy.NotRegex:
 		shown = quoteRegex(condition.Value.(string))
 	case isList && len(values) > maxShown:

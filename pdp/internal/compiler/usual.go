@@ -20,7 +20,7 @@ var (
 // wanted outcome, or none if that takes the library's functions.
 func plainly(c policy.Condition, wanted bool) []string {
 	steps := c.Path.Steps
-	if c.Path.Root != "args" || c.Extract != "" || len(steps) != 1 || !lowerCase.MatchString(steps[0].Key) {
+	if c.Path.Root != "args" || c.Extract != "" || c.ValueFrom != nil || len(steps) != 1 || !lowerCase.MatchString(steps[0].Key) {
 		return nil
 	}
 	value, not := "given"+selector(steps[0].Key), ""

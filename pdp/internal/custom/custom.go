@@ -24,6 +24,8 @@ type Code struct {
 	Data map[string]any
 	// Rules lists what adds to the sets, in file order.
 	Rules []Rule
+	// IDs has the ids that their METADATA gives them, by their names.
+	IDs map[string]string
 	// Reads has the parts of the input that some module may read.
 	Reads []policy.Path
 	// Files has the text of all that was loaded.
@@ -49,7 +51,7 @@ type Module struct {
 // all that it read to digest. The code is usable unless the list has errors.
 func Load(policyPath string, paths []policy.Located[string], digest io.Writer) (*Code, source.List) {
 	l := &loader{
-		Code:       &Code{dir: filepath.Dir(policyPath), Data: map[string]any{}},
+		Code:       &Code{dir: filepath.Dir(policyPath), Data: map[string]any{}, IDs: map[string]string{}},
 		policyPath: policyPath,
 		digest:     digest,
 		seen:       map[string]bool{},

@@ -11,6 +11,7 @@ import (
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/evaluator"
+	"github.com/regent/regent/pdp/internal/policy"
 )
 
 // Rule is one rule that adds to one of the sets.
@@ -49,6 +50,7 @@ func (l *loader) checkRules(module Module) {
 			definesSet = true
 			l.checkRule(set, rule)
 			l.Rules = append(l.Rules, Rule{set, fmt.Sprintf("%s:%d", module.Name, at.Line), at, rule})
+			l.noteID(l.Rules[len(l.Rules)-1])
 		case name == "allow" && !l.isUsed(name):
 			l.problems.Warnf(at, "allow has no effect, as custom Rego can only tighten a policy; add `deny contains \"Why not.\" if not allow`")
 		case isNear && !l.isUsed(name):
@@ -60,6 +62,20 @@ func (l *loader) checkRules(module Module) {
 	if !definesSet {
 		l.problems.Warnf(l.Position(module.Syntax.Package.Location),
 			"this module defines none of deny, require_approval, limits, hide, remember and forget; if it only holds helpers, give it a package of its own")
+	}
+}
+
+// noteID reads the id under "custom" in a rule's own METADATA.
+func (l *loader) noteID(rule Rule) {
+	for _, metadata := range rule.syntax.Annotations {
+		if given, found := metadata.Custom["id"]; found && metadata.Scope == "rule" {
+			// METADATA is shared with other tools, so a bad id does not stop the load.
+			if id := fmt.Sprint(given); policy.CheckID(id) == nil {
+				l.IDs[rule.Name] = id
+			} else {
+				l.problems.Warnf(rule.Position, "the log leaves out this rule's id: %v", policy.CheckID(id))
+			}
+		}
 	}
 }
 

@@ -38,12 +38,16 @@ func (l *Limit) readField(name string, value ast.Value) error {
 	case "sliding":
 		l.Sliding = value == ast.Boolean(true)
 		want, ok = "true or false", l.Sliding || value == ast.Boolean(false)
+	case "on_exceed":
+		action := policy.Action(strings.ToLower(string(text)))
+		l.Asks = action == policy.RequireApproval
+		want, ok = `"deny" or "require_approval"`, l.Asks || action == policy.Deny
 	case "on_deny":
 		l.OnDeny, want, ok = string(text), "a string", isText
 	case "per", "increment_from":
 		return fmt.Errorf(`a custom limit has no %q; work the value into "counter" or "increment" in Rego`, name)
 	default:
-		return errors.New("a limit has only the fields counter, window, max, scope, sliding, increment and on_deny")
+		return errors.New("a limit has only the fields counter, window, max, scope, sliding, increment, on_exceed and on_deny")
 	}
 	if !ok {
 		return fmt.Errorf("a limit's %q must be %s", name, want)

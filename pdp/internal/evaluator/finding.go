@@ -50,6 +50,8 @@ type Limit struct {
 	// Per has the text of each value that splits the count.
 	Per    []string
 	OnDeny string
+	// Asks says that a call which would pass Max is held for approval.
+	Asks bool
 
 	order ast.Value
 }
@@ -104,6 +106,7 @@ func readLimit(value ast.Value) (Limit, error) {
 		Window:  time.Duration(seconds) * time.Second,
 		Sliding: bool(member[ast.Boolean](value, "sliding")),
 		OnDeny:  text(value, "on_deny"),
+		Asks:    text(value, "on_exceed") == string(policy.RequireApproval),
 		order:   member[ast.Value](value, "order"),
 	}
 	if per := member[*ast.Array](value, "per"); per != nil {

@@ -37,8 +37,10 @@ func canonicalHost(host string) (string, error) {
 	if address, ok := bracketedIPv6(host); ok {
 		return address, nil
 	}
-	if _, err := netip.ParsePrefix(host); err == nil {
-		return "", errors.New("is a range of addresses; list each host")
+	if address, bits, found := strings.Cut(host, "/"); found && bits != "" && strings.Trim(bits, "0123456789") == "" {
+		if address = strings.Trim(address, "[]"); strings.Trim(address, "0123456789.") == "" || strings.Count(address, ":") > 1 {
+			return canonicalRange(address + "/" + bits)
+		}
 	}
 	if bare := hostOfURL(host); bare != host {
 		return "", fmt.Errorf("must have no scheme, user, port or path; write %s", source.Quote(bare))
@@ -56,6 +58,19 @@ func canonicalHost(host string) (string, error) {
 		return "", errors.New(`ends in a number, so it must be a whole IP address such as "127.0.0.1"`)
 	default:
 		return host, nil
+	}
+}
+
+func canonicalRange(text string) (string, error) {
+	switch prefix, err := netip.ParsePrefix(text); {
+	case err != nil:
+		return "", errors.New(`is not a range of addresses such as "10.0.0.0/8" or "fc00::/7"`)
+	case prefix.Addr().Is4In6():
+		return "", errors.New("is a range of IPv4 addresses; write it as one, which covers this spelling too")
+	case prefix != prefix.Masked():
+		return "", fmt.Errorf("does not start at the start of its range; write %s, or leave out the length", source.Quote(prefix.Masked().String()))
+	default:
+		return prefix.String(), nil
 	}
 }
 

@@ -41,6 +41,8 @@ type Extract string
 const (
 	ExtractWords Extract = "words"
 	ExtractHosts Extract = "hosts"
+	// ExtractLength is the number of a list's elements, and only for conditions.
+	ExtractLength Extract = "length"
 )
 
 // Remember is an element of "remember", with its defaults filled in.
@@ -79,7 +81,7 @@ var (
 	}
 	rememberShape = jsonc.Shape{
 		Noun:     `an element of "remember"`,
-		Fields:   []string{"as", "from", "extract", "conditions", "on", "for", "description"},
+		Fields:   []string{"as", "from", "extract", "conditions", "on", "for", "id", "description"},
 		Required: map[string]string{"as": `"NAME"`},
 		Mistakes: map[string]string{"name": "as", "path": "from", "value": "from", "when": "conditions", "if": "conditions", "keep": "for", "ttl": "for"},
 	}
@@ -144,10 +146,16 @@ func (l *loader) seenNames(n *jsonc.Node) []any {
 
 // conditionExtract reads the "extract" of a condition whose operator has been read.
 func (l *loader) conditionExtract(op Op, n *jsonc.Node) Extract {
-	extract := extracts.Read(&l.Checker, n)
+	known := extracts
+	known.Words = append(slices.Clip(known.Words), ExtractLength)
+	extract := known.Read(&l.Checker, n)
 	switch {
+	case extract == ExtractLength:
+		if op != "" && !slices.Contains([]Op{Eq, Neq, In, NotIn, Lt, Lte, Gt, Gte}, op) {
+			l.Errorf(n, "%q cannot test a length, which is a number", op)
+		}
 	case extract == ExtractWords:
-		l.Errorf(n, `a condition can only extract "hosts"; "words" is for "remember"`)
+		l.Errorf(n, `a condition can only extract "hosts" or "length"; "words" is for "remember"`)
 	case slices.Contains([]Op{Lt, Lte, Gt, Gte, Under, NotUnder}, op):
 		l.Errorf(n, "%q cannot test a host", op)
 	}

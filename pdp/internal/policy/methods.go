@@ -10,7 +10,7 @@ import (
 
 var methodShape = jsonc.Shape{
 	Noun:     "a method",
-	Fields:   []string{"require", "deny_if", "require_approval_if", "limits", "remember", "forget", "results", "log_values", "description", "action", "reason", "rate_limit"},
+	Fields:   []string{"require", "deny_if", "require_approval_if", "limits", "remember", "forget", "results", "log_values", "description", "action", "reason", "rate_limit", "id"},
 	Mistakes: entryMistakes,
 	Misplaced: map[string]string{
 		"shell":      `only a tool runs commands`,
@@ -66,7 +66,9 @@ func (e *Entry) paths() []Path {
 	paths := slices.Clone(e.LogValues)
 	for _, predicate := range slices.Concat(e.Predicates(), e.Results.WithholdIf) {
 		for _, condition := range predicate.Conditions {
-			paths = append(paths, condition.Path)
+			if paths = append(paths, condition.Path); condition.ValueFrom != nil {
+				paths = append(paths, *condition.ValueFrom)
+			}
 		}
 	}
 	for _, limit := range e.Limits {

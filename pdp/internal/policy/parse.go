@@ -53,6 +53,8 @@ type loader struct {
 	hasCalls, hasPin bool
 	history          History
 	usedNames        []Located[string]
+	// ids has each "id" so far.
+	ids map[string]Origin
 }
 
 var documentShape = jsonc.Shape{
@@ -109,6 +111,7 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	read(fields, "deny_methods", &doc.DenyMethods, listOf(l, l.name))
 	read(fields, "rego", &doc.Rego, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.located) })
 	read(fields, "tests", &doc.Tests, listOf(l, l.test))
+	doc.IDs = l.idsByPointer()
 	doc.History, doc.usedNames, doc.HasCalls = l.history, l.usedNames, l.hasCalls
 	return doc
 }
@@ -167,6 +170,7 @@ func origin(n *jsonc.Node) Origin { return Origin{Pointer: n.Pointer(), Position
 func (l *loader) fields(n *jsonc.Node, shape *jsonc.Shape) jsonc.Fields {
 	fields := l.Fields(n, shape)
 	fields.Each("description", func(n *jsonc.Node) { l.Text(n) })
+	fields.Each("id", func(id *jsonc.Node) { l.id(n, id) })
 	return fields
 }
 

@@ -12,7 +12,7 @@ import (
 
 var predicateShape = jsonc.Shape{
 	Noun:     "a rule",
-	Fields:   []string{"conditions", "on_deny", "description"},
+	Fields:   []string{"conditions", "on_deny", "id", "description"},
 	Required: map[string]string{"conditions": `[{"path": …, "op": …, "value": …}]`},
 	Mistakes: map[string]string{
 		"when": "conditions", "if": "conditions", "all": "conditions",
@@ -22,10 +22,10 @@ var predicateShape = jsonc.Shape{
 
 var conditionShape = jsonc.Shape{
 	Noun:      "a condition",
-	Fields:    []string{"path", "op", "value", "extract"},
-	Required:  map[string]string{"path": `"args.NAME"`, "op": `"eq"`, "value": `… (true or false for "exists")`},
+	Fields:    []string{"path", "op", "value", "value_from", "extract"},
+	Required:  map[string]string{"path": `"args.NAME"`, "op": `"eq"`},
 	Mistakes:  map[string]string{"field": "path", "key": "path", "operator": "op", "val": "value", "pattern": "value"},
-	Misplaced: advise(`it belongs on the rule, beside "conditions"`, "on_deny", "description"),
+	Misplaced: advise(`it belongs on the rule, beside "conditions"`, "on_deny", "id", "description"),
 }
 
 var operators = jsonc.Keywords[Op]{
@@ -70,6 +70,17 @@ func (l *loader) condition(n *jsonc.Node) Condition {
 		l.checkRootFits(condition, value)
 	}
 	read(fields, "extract", &condition.Extract, func(n *jsonc.Node) Extract { return l.conditionExtract(condition.Op, n) })
+	switch value, from := fields.Get("value"), fields.Get("value_from"); {
+	case value == nil && from == nil && n.Kind == jsonc.Object:
+		l.Errorf(n, `a condition needs "value"; add "value": … (true or false for "exists")`)
+	case value != nil && from != nil:
+		l.Problems.Errorf(from.KeyPosition(), `a condition takes "value" or "value_from", not both; remove one`)
+	case from != nil:
+		condition.ValueFrom = l.valueFrom(condition, from)
+	}
+	if condition.Extract == ExtractLength {
+		l.checkLength(condition, fields.Get("value"))
+	}
 	if condition.Path.Root == HistoryRoot && condition.Op != "" && condition.Op != Exists && (condition.Op != Eq || condition.Value != true) {
 		l.Warnf(n, `%s is true or missing, so test it with "exists"; its values are for "seen_in"`, source.Quote(condition.Path.String()))
 	}
@@ -77,6 +88,41 @@ func (l *loader) condition(n *jsonc.Node) Condition {
 		l.Warnf(fields.Get("op"), `if the claim is one string, "contains" matches any part of it, as "support" does "no-support"; use "includes" for a group, role or scope`)
 	}
 	return condition
+}
+
+// comparisons are the operators that take "value_from". The value of any other is a
+// pattern or a setting, which must be checked when the policy loads.
+var comparisons = []Op{Eq, Neq, In, NotIn, Lt, Lte, Gt, Gte, Includes, Under, NotUnder}
+
+func (l *loader) valueFrom(c Condition, n *jsonc.Node) *Path {
+	path := l.scalarPath(n)
+	switch {
+	case c.Op != "" && !slices.Contains(comparisons, c.Op):
+		l.Errorf(n, `%q needs a "value"; "value_from" goes with %s`, c.Op, source.Choices(comparisons))
+	case path.Root == HistoryRoot:
+		l.Errorf(n, `"value_from" cannot read history; test a value against it with "seen_in"`)
+	case path.Root == ResultRoot:
+		l.Errorf(n, `"value_from" cannot read the result; put the result's path in "path"`)
+	case len(c.Path.Steps) == 0 && slices.Contains(objectRoots, c.Path.Root):
+		l.Problems.Errorf(c.Path.Position, `%q is an object; name a key of it, as in "%[1]s.name"`, c.Path.Root)
+	}
+	return &path
+}
+
+// checkLength refuses a condition on a length that could never be told, or never be met.
+func (l *loader) checkLength(c Condition, value *jsonc.Node) {
+	if c.Path.Root != "" && len(c.Path.Steps) == 0 {
+		l.Problems.Errorf(c.Path.Position, "%q is not a list, so it has no length", c.Path.Root)
+	}
+	switch {
+	case value == nil:
+	case c.Op == Eq || c.Op == Neq:
+		l.Is(value, jsonc.Number)
+	case c.Op == In || c.Op == NotIn:
+		for _, element := range value.Children {
+			l.Is(element, jsonc.Number)
+		}
+	}
 }
 
 // operand reads the value of a condition as its operator needs it.

@@ -18,7 +18,7 @@ var (
 
 	toolShape = jsonc.Shape{
 		Noun:     "a tool",
-		Fields:   slices.Concat(ruleFields, []string{"sql", "calls", "action", "reason", "rate_limit"}),
+		Fields:   slices.Concat(ruleFields, []string{"sql", "calls", "action", "reason", "rate_limit", "id"}),
 		Mistakes: entryMistakes,
 		Misplaced: map[string]string{
 			"allow":            `write "action": "allow", or put command patterns inside "shell"`,

@@ -14,12 +14,12 @@ var limitShape = jsonc.Shape{
 	Noun: "a limit",
 	Fields: []string{
 		"counter", "window", "max", "scope", "sliding", "per",
-		"increment", "increment_from", "on_deny", "description",
+		"increment", "increment_from", "on_exceed", "on_deny", "id", "description",
 	},
 	Required: map[string]string{"counter": `"NAME"`, "window": `"minute"`, "max": "10"},
 	Mistakes: map[string]string{
 		"name": "counter", "period": "window", "interval": "window", "limit": "max", "maximum": "max",
-		"cost": "increment", "reason": "on_deny", "message": "on_deny", "comment": "description",
+		"cost": "increment", "action": "on_exceed", "reason": "on_deny", "message": "on_deny", "comment": "description",
 	},
 }
 
@@ -29,13 +29,19 @@ var rateLimitShape = jsonc.Shape{
 	Required: map[string]string{"max": "10", "window": "60"},
 	Mistakes: map[string]string{"limit": "max", "maximum": "max", "period": "window", "interval": "window", "per": "window"},
 	Misplaced: advise(`"rate_limit" takes only "max" and "window"; for more, write the limit under "limits"`,
-		"counter", "scope", "sliding", "increment", "increment_from", "on_deny"),
+		"counter", "scope", "sliding", "increment", "increment_from", "on_exceed", "on_deny", "id"),
 }
 
 var scopes = jsonc.Keywords[Scope]{
 	Noun:     "scope",
 	Words:    []Scope{ScopeGrant, ScopeSession, ScopeServer, ScopePolicy, ScopeGlobal},
 	Mistakes: map[string]Scope{"user": ScopeGrant, "agent": ScopeGrant, "caller": ScopeGrant, "client": ScopeGrant, "all": ScopeGlobal},
+}
+
+var excessActions = jsonc.Keywords[Action]{
+	Noun:     "action",
+	Words:    []Action{Deny, RequireApproval},
+	Mistakes: map[string]Action{"rate_limited": Deny, "block": Deny, "ask": RequireApproval, "approve": RequireApproval, "approval_required": RequireApproval},
 }
 
 func (l *loader) limit(n *jsonc.Node) Limit {
@@ -64,6 +70,7 @@ func (l *loader) limitFields(limit *Limit, fields jsonc.Fields) {
 	read(fields, "sliding", &limit.Sliding, l.Bool)
 	read(fields, "per", &limit.Per, listOf(l, l.scalarPath))
 	read(fields, "increment_from", &limit.IncrementFrom, l.amountPath)
+	read(fields, "on_exceed", &limit.Asks, func(n *jsonc.Node) bool { return excessActions.Read(&l.Checker, n) == RequireApproval })
 	read(fields, "on_deny", &limit.OnDeny, l.Text)
 }
 

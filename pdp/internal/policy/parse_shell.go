@@ -38,7 +38,7 @@ var (
 	}
 	patternShape = jsonc.Shape{
 		Noun:     "a pattern",
-		Fields:   []string{"pattern", "on_deny", "description"},
+		Fields:   []string{"pattern", "on_deny", "id", "description"},
 		Required: map[string]string{"pattern": `"git push"`},
 		Mistakes: map[string]string{"command": "pattern", "reason": "on_deny", "message": "on_deny", "comment": "description"},
 	}

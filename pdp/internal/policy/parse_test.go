@@ -58,16 +58,16 @@ func everyField() *Document {
 				{
 					at(read + "/require/0/conditions/0"),
 					Path{Root: "args", Steps: []Step{{Key: "a.b"}, {Kind: IndexStep}, {Key: "paths"}, {Kind: EveryStep}}},
-					Under, "", []any{"/work/src", "/"},
+					Under, "", []any{"/work/src", "/"}, nil,
 				},
-				{at(read + "/require/0/conditions/1"), argument("url"), HostIn, "", []any{"example.com", "*.example.org", "[::1]", "10.0.0.1"}},
+				{at(read + "/require/0/conditions/1"), argument("url"), HostIn, "", []any{"example.com", "*.example.org", "[::1]", "10.0.0.1"}, nil},
 			}}},
 			DenyIf: []Predicate{{Origin: at(read + "/deny_if/0"), Conditions: []Condition{{
 				at(read + "/deny_if/0/conditions/0"), argument("id"), Eq, "",
-				map[string]any{"n": []any{json.Number("9007199254740993"), json.Number("1.50"), nil}},
+				map[string]any{"n": []any{json.Number("9007199254740993"), json.Number("1.50"), nil}}, nil,
 			}}}},
 			RequireApprovalIf: []Predicate{{Origin: at(read + "/require_approval_if/0"), Conditions: []Condition{
-				{at(read + "/require_approval_if/0/conditions/0"), team, NotIn, "", []any{"core"}},
+				{at(read + "/require_approval_if/0/conditions/0"), team, NotIn, "", []any{"core"}, nil},
 			}}},
 		}, {
 			Origin: at("/tools/pay"), Name: "pay", Action: Located[Action]{at("/tools/pay/action"), Allow}, Reason: "Slow down.",

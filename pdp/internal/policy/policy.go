@@ -51,6 +51,8 @@ type Document struct {
 	// Rego lists files and folders, relative to the policy.
 	Rego  []Located[string]
 	Tests []Test
+	// IDs has the "id" of each rule that has one, by the rule's pointer.
+	IDs map[string]string
 
 	History History
 	// Pin is nil if the policy has none.
@@ -117,13 +119,15 @@ type Condition struct {
 	Origin
 	Path Path
 	Op   Op
-	// Extract is empty, or [ExtractHosts].
+	// Extract is empty, [ExtractHosts] or [ExtractLength].
 	Extract Extract
 	// Value is JSON of the type that Op needs: nil, bool, json.Number, string,
 	// []any or map[string]any. For under, not_under, host_in and host_not_in it
 	// is always a list of strings, in canonical form: cleaned folders, and hosts
-	// in lower case with no final dot (an IPv6 address has its brackets).
+	// in lower case with no final dot (an IPv6 address has its brackets, and a range none).
 	Value any
+	// ValueFrom, unless nil, leads to what stands in for Value. It holds no [*].
+	ValueFrom *Path
 }
 
 // Op is a condition's operator.
@@ -181,6 +185,8 @@ type Limit struct {
 	Increment     amount.Amount
 	IncrementFrom *Path
 	OnDeny        string
+	// Asks says that a call which would pass Max is held for approval.
+	Asks bool
 }
 
 // Test is calls and the verdicts that they must get.

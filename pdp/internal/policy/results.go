@@ -48,7 +48,7 @@ var (
 	}
 	redactionShape = jsonc.Shape{
 		Noun:     `an element of "redact"`,
-		Fields:   []string{"regex", "path", "description"},
+		Fields:   []string{"regex", "path", "id", "description"},
 		Mistakes: map[string]string{"pattern": "regex", "field": "path"},
 	}
 	redactionNames = jsonc.Keywords[RedactionKind]{

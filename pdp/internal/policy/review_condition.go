@@ -43,7 +43,7 @@ func (r *reviewer) satisfiable(conditions []Condition, consequence string) bool 
 			}
 			r.Warnf(c.Position, "%q has an empty list, so it holds for every value", c.Op)
 		}
-		if byPath == nil || c.Extract != "" {
+		if byPath == nil || c.Extract != "" || c.ValueFrom != nil {
 			continue
 		}
 		path := c.Path.String()
@@ -63,7 +63,7 @@ func (r *reviewer) escapes(entry *Entry, predicate Predicate) {
 	isSuspect := func(c Condition) bool {
 		// Where a rule asks where each element came from, having none is no escape.
 		ofElements := (c.Op == NotSeenIn || c.Op == NotRegex) && len(c.Path.Steps) > 0 && len(c.Path.throughLastEvery()) == len(c.Path.Steps)
-		return c.Op.isNegation() && c.Path.Root == argsRoot && c.Extract == "" && !ofElements
+		return c.Op.isNegation() && c.Path.Root == argsRoot && c.Extract != ExtractHosts && !ofElements
 	}
 	if !slices.ContainsFunc(predicate.Conditions, isSuspect) {
 		return

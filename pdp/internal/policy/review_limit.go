@@ -43,7 +43,7 @@ func (r *reviewer) limits(entries []*Entry) {
 				charged[limit.Counter] = true
 			}
 			// A max of 0 is a deliberate way to switch a tool off.
-			if limit.IncrementFrom == nil && limit.Max > 0 && limit.Increment > limit.Max {
+			if limit.IncrementFrom == nil && !limit.Asks && limit.Max > 0 && limit.Increment > limit.Max {
 				r.Warnf(limit.Position, `no call can ever pass, as each costs %s and "max" is %s`, limit.Increment, limit.Max)
 			}
 		}

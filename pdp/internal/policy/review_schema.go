@@ -33,6 +33,9 @@ var (
 )
 
 func (c Condition) need() need {
+	if c.Extract == ExtractLength {
+		return needsList
+	}
 	if c.Op != Eq && c.Op != Neq {
 		return operatorNeeds[c.Op]
 	}
@@ -58,6 +61,7 @@ func (r *reviewer) argumentPaths(entry *Entry, tools []toolspec.Tool) {
 	for _, predicate := range entry.Predicates() {
 		for _, c := range predicate.Conditions {
 			check(&c.Path, c.need())
+			check(c.ValueFrom, need{})
 		}
 	}
 	if entry.Calls != nil {

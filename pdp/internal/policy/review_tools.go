@@ -133,7 +133,7 @@ func (r *reviewer) judges(entry *Entry, found toolspec.Source) bool {
 	pin := func(predicates []Predicate, ops ...Op) {
 		for _, predicate := range predicates {
 			for _, c := range predicate.Conditions {
-				if slices.Contains(ops, c.Op) {
+				if slices.Contains(ops, c.Op) && c.Extract != ExtractLength {
 					judged[withoutFinalEvery(c.Path).String()] = true
 				}
 			}

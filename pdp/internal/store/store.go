@@ -84,12 +84,17 @@ type Counter struct {
 	Per string
 }
 
-// Charge adds Amount to a count, provided that the sum is at most Max.
+// Charge adds Amount to a count, provided that the sum is at most Max plus Excess.
 type Charge struct {
 	Counter Counter
 	Amount  amount.Amount
 	Max     amount.Amount
+	// Excess is how far past Max a person lets the count go.
+	Excess amount.Amount
 }
+
+// Ceiling returns the most that the count may reach.
+func (c *Charge) Ceiling() amount.Amount { return c.Max + c.Excess }
 
 // Spend is the charges of one decision. No two name the same counter.
 type Spend struct {

@@ -42,7 +42,7 @@ func (c *Charge) validate() error {
 		return fmt.Errorf("the window %v is not a positive whole number of seconds", window)
 	case c.Amount < 0:
 		return errors.New("the amount is negative")
-	case c.Max < 0 || c.Max > amount.Max:
+	case c.Max < 0 || c.Excess < 0 || c.Excess > amount.Max-c.Max:
 		return fmt.Errorf("the max is outside 0 to %v", amount.Max)
 	}
 	return nil

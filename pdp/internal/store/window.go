@@ -70,7 +70,7 @@ func (w *window) drainsTo(tx Tx, target amount.Amount) Instant {
 }
 
 func (w *window) fits(charge *Charge) bool {
-	return charge.Amount <= charge.Max-w.used
+	return charge.Amount <= charge.Ceiling()-w.used
 }
 
 // expiry returns when a charge made now would stop counting.
@@ -105,10 +105,10 @@ func (w *window) countWith(charge *Charge) Count {
 
 func (w *window) retryAfter(tx Tx, charge *Charge) time.Duration {
 	switch {
-	case w.fits(charge) || charge.Amount > charge.Max:
+	case w.fits(charge) || charge.Amount > charge.Ceiling():
 		return 0
 	case w.state.Counter.Sliding:
-		return w.until(w.drainsTo(tx, charge.Max-charge.Amount))
+		return w.until(w.drainsTo(tx, charge.Ceiling()-charge.Amount))
 	default:
 		return w.until(w.state.Expires)
 	}
