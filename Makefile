@@ -36,7 +36,7 @@ test:
 # These start real programs, which .ci/install-e2e installs. An envoy that is
 # already on the PATH comes before the one in bin/venv.
 e2e: export PATH := $(CURDIR)/bin:$(CURDIR)/bin/conda/bin:$(PATH):/usr/sbin:$(CURDIR)/bin/venv/bin
-e2e: bin/opa bin/opa-oldest bin/goreleaser
+e2e: bin/opa bin/opa-oldest bin/regal bin/goreleaser
 	go test -tags e2e -count=1 -timeout 30m ./e2e/... ./pdp/internal/store/redis
 	go test -tags e2e -count=1 -timeout 30m -run 'Stock|Redis' ./pdp/engine
 	go test -count=1 -run MemoryIsFlat ./adapters/proxy

@@ -28,7 +28,7 @@ func (r *reader) followPage(page string) {
 		switch match := block.FindStringSubmatch(whole); {
 		case match[2] != "":
 			r.save(match[2], match[3])
-		case match[1] == "console" && (r.startEnvoy != nil || !envoyCommand.MatchString(whole)):
+		case match[1] == "console" && (r.startEnvoy != nil || !envoyCommand.MatchString(whole)) && (r.hasStockTools || !stockCommand.MatchString(whole)):
 			return r.follow(whole, match[3])
 		}
 		return whole
@@ -58,12 +58,17 @@ type reader struct {
 	// start Envoy are passed over.
 	startEnvoy func(config string) (url string)
 	endpoint   string
+	// Without hasStockTools, blocks that run opa or Regal are passed over.
+	hasStockTools bool
 }
 
 const (
 	defaultAddr     = "127.0.0.1:9191"
 	defaultEndpoint = "http://127.0.0.1:8080/mcp"
 )
+
+// offlineRegal keeps Regal from asking for its latest release.
+const offlineRegal = "REGAL_DISABLE_VERSION_CHECK=true"
 
 func newReader(t *testing.T) *reader {
 	r := &reader{T: t, dir: t.TempDir(), addr: defaultAddr, endpoint: defaultEndpoint}
@@ -98,6 +103,7 @@ func (r *reader) follow(whole, session string) string {
 
 var (
 	serveCommand = regexp.MustCompile(`regent serve -p (\S+)\n`)
+	stockCommand = regexp.MustCompile(`(?m)^\$ (opa|regal) `)
 	envoyCommand = regexp.MustCompile(`envoy -c examples/(\S+)`)
 )
 
@@ -113,7 +119,7 @@ func (r *reader) run(command string) string {
 	}
 	shell := exec.CommandContext(r.Context(), "sh", "-c", strings.NewReplacer(defaultAddr, r.addr, defaultEndpoint, r.endpoint).Replace(command))
 	shell.Dir = r.dir
-	shell.Env = append(os.Environ(), "PATH="+filepath.Join(r.dir, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	shell.Env = append(os.Environ(), offlineRegal, "PATH="+filepath.Join(r.dir, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	output, _ := shell.CombinedOutput() // A refusal exits with 1, and shows in the output.
 	return string(output)
 }

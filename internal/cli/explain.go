@@ -25,6 +25,7 @@ type explainedPolicy struct {
 	Rules    []explainedRule    `json:"rules"`
 	Commands []explainedCommand `json:"commands,omitempty"`
 	History  []admin.Remembered `json:"history,omitempty"`
+	Printed  []string           `json:"printed,omitempty"`
 	Failure  string             `json:"failure,omitempty"`
 }
 
@@ -45,7 +46,7 @@ type explainedCommand struct {
 func newExplainedResult(x engine.Explanation) explainedResult {
 	result := explainedResult{decisionResult: newDecisionResult(x.Decision), Policies: []explainedPolicy{}}
 	for _, p := range x.Policies {
-		policy := explainedPolicy{Policy: p.Name, Tool: p.Tool, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Rules: []explainedRule{}}
+		policy := explainedPolicy{Policy: p.Name, Tool: p.Tool, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Printed: p.Printed, Rules: []explainedRule{}}
 		for _, r := range p.Rules {
 			rule := explainedRule{Rule: r.Name, Position: r.Position, Detail: r.Detail}
 			if r.Applies {
@@ -77,6 +78,11 @@ func (r explainedResult) String() string {
 		if p.Tool != "" {
 			name += " for the inner call of " + word(p.Tool)
 		}
+		var printed [][]string
+		for _, line := range p.Printed {
+			printed = append(printed, []string{line})
+		}
+		b.WriteString(section("Printed by "+name+":", printed))
 		if p.Failure != "" {
 			fmt.Fprintf(&b, "\n\n%s cannot be evaluated:\n  %s", name, printable.Line(p.Failure))
 			continue

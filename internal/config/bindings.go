@@ -121,6 +121,7 @@ func (l *loader) policy(file *yaml.Node) *engine.Policy {
 	path := l.locate(file.Value)
 	if l.listOnly {
 		l.policies[l.key(file)], l.config.Files = nil, append(l.config.Files, path)
+		l.listed = append(l.listed, path)
 		return nil
 	}
 	policy, err := engine.LoadPolicy(path)

@@ -24,8 +24,9 @@ type loader struct {
 	policies map[string]*engine.Policy
 	// tokens holds the name of the holder of each digest.
 	tokens map[string]*yaml.Node
-	// listOnly leaves the policies unread.
+	// listOnly leaves the policies unread, and puts their paths in listed.
 	listOnly bool
+	listed   []string
 }
 
 func newLoader(path string) *loader {
@@ -62,6 +63,21 @@ func Files(path string) []string {
 		l.sections(top)
 	}
 	return l.config.Files
+}
+
+// PolicyFiles returns the policies that a regent.yaml binds, and loads none of them.
+func PolicyFiles(path string) ([]string, error) {
+	l := newLoader(path)
+	l.listOnly = true
+	top, err := l.readFile()
+	if err != nil {
+		return nil, err
+	}
+	l.sections(top)
+	if l.problems.Sort(); l.problems.HasErrors() {
+		return nil, slices.Compact(l.problems)
+	}
+	return l.listed, nil
 }
 
 func (l *loader) sections(top fields) {

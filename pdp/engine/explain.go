@@ -37,6 +37,8 @@ type PolicyExplanation struct {
 	Commands []CommandOutcome
 	// History has the remembered names that the rules read.
 	History []admin.Remembered
+	// Printed has what custom Rego printed, each line after its place.
+	Printed []string
 	// Failure is why the policy could not be evaluated, in OPA's words.
 	Failure string
 }
@@ -68,7 +70,7 @@ type explainer struct {
 
 func (p *Policy) newExplainer() (explainer, error) {
 	program := compiler.CompileExplaining(p.document, p.program.Custom)
-	e, err := evaluator.New(program)
+	e, err := evaluator.NewPrinting(program)
 	return explainer{e, program}, err
 }
 
@@ -106,6 +108,9 @@ func (s subject) explain(ctx context.Context, quotas map[string]RuleOutcome) Pol
 	if s.depth > 0 {
 		x.Tool = s.known.Tool
 		s.judge(ctx) // The decision stopped short of it if the outer call was denied.
+	}
+	if printing, err := s.policy.explainer(); err == nil {
+		x.Printed = printing.Printed(ctx, s.engine.newRequest(ctx, pdp.Call{}).query(s.known, s.needs))
 	}
 	trace, err := s.engine.trace(ctx, s.known, s.policy)
 	if failure, ok := errors.AsType[*evaluator.RuleError](err); ok {

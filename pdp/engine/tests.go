@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/custom"
+	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/policy"
 )
@@ -27,7 +29,13 @@ type TestReport struct {
 	Results []TestResult
 	// Untouched has the rules that applied to no test's call.
 	Untouched []Rule
+	// Coverage has each custom module that takes part in decisions.
+	Coverage []Coverage
 }
+
+// Coverage is how much of a module the tests have run. It has the fields File, Lines,
+// which is a count, and Missed, which has the numbers of those that did not run.
+type Coverage = custom.Coverage
 
 // TestResult is the outcome of one test.
 type TestResult struct {
@@ -35,6 +43,10 @@ type TestResult struct {
 	Position Position
 	// Failure is empty if the test passed.
 	Failure string
+	// Detail has the lines of the expression that failed, and of its values.
+	Detail []string
+	// Printed has what custom Rego printed.
+	Printed []string
 }
 
 // TestPolicy runs the "tests" of a policy file, and the _test.rego files among
@@ -50,21 +62,33 @@ func TestPolicy(ctx context.Context, path string) (TestReport, error) {
 		return TestReport{}, err
 	}
 
-	var report TestReport
-	touched := map[string]bool{}
-	for _, test := range p.document.Tests {
-		report.Results = append(report.Results, p.runTest(ctx, test, touched))
-	}
-	results, fired, err := p.custom.RunTests(ctx)
+	watch := &evaluator.Watch{}
+	results, err := p.custom.RunTests(ctx, watch)
 	if err != nil {
 		return TestReport{}, err
+	}
+	if len(p.custom.Rules) > 0 {
+		printing, err := evaluator.NewPrinting(p.program)
+		if err != nil {
+			return TestReport{}, p.custom.Diagnostics(err, Position{File: path})
+		}
+		p.evaluator = printing.Watched(watch)
+	}
+
+	var report TestReport
+	touched := map[string]bool{}
+	for _, name := range p.custom.Fired(watch) {
+		touched[name] = true
+	}
+	for _, test := range p.document.Tests {
+		result := p.runTest(ctx, test, touched)
+		result.Printed = watch.TakePrinted()
+		report.Results = append(report.Results, result)
 	}
 	for _, result := range results {
 		report.Results = append(report.Results, TestResult(result))
 	}
-	for _, name := range fired {
-		touched[name] = true
-	}
+	report.Coverage = p.custom.Coverage(watch)
 	for _, rule := range p.testable() {
 		if !touched[rule.Name] {
 			report.Untouched = append(report.Untouched, rule)

@@ -60,3 +60,11 @@ host_in(url, hosts) := told(addresses.listed(host(url), {host_name(listed) | som
 seen(names, value) := true in {was_seen(name, value) | some name in listing(names)} if {
 	type_name(value) in {"string", "number", "boolean"}
 } else := fail("A value to look for in history must be a string, a number or a boolean.")
+
+# yaml_documents returns every document of a YAML text that is not empty, where
+# yaml.unmarshal returns only the first.
+yaml_documents(text) := documents if {
+	parts := yaml_parts(text)
+	every part in parts { yaml.is_valid(part) }
+	documents := [document | some part in parts; document := yaml.unmarshal(part); document != null]
+} else := fail("A manifest must be valid YAML, with plain line ends and a space or a line end after each ---.")

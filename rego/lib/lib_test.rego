@@ -46,3 +46,15 @@ test_hosts if {
 	lib.host_in("https://example.net", "example.net")
 	not lib.host_in("https://example.com@example.net", ["example.com"])
 }
+
+test_yaml_documents[text] if {
+	some text in [
+		"a: 1\n---\nb: 2", "\ufeff---\r\na: 1\r\n--- # next\r\nb: 2\r\n---\r\n", "a: 1\r---\rb: 2", "--- {a: 1}\n---\t{b: 2}",
+		"a: 1\n...\nb: 2\n...\n", "%YAML 1.1\n---\na: 1\n---\n# none\n---\n{\"b\": 2}",
+	]
+	lib.yaml_documents(text) == [{"a": 1}, {"b": 2}]
+}
+
+test_an_indented_marker_is_text if lib.yaml_documents("a: |\n  ---\n  b\n") == [{"a": "---\nb\n"}]
+
+test_no_yaml_documents if lib.yaml_documents("") == []

@@ -61,6 +61,15 @@ problem_with(found, type) := min(found) if {
 	count(found) > 0
 } else := sprintf("it must be given, as a JSON %s", [type])
 
+# A marker at the start of a line ends a document, even within a scalar. Undefined for
+# a text that readers split in different ways: kubectl also splits at "---#", and
+# YAML 1.1 has more line ends.
+yaml_parts(text) := regex.split(`(?m)^(%YAML .*\n(#.*\n|\n)*---|---|\.\.\.)([ \t]|$)`, lines) if {
+	is_string(text)
+	lines := regex.replace(trim_prefix(text, "\ufeff"), `\r\n?`, "\n")
+	not regex.match(`(?m)^---\S|[\x{85}\x{2028}\x{2029}\x{feff}]`, lines)
+}
+
 # The input has only the answers that were asked for. The note tells Regent what is
 # wanted, and it evaluates the call again until it has nothing new to look up.
 was_seen(name, value) if {

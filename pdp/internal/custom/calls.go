@@ -25,13 +25,17 @@ func (l *loader) checkCalls(module Module) {
 		first, at := call[1], l.Position(cmp.Or(call[1].Location, module.Syntax.Package.Location))
 		text, isText := first.Value.(ast.String)
 		switch name := functionName(module.Syntax, call[0]); name {
-		case "lib.under", "lib.host", "lib.host_in":
+		case "lib.under", "lib.host", "lib.host_in", "lib.yaml_documents":
 			if ref, isRef := first.Value.(ast.Ref); isRef && ref.HasPrefix(argsRef) {
 				l.problems.Warnf(at, `if this argument is missing or miscased, %s is not called and the rule does not fire; read it with lib.arg(PATH, "string")`, name)
 			}
 		case "lib.commands":
 			if fix := commandFix(string(text)); isText && fix != "" {
 				l.problems.Errorf(at, "%s cannot match every such command; %s", source.Quote(string(text)), fix)
+			}
+		case "yaml.unmarshal":
+			if !isText {
+				l.problems.Warnf(at, "yaml.unmarshal reads only the first document, so a second would get past this rule; use lib.yaml_documents")
 			}
 		case "object.get":
 			// The type checker does not follow a path that is given this way.

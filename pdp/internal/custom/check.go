@@ -22,7 +22,7 @@ var (
 )
 
 // libFunctions is the part of regent.lib that authors can rely on.
-var libFunctions = []string{"arg", "optional_arg", "commands", "has_flag", "under", "host", "host_in", "seen"}
+var libFunctions = []string{"arg", "optional_arg", "commands", "has_flag", "under", "host", "host_in", "seen", "yaml_documents"}
 
 // libReads has what those functions read of the input.
 var libReads = map[string][]policy.Path{

@@ -37,7 +37,8 @@ type Code struct {
 	keys []compiler.CustomKeys
 	// dir is the policy's folder. Names in decisions and in the syntax trees
 	// are relative to it, so they do not depend on where Regent is run.
-	dir string
+	dir        string
+	policyPath string
 }
 
 // Module is one Rego file.
@@ -51,11 +52,10 @@ type Module struct {
 // all that it read to digest. The code is usable unless the list has errors.
 func Load(policyPath string, paths []policy.Located[string], digest io.Writer) (*Code, source.List) {
 	l := &loader{
-		Code:       &Code{dir: filepath.Dir(policyPath), Data: map[string]any{}, IDs: map[string]string{}},
-		policyPath: policyPath,
-		digest:     digest,
-		seen:       map[string]bool{},
-		dataKeys:   map[string][]string{},
+		Code:     &Code{dir: filepath.Dir(policyPath), policyPath: policyPath, Data: map[string]any{}, IDs: map[string]string{}},
+		digest:   digest,
+		seen:     map[string]bool{},
+		dataKeys: map[string][]string{},
 	}
 	if len(paths) == 0 {
 		return l.Code, nil
@@ -72,9 +72,8 @@ func Load(policyPath string, paths []policy.Located[string], digest io.Writer) (
 
 type loader struct {
 	*Code
-	policyPath string
-	digest     io.Writer
-	problems   source.List
+	digest   io.Writer
+	problems source.List
 	// seen has the real path of each file and folder that has been read.
 	seen map[string]bool
 	// folders are those that the policy names, as Files would name them.

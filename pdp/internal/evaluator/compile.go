@@ -77,12 +77,12 @@ func forgetPlaces(module *ast.Module) {
 	}
 }
 
-func compile(program compiler.Program) (*ast.Compiler, error) {
+func compile(program compiler.Program, prints bool) (*ast.Compiler, error) {
 	modules, err := parse(append(program.Pieces(pieceBytes), program.Library...))
 	if err != nil {
 		return nil, fmt.Errorf("parse the generated Rego: %w", err)
 	}
-	compiled := ast.NewCompiler()
+	compiled := ast.NewCompiler().WithEnablePrintStatements(prints)
 	for _, module := range program.Custom.Modules {
 		modules[module.Package.Location.File] = module
 	}

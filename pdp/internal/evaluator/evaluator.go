@@ -37,6 +37,8 @@ type Evaluator struct {
 
 	// hasCustom is set if the program holds Rego that Regent did not write.
 	hasCustom bool
+	// watch is nil unless an author is looking on.
+	watch *Watch
 }
 
 // Request is what one evaluation is given.
@@ -51,8 +53,10 @@ type Request struct {
 }
 
 // New compiles a program.
-func New(program compiler.Program) (*Evaluator, error) {
-	compiled, err := compile(program)
+func New(program compiler.Program) (*Evaluator, error) { return build(program, false) }
+
+func build(program compiler.Program, prints bool) (*Evaluator, error) {
+	compiled, err := compile(program, prints)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +144,11 @@ func (e *Evaluator) run(ctx context.Context, body ast.Body, r Request) (ast.Valu
 	cancel := &deadline{at: r.Deadline}
 
 	var result ast.Value
-	err := topdown.NewQuery(body).
+	q := topdown.NewQuery(body)
+	if e.watch != nil {
+		q = q.WithQueryTracer(e.watch).WithPrintHook(e.watch)
+	}
+	err := q.
 		WithCompiler(e.compiler).
 		WithStore(e.store).
 		WithTransaction(e.txn).
