@@ -148,6 +148,11 @@ func IsReserved(path string) bool {
 	return path == PolicyPath || path == SetsPath
 }
 
+// IsLibrary reports whether a package is regent.lib, or one that it imports.
+func IsLibrary(path ast.Ref) bool {
+	return slices.ContainsFunc(closure([]string{"regent.lib"}), func(p *Package) bool { return p.Name == nameOf(path) })
+}
+
 var words sync.Map
 
 // Word returns the shared term for a key or a keyword that Go and the Rego

@@ -153,6 +153,9 @@ func (d recordDetail) String() string {
 	if d.Policy != "" {
 		s.add("policy", d.Policy+", revision "+d.PolicyRevision)
 	}
+	for _, b := range d.Bundles {
+		s.add("bundle", b.Name+", revision "+b.Revision)
+	}
 	s.add("rule", d.Rule)
 	s.add("rule id", d.RuleID)
 	if d.Source != nil {

@@ -124,7 +124,7 @@ func (l *loader) policy(file *yaml.Node) *engine.Policy {
 		l.listed = append(l.listed, path)
 		return nil
 	}
-	policy, err := engine.LoadPolicy(path)
+	policy, err := l.policyLoader.Load(path)
 	l.policies[l.key(file)] = policy
 	switch problems, isDiagnostics := errors.AsType[engine.Diagnostics](err); {
 	case isDiagnostics:

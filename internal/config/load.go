@@ -21,7 +21,8 @@ type loader struct {
 	config Config
 	digest hash.Hash
 	// policies is keyed by absolute path, and holds nil for one that does not load.
-	policies map[string]*engine.Policy
+	policies     map[string]*engine.Policy
+	policyLoader engine.Loader
 	// tokens holds the name of the holder of each digest.
 	tokens map[string]*yaml.Node
 	// listOnly leaves the policies unread, and puts their paths in listed.
@@ -38,8 +39,12 @@ func newLoader(path string) *loader {
 
 // Load reads a regent.yaml and the policies and keys that it names. If the fault
 // is in what the files say, the error is [engine.Diagnostics].
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return LoadWith(engine.Loader{}, path) }
+
+// LoadWith is [Load], with a say in how the policies are loaded.
+func LoadWith(policies engine.Loader, path string) (*Config, error) {
 	l := newLoader(path)
+	l.policyLoader = policies
 	top, err := l.readFile()
 	if err != nil {
 		return nil, err

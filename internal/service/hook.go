@@ -5,11 +5,15 @@ import (
 	"io"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/regent/regent/adapters/hook"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/client"
 )
+
+// hookPatience is how long a call waits for a newer bundle than the one that was kept.
+const hookPatience = 2 * time.Second
 
 // RunHook answers one event of a coding agent. It asks remote, if that has an
 // address, and otherwise an engine that o opens.
@@ -24,7 +28,7 @@ func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.R
 	defer stopWebhook()
 	h.MaxRequestBytes = o.Engine.MaxRequestBytes
 	if remote.Addr == "" {
-		o.Source.Spares = SpareFolder(o.Engine.State)
+		o.Source.Spares, o.Source.Loader.Patience = SpareFolder(o.Engine.State), hookPatience
 		h.IgnoresReports, h.WantsReport = o.Source.IgnoresReports, o.Source.WantReport
 	}
 	h.Open = func() (pdp.Decider, error) {

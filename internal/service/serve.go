@@ -65,6 +65,7 @@ func (s Server) Run(ctx context.Context) error {
 	}
 	defer e.Close()
 
+	metrics.ShowBundles(e.Bundles)
 	m := monitor{metrics: metrics.Handler(e.Admin()), stopping: ctx.Done()}
 	grpc, err := s.listenGRPC(e)
 	if err != nil {

@@ -46,6 +46,8 @@ type Record struct {
 	Approver   string `json:"approver,omitempty"`
 	// Shadow has what each shadow policy would have said.
 	Shadow []Outcome `json:"shadow,omitempty"`
+	// Bundles has those of each policy that applied.
+	Bundles []Bundle `json:"bundles,omitempty"`
 
 	// ArgumentKeys has the top-level keys. KeysCut is set if there were too many
 	// or one was too long.
@@ -76,6 +78,13 @@ type Outcome struct {
 	// Result is set if this is not about a call, but about its result. The verdict is
 	// then a denial if the result is withheld.
 	Result Change `json:"result,omitempty"`
+}
+
+// Bundle is an OPA bundle that a policy was loaded with.
+type Bundle struct {
+	Policy   string `json:"policy"`
+	Name     string `json:"name"`
+	Revision string `json:"revision"`
 }
 
 // Change is what became of a result.

@@ -43,7 +43,7 @@ func memoryKinds() [3]memoryKind {
 // policy, through its rules for results or through any kind of memory. Scripts do not count:
 // only the rare call that replaces a refused one needs its result, and its decision says so.
 func (p *Policy) NeedsReports() bool {
-	return p.program.NeedsResults() || p.program.UsesHistory() || len(p.document.Rego) > 0
+	return p.program.NeedsResults() || p.program.UsesHistory() || len(p.document.Rego)+len(p.bundles) > 0
 }
 
 // subject is one call as one policy sees it.

@@ -31,6 +31,10 @@ func (bindings Bindings) ownFiles() (files []string) {
 	return files
 }
 
+func isFolder(state string) bool {
+	return state != "" && state != StateMemory && !strings.Contains(state, "://")
+}
+
 // programAndState returns a function that finds the running program and its state.
 func programAndState(state string) func() []string {
 	return sync.OnceValue(func() []string {
@@ -38,7 +42,7 @@ func programAndState(state string) func() []string {
 		if program, err := os.Executable(); err == nil {
 			files = append(files, program)
 		}
-		if state != "" && state != StateMemory && !strings.Contains(state, "://") {
+		if isFolder(state) {
 			files = append(files, filepath.Join(state, "regent.db"))
 		}
 		return source.AllNames(files...)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/bundles"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/custom"
 	"github.com/regent/regent/pdp/internal/evaluator"
@@ -32,15 +32,11 @@ type (
 // Policy is a checked and compiled policy. It never changes, and several
 // engines may share it.
 type Policy struct {
-	name         string
-	absolutePath string
-	revision     string
-	source       []byte
-	warnings     Diagnostics
-	document     *policy.Document
-	custom       *custom.Code
-	program      compiler.Program
-	evaluator    *evaluator.Evaluator
+	parsedPolicy
+	revision  string
+	custom    *custom.Code
+	program   compiler.Program
+	evaluator *evaluator.Evaluator
 	// runners are the entries of the tools that could run a script.
 	runners []*policy.Entry
 	// alone is the policy as the only one that applies.
@@ -50,65 +46,69 @@ type Policy struct {
 	overridden  func() Diagnostics
 	redactions  func() []redaction
 	// pins is nil if the policy has no lock file.
-	pins *pins
-	// own returns the absolute paths of Files.
+	pins    *pins
+	bundles []*bundles.Bundle
+	// bundleFolder has the copies of those from URLs, if there are any.
+	bundleFolder string
+	// own returns the absolute paths of all that it depends on.
 	own func() []string
 }
 
 // LoadPolicy reads, checks and compiles a policy file and the custom Rego that
 // it names, and runs its "tests". If the fault is in what the files say, the
-// error is [Diagnostics].
-func LoadPolicy(path string) (*Policy, error) {
-	data, err := policy.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return ParsePolicy(path, data)
-}
+// error is [Diagnostics]. A bundle at a URL is fetched, as by the zero [Loader].
+func LoadPolicy(path string) (*Policy, error) { return Loader{}.Load(path) }
 
 // ParsePolicy is [LoadPolicy] for a file whose content is at hand.
-func ParsePolicy(path string, data []byte) (*Policy, error) {
-	p, err := compilePolicy(path, data)
+func ParsePolicy(path string, data []byte) (*Policy, error) { return Loader{}.parse(path, data) }
+
+// parsedPolicy is a policy's own file, checked.
+type parsedPolicy struct {
+	name         string
+	absolutePath string
+	source       []byte
+	warnings     Diagnostics
+	document     *policy.Document
+}
+
+func parsePolicy(path string, data []byte) (parsedPolicy, error) {
+	absolutePath, err := filepath.Abs(path)
 	if err != nil {
-		return nil, err
+		return parsedPolicy{}, fmt.Errorf("resolve the policy's path: %w", err)
 	}
-	var failures Diagnostics
-	for _, test := range p.document.Tests {
-		if result := p.runTest(context.Background(), test, nil); result.Failure != "" {
-			failures.Errorf(result.Position, "the test %s fails: %s", source.Quote(result.Name), source.Tame(result.Failure))
-		}
-	}
-	if failures.HasErrors() {
-		return nil, failures
+	p := parsedPolicy{name: path, absolutePath: absolutePath, source: bytes.Clone(data)}
+	if p.document, p.warnings = policy.Parse(path, data); p.warnings.HasErrors() {
+		return parsedPolicy{}, p.warnings
 	}
 	return p, nil
 }
 
-func compilePolicy(path string, data []byte) (*Policy, error) {
-	absolutePath, err := filepath.Abs(path)
-	if err != nil {
-		return nil, fmt.Errorf("resolve the policy's path: %w", err)
+func (p parsedPolicy) compile(opened []*bundles.Bundle) (*Policy, error) {
+	p.warnings = slices.Clone(p.warnings)
+	compiled := &Policy{parsedPolicy: p, bundles: opened}
+	if err := compiled.build(); err != nil {
+		return nil, err
 	}
-	p := &Policy{name: path, absolutePath: absolutePath, source: bytes.Clone(data)}
+	return compiled, nil
+}
+
+func (p *Policy) build() (err error) {
 	p.alone.enforced, p.explainer = []*Policy{p}, sync.OnceValues(p.newExplainer)
 	p.ruleDigests, p.redactions = sync.OnceValue(p.digestRules), sync.OnceValue(p.prepareRedactions)
 	p.overridden = sync.OnceValue(p.overriddenAllows)
-	p.own = sync.OnceValue(func() []string { return source.AllNames(p.Files()...) })
-	if p.document, p.warnings = policy.Parse(path, data); p.warnings.HasErrors() {
-		return nil, p.warnings
-	}
+	p.own = sync.OnceValue(p.guarded)
 
 	digest := sha256.New()
-	digest.Write(data)
+	digest.Write(p.source)
 	var problems Diagnostics
-	p.custom, problems = custom.Load(path, p.document.Rego, digest)
+	p.custom, problems = custom.Load(p.name, p.document.Rego, p.bundles, digest)
 	p.warnings = append(p.warnings, problems...)
 	p.warnings = append(p.warnings, p.document.ReviewHistory(p.custom.Names(compiler.CustomRemember))...)
 	if p.document.Pin != nil {
 		p.warnings = append(p.warnings, p.document.Pin.Load(digest)...)
 	}
 	if p.warnings.Sort(); p.warnings.HasErrors() {
-		return nil, p.warnings
+		return p.warnings
 	}
 	if p.document.Pin != nil {
 		p.pins = newPins(p.document.Pin.Lock)
@@ -117,9 +117,9 @@ func compilePolicy(path string, data []byte) (*Policy, error) {
 
 	p.program, p.runners = compiler.Compile(p.document, p.custom.ForCompiler()), runnersOf(p.document)
 	if p.evaluator, err = evaluator.New(p.program); err != nil {
-		return nil, p.custom.Diagnostics(err, Position{File: path})
+		return p.custom.Diagnostics(err, Position{File: p.name})
 	}
-	return p, nil
+	return nil
 }
 
 // sourceFiles returns what the decision log keeps of a revision.
@@ -134,7 +134,7 @@ func (p *Policy) Source() string { return p.sourceFiles()[0].Text }
 // Name returns the path that the policy was loaded by.
 func (p *Policy) Name() string { return p.name }
 
-// Revision returns a digest of the policy, its custom Rego, its data and its lock file.
+// Revision returns a digest of the policy, its custom Rego, its data, its bundles and its lock file.
 func (p *Policy) Revision() string { return p.revision }
 
 // Warnings returns what is legal in the policy but probably not meant.
@@ -150,7 +150,7 @@ func (p *Policy) Rego() string { return p.program.Generated.Source }
 // Files returns the files and folders that the policy was loaded from, which a
 // program that reloads it should watch.
 func (p *Policy) Files() []string {
-	files := append([]string{p.name}, p.custom.Paths...)
+	files := slices.Concat([]string{p.name}, p.custom.Paths, p.bundleFiles())
 	if p.document.Pin != nil {
 		files = append(files, p.document.Pin.Path)
 	}

@@ -49,6 +49,9 @@ func (e *Engine) write(req *request, record *decisionlog.Record, policies layers
 		if err := e.options.Log.Keep(p.revision, p.sourceFiles); err != nil {
 			return err
 		}
+		for _, b := range p.bundles {
+			record.Bundles = append(record.Bundles, decisionlog.Bundle{Policy: p.name, Name: b.Name, Revision: b.Revision})
+		}
 		p.addRuleID(&record.Outcome)
 		for i := range record.Shadow {
 			p.addRuleID(&record.Shadow[i])

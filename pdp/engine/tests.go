@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/internal/bundles"
 	"github.com/regent/regent/pdp/internal/custom"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
@@ -51,13 +52,21 @@ type TestResult struct {
 
 // TestPolicy runs the "tests" of a policy file, and the _test.rego files among
 // its custom Rego. It fails as [LoadPolicy] does, except that a failing test is
-// a result.
+// a result, and that a bundle is always fetched and never kept.
 func TestPolicy(ctx context.Context, path string) (TestReport, error) {
 	data, err := policy.ReadFile(path)
 	if err != nil {
 		return TestReport{}, err
 	}
-	p, err := compilePolicy(path, data)
+	parsed, err := parsePolicy(path, data)
+	if err != nil {
+		return TestReport{}, err
+	}
+	opened, err := parsed.openBundles(bundles.Store{})
+	if err != nil {
+		return TestReport{}, err
+	}
+	p, err := parsed.compile(opened)
 	if err != nil {
 		return TestReport{}, err
 	}

@@ -38,7 +38,8 @@ type version struct {
 	// directory is nil for a lone policy.
 	directory *callers.Directory
 	// own returns the absolute paths of the files that the Set was read from.
-	own func() []string
+	own     func() []string
+	bundles func() []engine.Bundle
 }
 
 // Open loads the rules and opens the state. The caller must close the result.
@@ -48,6 +49,7 @@ func Open(from Source, options engine.Options) (*Engine, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
+	from.Loader.State = options.State
 	e := &Engine{options: options, files: watchedFiles{source: from, paths: from.files()}}
 	set, err := e.files.loadFirst()
 	if err != nil {
@@ -70,9 +72,10 @@ func Open(from Source, options engine.Options) (*Engine, error) {
 func (e *Engine) use(set *Set) {
 	e.core.SetPolicy(set.Policies)
 	own := sync.OnceValue(func() []string { return source.AllNames(set.files...) })
+	bundles := sync.OnceValue(func() []engine.Bundle { return engine.Bundles(set.Policies) })
 	if set.Config == nil {
 		decider := e.core.With(set.Policies)
-		e.current.Store(&version{set, decider, identity.Anyone(decider), nil, own})
+		e.current.Store(&version{set, decider, identity.Anyone(decider), nil, own, bundles})
 		return
 	}
 	var previous *callers.Directory
@@ -80,7 +83,7 @@ func (e *Engine) use(set *Set) {
 		previous = last.directory
 	}
 	d := callers.New(set.Config, e.core, e.options, previous)
-	e.current.Store(&version{set, d, d, d, own})
+	e.current.Store(&version{set, d, d, d, own, bundles})
 }
 
 // InForce returns the latest rules that loaded.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/regent/regent/internal/config"
@@ -67,13 +68,18 @@ func (e *Engine) Follow(ctx context.Context, signals <-chan os.Signal, onReload 
 }
 
 func (e *Engine) follow(ctx context.Context, signals <-chan os.Signal, onReload func(error)) {
-	r := reloader{Engine: e, onReload: onReload}
+	r, newBundle := reloader{Engine: e, onReload: onReload}, make(chan struct{}, 1)
+	var polling sync.WaitGroup
+	defer polling.Wait()
+	polling.Go(func() { e.pollBundles(ctx, newBundle) })
 	for polls := time.Tick(watch.Interval); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-polls:
 			r.poll()
+		case <-newBundle:
+			r.reload()
 		case <-signals:
 			r.failure = ""
 			r.reload()
@@ -154,6 +160,9 @@ func (e *Engine) applyRevocations() {
 func (e *Engine) logLoaded(verb string) {
 	for _, warning := range e.InForce().Warnings() {
 		e.options.Logger.Warn(warning.Message, "at", warning.Position.String())
+	}
+	for _, b := range e.Bundles() {
+		e.options.Logger.Info("using a bundle", bundleAttributes(b)...)
 	}
 	e.options.Logger.Info(verb+" the "+e.files.source.noun(), e.logAttributes()...)
 }

@@ -21,6 +21,8 @@ type Source struct {
 	Shadow bool
 	// Spares, unless empty, is a folder for copies of the rules; see [Source.Load].
 	Spares string
+	// Loader says where bundles are kept. [Open] gives it the engine's state.
+	Loader engine.Loader
 }
 
 // Path returns the file that the rules start from.
@@ -77,13 +79,13 @@ type Set struct {
 
 func (s Source) read() (*Set, error) {
 	if s.Config != "" {
-		c, err := config.Load(s.Config)
+		c, err := config.LoadWith(s.Loader, s.Config)
 		if err != nil {
 			return nil, err
 		}
 		return &Set{Policies: c.Bindings, Config: c, Admins: c.Admins, Warnings: func() engine.Diagnostics { return c.Warnings }, files: c.Files, revision: c.Revision}, nil
 	}
-	policy, err := engine.LoadPolicy(s.Policy)
+	policy, err := s.Loader.Load(s.Policy)
 	if err != nil {
 		return nil, err
 	}

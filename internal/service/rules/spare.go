@@ -73,6 +73,7 @@ func (sp spare) copyOf(revision, path string) string {
 
 func (sp spare) load(s Source, path string) (*Set, bool) {
 	index := sp.index()
+	s.Loader.CopiedTo, _ = filepath.Abs(sp.copyOf(index.Revision, "")) // Without it, bundles are fetched again.
 	if s.Config != "" {
 		s.Config = sp.copyOf(index.Revision, path)
 	} else {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/decisionlog"
+	"github.com/regent/regent/pdp/internal/bundles"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/rego"
@@ -50,22 +51,29 @@ type Module struct {
 
 // Load reads and checks the custom code of the policy at policyPath, and writes
 // all that it read to digest. The code is usable unless the list has errors.
-func Load(policyPath string, paths []policy.Located[string], digest io.Writer) (*Code, source.List) {
+func Load(policyPath string, paths []policy.Located[string], opened []*bundles.Bundle, digest io.Writer) (*Code, source.List) {
 	l := &loader{
 		Code:     &Code{dir: filepath.Dir(policyPath), policyPath: policyPath, Data: map[string]any{}, IDs: map[string]string{}},
 		digest:   digest,
+		names:    map[string]bool{},
 		seen:     map[string]bool{},
 		dataKeys: map[string][]string{},
 	}
-	if len(paths) == 0 {
+	if len(paths)+len(opened) == 0 {
 		return l.Code, nil
 	}
+	var listedAt []source.Position
 	for _, path := range paths {
 		l.loadPath(path)
+		listedAt = append(listedAt, path.Position)
+	}
+	for _, b := range opened {
+		l.loadBundle(b)
+		listedAt = append(listedAt, b.Position)
 	}
 	// Half of the files would earn errors that the whole does not deserve.
 	if !l.problems.HasErrors() {
-		l.check(paths[0].Position)
+		l.check(listedAt[0])
 	}
 	return l.Code, l.problems
 }
@@ -76,7 +84,9 @@ type loader struct {
 	problems source.List
 	// seen has the real path of each file and folder that has been read.
 	seen map[string]bool
-	// folders are those that the policy names, as Files would name them.
+	// names has those of Files.
+	names map[string]bool
+	// folders are those that the policy names, and its bundles, as Files would name them.
 	folders []policy.Located[string]
 	// dataKeys has the keys directly under data that each data file adds to.
 	dataKeys map[string][]string

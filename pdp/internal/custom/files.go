@@ -23,6 +23,8 @@ import (
 	"github.com/regent/regent/rego"
 )
 
+var errTooLarge = fmt.Errorf("the custom Rego and data together are larger than the limit of %d MiB", policy.MaxFileBytes>>20)
+
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func (l *loader) loadPath(listed policy.Located[string]) {
@@ -38,6 +40,8 @@ func (l *loader) loadPath(listed policy.Located[string]) {
 		listed.Value = name
 		l.folders = append(l.folders, listed)
 		l.loadFolder(name, nil)
+	case strings.HasSuffix(name, ".tar.gz"):
+		l.problems.Errorf(listed.Position, `name a bundle as {"bundle": %s}`, source.Quote(listed.Value))
 	case !source.IsRuleFile(name):
 		l.problems.Errorf(listed.Position, "%s must be a folder, or end in %s", source.Quote(listed.Value), source.Choices(source.RuleFileEndings))
 	default:
@@ -96,7 +100,7 @@ func (l *loader) loadFile(name string, at []string) {
 	file := source.Position{File: l.path(name)}
 	raw, err := source.Read(file.File, policy.MaxFileBytes)
 	if l.size += len(raw); l.size > policy.MaxFileBytes {
-		err = fmt.Errorf("the custom Rego and data together are larger than the limit of %d MiB", policy.MaxFileBytes>>20)
+		err = errTooLarge
 	}
 	if err != nil {
 		l.problems.Errorf(file, "%s", strings.TrimPrefix(err.Error(), file.File+": "))
@@ -111,7 +115,7 @@ func (l *loader) loadFile(name string, at []string) {
 	}
 	// OPA ends a comment only at a line feed, and keeps a raw string's line ends.
 	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
-	l.Files = append(l.Files, decisionlog.File{Name: name, Text: string(text)})
+	l.addFile(name, text)
 	if extension(name) == ".rego" {
 		l.parseModule(name, string(text), file)
 	} else if value, problems := parseData(file.File, text); problems != nil {
@@ -119,6 +123,16 @@ func (l *loader) loadFile(name string, at []string) {
 	} else {
 		l.placeData(name, value, at)
 	}
+}
+
+// addFile refuses a name that is taken, as only a bundle's can be: one module would hide the other.
+func (l *loader) addFile(name string, text []byte) bool {
+	if l.names[name] {
+		l.problems.Errorf(source.Position{File: l.path(name)}, `two files have this name; if one is in a bundle and one is not, give the bundle another "name"`)
+		return false
+	}
+	l.names[name], l.Files = true, append(l.Files, decisionlog.File{Name: name, Text: string(text)})
+	return true
 }
 
 func (l *loader) parseModule(name, text string, file source.Position) {

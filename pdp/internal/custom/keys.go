@@ -80,7 +80,7 @@ func (l *loader) checkFolders(f *flow) {
 			matters = matters || isInside && isUsed
 		}
 		if !matters {
-			l.problems.Errorf(folder.Position, `the folder %s has no rule in package regent.rules, and nothing that such a rule uses; restore its files, or take it out of "rego"`,
+			l.problems.Errorf(folder.Position, `the folder or bundle %s has no rule in package regent.rules, and nothing that such a rule uses; restore its files, or take it out of "rego"`,
 				source.Quote(folder.Value))
 		}
 	}

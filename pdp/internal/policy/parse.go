@@ -109,7 +109,7 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	read(fields, "hide_denied", &doc.HideDenied, l.Bool)
 	read(fields, "methods", &doc.Methods, l.methods)
 	read(fields, "deny_methods", &doc.DenyMethods, listOf(l, l.name))
-	read(fields, "rego", &doc.Rego, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.located) })
+	fields.Each("rego", func(n *jsonc.Node) { l.rego(doc, n) })
 	read(fields, "tests", &doc.Tests, listOf(l, l.test))
 	doc.IDs = l.idsByPointer()
 	doc.History, doc.usedNames, doc.HasCalls = l.history, l.usedNames, l.hasCalls

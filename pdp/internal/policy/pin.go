@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"path/filepath"
 
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/toolspec"
@@ -23,13 +22,7 @@ type Pin struct {
 	Lock *toolspec.Lock
 }
 
-func (l *loader) pin(n *jsonc.Node) *Pin {
-	pin := &Pin{Origin: origin(n), Path: filepath.FromSlash(l.NonEmpty(n))}
-	if !filepath.IsAbs(pin.Path) {
-		pin.Path = filepath.Join(filepath.Dir(pin.Position.File), pin.Path)
-	}
-	return pin
-}
+func (l *loader) pin(n *jsonc.Node) *Pin { return &Pin{Origin: origin(n), Path: l.file(n)} }
 
 // Load reads the lock file, and writes its bytes to digest.
 func (p *Pin) Load(digest io.Writer) (problems source.List) {

@@ -49,8 +49,10 @@ type Document struct {
 	// Methods has the rules for other MCP methods than tools/call.
 	Methods []*Entry
 	// Rego lists files and folders, relative to the policy.
-	Rego  []Located[string]
-	Tests []Test
+	Rego []Located[string]
+	// Bundles has the other entries of "rego".
+	Bundles []Bundle
+	Tests   []Test
 	// IDs has the "id" of each rule that has one, by the rule's pointer.
 	IDs map[string]string
 
