@@ -1,41 +1,47 @@
 package engine
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 
 	"github.com/regent/regent/pdp/internal/custom"
 )
 
-// exportMark is the file by which a folder is known to be an earlier export.
-const exportMark = ".exported"
+// exportMark starts each exported module. No other module is ever replaced or removed.
+const exportMark = "# Written by 'regent rego export', which will replace it."
 
 // ExportLibrary writes data.regent.lib to dir/regent, with the input's schema, the
-// capabilities and Regal's settings, for stock OPA and Regal. It replaces an earlier
-// export, and refuses to touch any other folder of that name.
+// capabilities and Regal's settings, for stock OPA and Regal. It replaces an earlier export.
 func ExportLibrary(dir string) error {
 	files, err := custom.Export(filepath.ToSlash(dir))
 	if err != nil {
 		return err
 	}
-	root := filepath.Join(dir, "regent")
-	if _, err := os.Lstat(root); !errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(filepath.Join(root, exportMark)); err != nil {
-			return fmt.Errorf("%s is in the way, and is not an earlier export; name another folder", root)
+	var earlier []string
+	modules, _ := fs.Glob(os.DirFS(filepath.Clean(dir)), "regent/*/*.rego") // The pattern is valid.
+	for _, name := range modules {
+		file := filepath.Join(dir, name)
+		if text, _ := os.ReadFile(file); bytes.HasPrefix(text, []byte(exportMark)) {
+			earlier = append(earlier, file)
+		} else if files[name] != nil {
+			return fmt.Errorf("%s is in the way, and is not from an earlier export; name another folder", file)
 		}
 	}
 	// A module that this release lacks could clash with those that it has.
-	if err := errors.Join(os.RemoveAll(root), os.MkdirAll(root, 0o777)); err != nil {
-		return fmt.Errorf("export the library: %w", err)
+	for _, file := range earlier {
+		err = errors.Join(err, os.Remove(file))
 	}
-	err = os.WriteFile(filepath.Join(root, exportMark), []byte("'regent rego export' replaces all of this folder.\n"), 0o666)
 	for name, content := range files {
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err == nil {
-			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, content, 0o666))
+		if path.Ext(name) == ".rego" {
+			content = append([]byte(exportMark+"\n\n"), content...)
+		}
+		if file := filepath.Join(dir, name); err == nil {
+			err = errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, content, 0o666))
 		}
 	}
 	if err != nil {
