@@ -5,6 +5,7 @@ package engine_test
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -48,7 +50,8 @@ func testStockOPA(t *testing.T, program string) {
 			t.Fatal(err)
 		}
 
-		e, clock := start(t, policy, engine.Options{})
+		var fault decisionlog.Fault
+		e, clock := start(t, policy, engine.Options{OnDecision: func(_ context.Context, r engine.Report) { fault = r.Fault }})
 		var calls []stockCall
 		var embedded []pdp.Decision
 		for _, c := range cases {
@@ -58,7 +61,7 @@ func testStockOPA(t *testing.T, program string) {
 				t.Fatal(err)
 			}
 			call, decision := stockCall{input, clock.UnixNano()}, e.Decide(t.Context(), c.call())
-			if !strings.HasPrefix(decision.Reason, "A rule of the policy failed") {
+			if fault != decisionlog.RuleError {
 				calls, embedded = append(calls, call), append(embedded, decision)
 			} else if _, output := stockEval(t, program, path, []stockCall{call}); !strings.Contains(output, "eval_") {
 				t.Errorf("%sfails in Regent but not in opa: %s", c.line, output)

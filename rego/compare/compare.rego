@@ -11,7 +11,7 @@ outcome(value, op, other, name) := false if {
 } else := min(value) if {
 	is_set(value)
 } else := false if {
-	other in {null, set()}
+	check.absent(other) == true
 } else := sprintf("it is compared with %s, for which %s", [name, min(other)]) if {
 	is_set(other)
 } else := result if {

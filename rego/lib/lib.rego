@@ -65,6 +65,6 @@ seen(names, value) := true in {was_seen(name, value) | some name in listing(name
 # yaml.unmarshal returns only the first.
 yaml_documents(text) := documents if {
 	parts := yaml_parts(text)
-	every part in parts { yaml.is_valid(part) }
+	every part in parts { is_one_document(part) }
 	documents := [document | some part in parts; document := yaml.unmarshal(part); document != null]
 } else := fail("A manifest must be valid YAML, with plain line ends and a space or a line end after each ---.")

@@ -70,6 +70,12 @@ yaml_parts(text) := regex.split(`(?m)^(%YAML .*\n(#.*\n|\n)*---|---|\.\.\.)([ \t
 	not regex.match(`(?m)^---\S|[\x{85}\x{2028}\x{2029}\x{feff}]`, lines)
 }
 
+# Older releases of OPA stop reading where the first value ends, unless it is nested.
+is_one_document(text) if {
+	yaml.is_valid(text)
+	yaml.is_valid(concat("", ["nested:\n ", replace(text, "\n", "\n ")]))
+}
+
 # The input has only the answers that were asked for. The note tells Regent what is
 # wanted, and it evaluates the call again until it has nothing new to look up.
 was_seen(name, value) if {
