@@ -231,7 +231,7 @@ func TestReadsVersion1(t *testing.T) {
 		got = append(got, fmt.Sprintln(r.Time.UTC(), r.Grant, r.Server, r.Session, r.Tool, r.Verdict, r.ApprovalID, r.Approver,
 			r.Shadow, r.ArgumentKeys, r.Commands, r.Logged, string(r.Arguments), source))
 	}
-	want := []string{"2026-01-05 12:00:00 +0000 UTC ci terminal s1 run allow k3x7q2m5ab4c ops [{deny next.json 0123 /default }] " +
+	want := []string{"2026-01-05 12:00:00 +0000 UTC ci terminal s1 run allow k3x7q2m5ab4c ops [{deny next.json 0123 /default  }] " +
 		`[command cwd] [git push] [args.cwd] {"cwd":"/work"} {policy.json 3 "git push"}` + "\n"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

@@ -14,7 +14,7 @@ import (
 // loadBundle takes a bundle for a folder with its name.
 func (l *loader) loadBundle(b *bundles.Bundle) {
 	fmt.Fprintf(l.digest, "%q %s", b.Name, b.Digest)
-	l.folders = append(l.folders, policy.Located[string]{Origin: b.Origin, Value: b.Name})
+	l.folders = append(l.folders, folder{policy.Located[string]{Origin: b.Origin, Value: b.Name}, "bundle"})
 	add := func(file string, text []byte) (name string, ok bool) {
 		name = b.Name + path.Clean("/"+file)
 		if l.size += len(text); l.size > policy.MaxFileBytes {

@@ -87,13 +87,18 @@ type loader struct {
 	// names has those of Files.
 	names map[string]bool
 	// folders are those that the policy names, and its bundles, as Files would name them.
-	folders []policy.Located[string]
+	folders []folder
 	// dataKeys has the keys directly under data that each data file adds to.
 	dataKeys map[string][]string
 	// size is the bytes read so far.
 	size int
 	// mentioned has the names that rules and imports use, once it is needed.
 	mentioned map[ast.Value]bool
+}
+
+type folder struct {
+	policy.Located[string]
+	noun string
 }
 
 // Position returns the place in the author's file that OPA means by a location.

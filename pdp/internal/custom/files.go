@@ -38,7 +38,7 @@ func (l *loader) loadPath(listed policy.Located[string]) {
 		l.problems.Errorf(listed.Position, "%v", err)
 	case info.IsDir():
 		listed.Value = name
-		l.folders = append(l.folders, listed)
+		l.folders = append(l.folders, folder{listed, "folder"})
 		l.loadFolder(name, nil)
 	case strings.HasSuffix(name, ".tar.gz"):
 		l.problems.Errorf(listed.Position, `name a bundle as {"bundle": %s}`, source.Quote(listed.Value))

@@ -80,8 +80,8 @@ func (l *loader) checkFolders(f *flow) {
 			matters = matters || isInside && isUsed
 		}
 		if !matters {
-			l.problems.Errorf(folder.Position, `the folder or bundle %s has no rule in package regent.rules, and nothing that such a rule uses; restore its files, or take it out of "rego"`,
-				source.Quote(folder.Value))
+			l.problems.Errorf(folder.Position, `the %s %s has no rule in package regent.rules, and nothing that such a rule uses; restore its files, or take it out of "rego"`,
+				folder.noun, source.Quote(folder.Value))
 		}
 	}
 }
