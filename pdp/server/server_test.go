@@ -215,3 +215,23 @@ func TestShutdownDoesNotWaitForEver(t *testing.T) {
 		t.Errorf("the stuck call got %v", err)
 	}
 }
+
+func TestEmptyStructFromNodeIsDenied(t *testing.T) {
+	s := service{decider: pdptest.Always(pdp.Decision{Verdict: pdp.Allow}), maxBytes: 100}
+	for _, tt := range []struct {
+		agent  string
+		req    *regentv1.DecideRequest
+		denial string
+	}{
+		{"mine/1 grpc-node-js/1.14.7", &regentv1.DecideRequest{Arguments: &structpb.Struct{}}, "argumentsJson"},
+		{"grpc-node-js/1.14.7", &regentv1.DecideRequest{Claims: &structpb.Struct{}}, "claimsJson"},
+		{"grpc-node-js/1.14.7", &regentv1.DecideRequest{Arguments: field(structpb.NewNumberValue(1))}, ""},
+		{"grpc-node-js/1.14.7", &regentv1.DecideRequest{}, ""},
+		{"grpc-python/1.86.1", &regentv1.DecideRequest{Arguments: &structpb.Struct{}}, ""},
+	} {
+		resp, err := s.Decide(metadata.NewIncomingContext(t.Context(), metadata.Pairs("user-agent", tt.agent)), tt.req)
+		if allowed := resp.GetVerdict() == regentv1.Verdict_VERDICT_ALLOW; allowed != (tt.denial == "") || !strings.Contains(resp.GetReason(), tt.denial) {
+			t.Errorf("%s sent %v: got %v, %v", tt.agent, tt.req, resp, err)
+		}
+	}
+}

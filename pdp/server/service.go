@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -32,7 +33,7 @@ type service struct {
 func (s *service) Decide(ctx context.Context, req *regentv1.DecideRequest) (*regentv1.DecideResponse, error) {
 	ctx = observe.Enter(ctx, observe.Entry{Transport: observe.GRPC})
 	call, err := s.call(req)
-	if err != nil {
+	if err = cmp.Or(err, checkNodeStructs(ctx, req)); err != nil {
 		cause := observe.Unreadable
 		if proto.Size(req) > s.maxBytes {
 			cause = observe.TooLarge
@@ -47,6 +48,26 @@ func (s *service) Decide(ctx context.Context, req *regentv1.DecideRequest) (*reg
 		return nil, status.FromContextError(ctx.Err()).Err()
 	}
 	return response(decision), nil
+}
+
+// checkNodeStructs refuses an empty Struct from Node. Its proto-loader sends a plain
+// object as one, so the call would be judged without what it holds.
+func checkNodeStructs(ctx context.Context, req *regentv1.DecideRequest) error {
+	isEmpty := func(s *structpb.Struct) bool { return s != nil && len(s.GetFields()) == 0 }
+	var field string
+	switch {
+	case isEmpty(req.GetArguments()):
+		field = "arguments"
+	case isEmpty(req.GetClaims()):
+		field = "claims"
+	default:
+		return nil
+	}
+	if !strings.Contains(strings.Join(metadata.ValueFromIncomingContext(ctx, "user-agent"), " "), "grpc-node") {
+		return nil
+	}
+	return fmt.Errorf("%s is an empty Struct, which is what Node sends for a plain object; "+
+		"send JSON.stringify(%[1]s) as %[1]sJson (%[1]s_json with keepCase), or leave the field out", field)
 }
 
 // Deny implements denier.
