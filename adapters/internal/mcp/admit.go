@@ -101,7 +101,7 @@ func (g Gate) rejectCaller(req Request, err error) Answer {
 	decision := pdp.Decision{Reason: invalid("%v", err).sentence()}
 	credential, ok := errors.AsType[*identity.CredentialError](err)
 	if !ok {
-		answer := g.deny(req, b, decision, codeDenied, http.StatusForbidden)
+		answer := g.deny(req, b, decision, CodeDenied, http.StatusForbidden)
 		if answer.cause = observe.UnknownCaller; errors.Is(err, errIdentifyPanic) {
 			answer.cause = observe.Panic
 		}
@@ -110,7 +110,7 @@ func (g Gate) rejectCaller(req Request, err error) Answer {
 
 	// Only the status makes a client fetch a new credential, so it is never 200.
 	g.Transport = ForwardAuth
-	answer := g.deny(req, b, decision, codeDenied, http.StatusUnauthorized)
+	answer := g.deny(req, b, decision, CodeDenied, http.StatusUnauthorized)
 	answer.cause, answer.Header = observe.Credential, corsHeaders()
 	answer.Header.Set("WWW-Authenticate", challenge(req, credential))
 	return answer

@@ -68,10 +68,11 @@ func (g Gate) deny(req Request, b body, d pdp.Decision, code, status int) Answer
 // toolError is a failed call's result, which clients show to the model. Older
 // ones ignore resultType.
 func toolError(id, text jsontext.Value) []byte {
-	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, id, failedResult(text))
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":%s}`, id, FailedResult(text))
 }
 
-func failedResult(text jsontext.Value) []byte {
+// FailedResult is a failed tool result with a quoted text.
+func FailedResult(text jsontext.Value) []byte {
 	return fmt.Appendf(nil, `{"resultType":"complete","isError":true,"content":[{"type":"text","text":%s}]}`, text)
 }
 

@@ -14,10 +14,10 @@ const (
 	codeInvalidParams       = -32602
 	codeHeaderMismatch      = -32020
 	codeUnsupportedRevision = -32022
-	// codeDenied is ours, and so lies outside the reserved -32768 to -32000.
-	codeDenied = -31000
-	// codeFailed is ours too: a proxy has no reply from the server to give.
-	codeFailed = -31001
+	// CodeDenied is ours, and so lies outside the reserved -32768 to -32000.
+	CodeDenied = -31000
+	// CodeFailed is ours too: a proxy has no reply from the server to give.
+	CodeFailed = -31001
 )
 
 // A fault is why a request is refused without being judged.

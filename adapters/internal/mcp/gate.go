@@ -134,7 +134,7 @@ func (g Gate) readCounted(ctx context.Context, req Request) (Parsed, Answer) {
 func (g Gate) Read(req Request) (parsed Parsed, answer Answer) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			answer = g.deny(Request{}, body{}, g.panicked(cause), codeDenied, http.StatusForbidden)
+			answer = g.deny(Request{}, body{}, g.panicked(cause), CodeDenied, http.StatusForbidden)
 			answer.cause = observe.Panic
 		}
 	}()
@@ -188,7 +188,7 @@ func (g Gate) Decide(ctx context.Context, p Parsed) Answer {
 			for _, earlier := range answer.batch {
 				g.Refund(ctx, UndoToken(earlier))
 			}
-			return g.deny(p.req, p.body, answer.Decision, codeDenied, http.StatusForbidden)
+			return g.deny(p.req, p.body, answer.Decision, CodeDenied, http.StatusForbidden)
 		}
 		if p.body.batch {
 			if answer.batch == nil {

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -49,6 +50,21 @@ func FilterList(reply []byte, visible func([]pdp.ToolDefinition) ([]string, erro
 		}
 	}
 	return apply(reply, append(list.removals(keep), list.privacy()...)), nil
+}
+
+// Visible returns the names of the tools that a caller may see, and that are as they were pinned.
+func (g Gate) Visible(ctx context.Context, caller pdp.Caller, tools []pdp.ToolDefinition) ([]string, error) {
+	changed, err := pdp.CheckDefinitions(ctx, g.Decider, caller, pdp.Definitions{Tools: tools})
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, tool := range tools {
+		if !slices.Contains(changed.Tools, tool.Name) {
+			names = append(names, tool.Name)
+		}
+	}
+	return g.Decider.FilterTools(ctx, caller, names)
 }
 
 // An edit puts text in the place of a span.

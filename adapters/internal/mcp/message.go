@@ -59,14 +59,14 @@ func (m message) call(caller pdp.Caller) pdp.Call {
 	if m.method == pdp.MethodCallTool {
 		call.Tool, call.Arguments = text(m.name), []byte(m.arguments)
 	} else if m.params != nil {
-		call.Arguments = asked(m.params)
+		call.Arguments = Asked(m.params)
 	}
 	return call
 }
 
-// asked returns params without the members that differ from one sending of a
+// Asked returns params without the members that differ from one sending of a
 // request to the next, so that a retry finds its approval.
-func asked(params jsontext.Value) []byte {
+func Asked(params jsontext.Value) []byte {
 	r := newReader(params)
 	defer r.release()
 	kept, from := append(make([]byte, 0, len(params)), '{'), int64(1)

@@ -83,9 +83,9 @@ func (o Outcome) After(d pdp.ResultDecision) []byte {
 	case d.Action == pdp.Replace && o.Error != nil && d.Error != nil:
 		value = d.Error
 	case o.Result != nil:
-		value = failedResult(Quote(d.Reason))
+		value = FailedResult(Quote(d.Reason))
 	default:
-		value = fmt.Appendf(nil, `{"code":%d,"message":%s}`, codeDenied, Quote(d.Reason))
+		value = fmt.Appendf(nil, `{"code":%d,"message":%s}`, CodeDenied, Quote(d.Reason))
 	}
 	return apply(o.message, []edit{{o.at, string(value)}})
 }
@@ -95,11 +95,11 @@ func (o Outcome) After(d pdp.ResultDecision) []byte {
 func Withheld(id jsontext.Value, awaitsToolResult bool, reason string) []byte {
 	switch {
 	case !validID(id):
-		return protocolError(noID, codeDenied, Quote(reason))
+		return protocolError(noID, CodeDenied, Quote(reason))
 	case awaitsToolResult:
 		return toolError(id, Quote(reason))
 	}
-	return protocolError(id, codeDenied, Quote(reason))
+	return protocolError(id, CodeDenied, Quote(reason))
 }
 
 // CheckResult has a result checked even if its client has gone, since it may teach

@@ -121,5 +121,5 @@ func Failure(id jsontext.Value, reason error) []byte {
 	if !validID(id) {
 		id = noID
 	}
-	return protocolError(id, codeFailed, Quote(invalid("%v", reason).sentence()))
+	return protocolError(id, CodeFailed, Quote(invalid("%v", reason).sentence()))
 }

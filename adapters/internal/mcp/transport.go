@@ -19,7 +19,7 @@ func checkTransport(req Request) *fault {
 	switch {
 	case errors.Is(req.Fault, budget.ErrOverloaded):
 		// A gateway may be set to let a call through on a 5xx.
-		return invalid("%v", req.Fault).withCode(codeDenied).withStatus(http.StatusTooManyRequests)
+		return invalid("%v", req.Fault).withCode(CodeDenied).withStatus(http.StatusTooManyRequests)
 	case req.Fault != nil:
 		return invalid("%v", req.Fault)
 	case !only(req.Header("upgrade"), "h2c"): // Java's client offers h2c unasked

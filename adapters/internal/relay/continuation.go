@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -85,46 +86,82 @@ func (g *Guard) judge(s *Message) mcp.Answer {
 	if len(s.Parts) != 1 || len(s.Requests) != 1 || !mcp.Stateless(s.Parts[0].Revision) {
 		return gate.Decide(s.Context, s.parsed)
 	}
-	f := s.Requests[0]
-	if c := g.resume(s); c != nil {
-		f.resumes, f.next = c, &continuation{call: c.call, approved: c.approved, resultToken: c.resultToken, round: c.round + 1}
-		return mcp.Answer{Decision: pdp.Decision{Verdict: pdp.Allow, ResultToken: c.resultToken}}
+	f, part, call := s.Requests[0], s.Parts[0], s.parsed.Call(0)
+	if part.Continues {
+		if f.resumes = g.shared.continuations.resume(s.Context, g.Gate, call, part.RequestState); f.resumes != nil {
+			f.next = f.resumes.following()
+			return mcp.Answer{Decision: f.resumes.decision()}
+		}
 	}
 	answer := gate.Decide(s.Context, s.parsed)
-	// A call that used nothing loses nothing by being decided anew.
-	if d := answer.Decision; d.Allowed() && (mcp.UndoToken(d) != "" || d.ApprovalID != "" || d.ResultToken != "") {
-		f.next = &continuation{call: callDigest(s.parsed.Call(0)), approved: d.ApprovalID != "", resultToken: d.ResultToken, round: 1}
-	}
+	f.next = firstContinuation(call, answer.Decision)
 	return answer
+}
+
+// firstContinuation returns nil for a call that used nothing, and so loses nothing by being decided anew.
+func firstContinuation(call pdp.Call, d pdp.Decision) *continuation {
+	if !d.Allowed() || mcp.UndoToken(d) == "" && d.ApprovalID == "" && d.ResultToken == "" {
+		return nil
+	}
+	return &continuation{call: callDigest(call), approved: d.ApprovalID != "", resultToken: d.ResultToken, round: 1}
+}
+
+func (c *continuation) following() *continuation {
+	return &continuation{call: c.call, approved: c.approved, resultToken: c.resultToken, round: c.round + 1}
+}
+
+func (c *continuation) decision() pdp.Decision {
+	return pdp.Decision{Verdict: pdp.Allow, ResultToken: c.resultToken}
 }
 
 // resume takes the continuation that a request is due, unless the policy has since
 // come to refuse the call.
-func (g *Guard) resume(s *Message) *continuation {
-	if !s.Parts[0].Continues {
-		return nil
-	}
-	call := s.parsed.Call(0)
-	c := g.shared.continuations.take(callDigest(call), sha256.Sum256([]byte(s.Parts[0].RequestState)))
+func (t *continuations) resume(ctx context.Context, gate mcp.Gate, call pdp.Call, state string) *continuation {
+	c := t.take(callDigest(call), sha256.Sum256([]byte(state)))
 	if c == nil {
 		return nil
 	}
 	call.DryRun, call.NoApprovalRequest = true, true
-	if verdict := g.Gate.Ask(s.Context, call).Verdict; verdict == pdp.Deny || verdict == pdp.ApprovalRequired && !c.approved {
-		g.shared.continuations.add(*c)
+	if verdict := gate.Ask(ctx, call).Verdict; verdict == pdp.Deny || verdict == pdp.ApprovalRequired && !c.approved {
+		t.add(*c)
 		return nil
 	}
 	return c
 }
 
+// expect opens a continuation, which may be nil, unless its call has had its rounds.
+func (t *continuations) expect(next *continuation, state *digest) {
+	if next != nil && next.round <= MaxRounds {
+		c := *next
+		c.expires, c.state = time.Now().Add(continuationTTL), state
+		t.add(c)
+	}
+}
+
 // expectContinuation acts on a reply of input_required, whose text may be nil.
 func (g *Guard) expectContinuation(f *Request, reply []byte) {
-	if f.next == nil || f.next.round > MaxRounds {
-		return
+	var state *digest
+	if reply != nil {
+		state = new(sha256.Sum256([]byte(mcp.RequestStateOf(reply))))
 	}
-	c := *f.next
-	if c.expires = time.Now().Add(continuationTTL); reply != nil {
-		c.state = new(sha256.Sum256([]byte(mcp.RequestStateOf(reply))))
+	g.shared.continuations.expect(f.next, state)
+}
+
+// Rounds lets calls continue for an adapter that has no [Guard]. The zero value is ready to use.
+type Rounds struct{ continuations continuations }
+
+// Decide judges a call, whose state is nil unless it answers input_required. If the server
+// asks for input, give its requestState to expect.
+func (r *Rounds) Decide(ctx context.Context, gate mcp.Gate, call pdp.Call, state *string) (d pdp.Decision, expect func(state string)) {
+	var resumed, next *continuation
+	if state != nil {
+		resumed = r.continuations.resume(ctx, gate, call, *state)
 	}
-	g.shared.continuations.add(c)
+	if resumed != nil {
+		d, next = resumed.decision(), resumed.following()
+	} else {
+		d = gate.Ask(ctx, call)
+		next = firstContinuation(call, d)
+	}
+	return d, func(state string) { r.continuations.expect(next, new(sha256.Sum256([]byte(state)))) }
 }

@@ -2,27 +2,16 @@ package relay
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp"
 )
 
-// visible returns the names of the tools that the caller may see, and that are as they were pinned.
+// visible turns a panic into an error.
 func (p *Replies) visible(tools []pdp.ToolDefinition) (visible []string, err error) {
 	g := p.guard
 	defer g.recoverAs(&err, "filtering tools")
-	changed, err := pdp.CheckDefinitions(p.ctx, g.Gate.Decider, g.Caller, pdp.Definitions{Tools: tools})
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, tool := range tools {
-		if !slices.Contains(changed.Tools, tool.Name) {
-			names = append(names, tool.Name)
-		}
-	}
-	return g.Gate.Decider.FilterTools(p.ctx, g.Caller, names)
+	return g.Gate.Visible(p.ctx, g.Caller, tools)
 }
 
 // keepsInstructions reports false for instructions that are not as they were pinned, or cannot be checked.
