@@ -8,7 +8,7 @@ RACE ?= $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 PROTO_TOOLS := bin/buf bin/protoc-gen-go bin/protoc-gen-go-grpc
 LINT_TOOLS := bin/golangci-lint bin/regal
 
-.PHONY: build bench dist breaking baseline test e2e lint lint-python generate check-generated clean
+.PHONY: build bench dist breaking baseline test e2e lint lint-python lint-packages test-packages generate check-generated clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$(VERSION)" -o bin/regent ./cmd/regent
@@ -37,6 +37,7 @@ test:
 # already on the PATH comes before the one in bin/venv.
 e2e: export PATH := $(CURDIR)/bin:$(CURDIR)/bin/conda/bin:$(PATH):/usr/sbin:$(CURDIR)/bin/venv/bin
 e2e: bin/opa bin/opa-oldest bin/regal bin/goreleaser
+	cd adapters/typescript && npm run prepare
 	go test -tags e2e -count=1 -timeout 30m ./e2e/... ./pdp/internal/store/redis
 	go test -tags e2e -count=1 -timeout 30m -run 'Stock|Redis' ./pdp/engine
 	go test -count=1 -run MemoryIsFlat ./adapters/proxy
@@ -60,12 +61,32 @@ lint-python:
 	bin/venv/bin/ruff check --no-cache .
 	bin/venv/bin/ruff format --no-cache --diff .
 
+# The Python and TypeScript packages. `.ci/install-e2e packages` installs what these need.
+PYTHON := $(CURDIR)/bin/venv-sdk/bin/python
+lint-packages test-packages generate check-generated: export PATH := $(CURDIR)/bin/conda/bin:$(PATH)
+
+lint-packages:
+	cd adapters/python && $(PYTHON) -m mypy --cache-dir $(CURDIR)/bin/mypy-cache
+	cd adapters/typescript && npm run lint
+
+test-packages: export REGENT ?= $(CURDIR)/bin/regent
+test-packages: $(if $(REGENT),,build)
+	cd adapters/python && $(PYTHON) -m pytest -q
+	cd adapters/typescript && npm run prepare && npm test
+
+GENERATED := proto adapters/python/src/regent/v1 adapters/typescript/src/gen
+# Writes the generated code under a folder.
+generate-in = bin/buf generate --output $1 && bin/buf generate --template adapters/typescript/buf.gen.yaml --output $1 && \
+	mkdir -p $1/adapters/python/src && $(PYTHON) -m grpc_tools.protoc -Iproto regent/v1/decision.proto \
+	--python_out=$1/adapters/python/src --pyi_out=$1/adapters/python/src
+
 generate: $(PROTO_TOOLS)
-	bin/buf generate
+	$(call generate-in,.)
 
 check-generated: $(PROTO_TOOLS)
-	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && bin/buf generate --output "$$fresh" && \
-	diff -r -x '*.proto' proto "$$fresh/proto" || { echo "The generated code is stale: run make generate."; exit 1; }
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(call generate-in,"$$fresh") && \
+	for folder in $(GENERATED); do diff -r -x '*.proto' -x '__*' $$folder "$$fresh/$$folder" || \
+	{ echo "The generated code is stale: run make generate."; exit 1; }; done
 
 # The baseline is the gRPC API as it was last released.
 breaking: bin/buf
