@@ -79,6 +79,19 @@ def test_what_the_model_reads(run: Callable[..., list[object]], client: Client, 
     assert paid == [5]
 
 
+def test_openai_failure_is_no_success(client: Client) -> None:
+    def check(text: str) -> str:
+        if text == "bad":
+            raise ValueError(text)
+        return "Fine."
+
+    def ship(text: str) -> str:
+        return text
+
+    calls = [(name, {"text": text}) for name in ("check", "ship") for text in ("good", "bad")]
+    assert run_openai(client, [check, ship], calls)[2:] == ["good", "Denied: Check it first."]
+
+
 class Person(BaseModel):
     number: str
 

@@ -26,7 +26,11 @@ export function guard<Context>(
   });
 }
 
+// The SDK turns a tool's error into this text before the guard sees it.
+const failure = "An error occurred while running the tool";
+
 function view(output: unknown): View {
+  if (typeof output === "string") return { ...viewValue(output), failed: output.startsWith(failure) };
   const parts: unknown[] = Array.isArray(output) ? output : [output];
   if (parts.length > 0 && parts.every(isPart)) return viewAll(parts.map(viewBlock));
   // The model gets what JSON.stringify makes of it.

@@ -51,6 +51,13 @@ for (const run of [runOpenAI, runLangChain]) {
   });
 }
 
+test("OpenAI: a failure is no success", async (t) => {
+  const { client } = await serve(t);
+  const check = ({ text }) => (text === "bad" ? Promise.reject(new Error(text)) : "Fine.");
+  const calls = ["check", "ship"].flatMap((name) => ["good", "bad"].map((text) => [name, { text }]));
+  assert.deepEqual((await runOpenAI(client, { check, ship: ({ text }) => text }, calls)).slice(2), ["good", "Denied: Check it first."]);
+});
+
 test("OpenAI: outputs that are not strings", async (t) => {
   const { client } = await serve(t);
   for (const output of [{ type: "text", text: "000-12-3456" }, { type: "file", owner: "000-12-3456" }, new URL("docs://000-12-3456")]) {

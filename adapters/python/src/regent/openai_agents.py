@@ -24,6 +24,8 @@ from ._types import Caller, Refused
 __all__ = ["guard"]
 
 _PARTS = (ToolOutputText, ToolOutputImage, ToolOutputFileContent)
+# The SDK turns a tool's exception into this text before the guard sees it.
+_FAILURE = "An error occurred while running the tool"
 
 
 def guard(
@@ -68,6 +70,8 @@ def _reject(data: ToolOutputGuardrailData) -> ToolGuardrailFunctionOutput:
 
 
 def _view(output: object) -> View[Any]:
+    if isinstance(output, str):
+        return View([output], next, failed=output.startswith(_FAILURE))
     items = output if isinstance(output, list | tuple) else [output]
     parts = [item.model_dump(exclude_none=True) if isinstance(item, _PARTS) else item for item in items]
     if parts and all(map(_is_part, parts)):
