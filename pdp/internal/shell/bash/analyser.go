@@ -72,13 +72,20 @@ func (a *Analyser) Argv(words []string, dir string) {
 // interactive bash which stays open.
 func (a *Analyser) Typed(text Text) {
 	a.add(len(text.Source), text.Dir, func(w *walker) {
-		w.interactive, w.prompts = true, true
-		if expandsHistory(text.Source) {
-			w.refuse(Editing, "The terminal would replace the ! or ^ with text from its history. "+
-				"Put it in single quotes, and send the whole command in one call.")
-		}
-		w.script(source{text: strings.TrimSuffix(text.Source, "\n") + "\n", typed: true})
+		w.typed(strings.TrimSuffix(text.Source, "\n") + "\n")
 	})
+}
+
+// ReasonHistory is for a line in which bash would expand its history.
+const ReasonHistory = "The terminal would replace the ! or ^ with text from its history. " +
+	"Put it in single quotes, and send the whole command in one call."
+
+func (w *walker) typed(lines string) outcome {
+	w.interactive, w.prompts = true, true
+	if expandsHistory(lines) {
+		w.refuse(Editing, ReasonHistory)
+	}
+	return w.script(source{text: lines, typed: true})
 }
 
 // Refuse records, as a source of its own, something that cannot be known.
@@ -98,9 +105,7 @@ func (a *Analyser) Result() *Analysis {
 func (a *Analyser) add(size int, dir string, walk func(*walker)) {
 	r := &a.report
 	r.source++
-	if a.bytes += max(size, 0); a.bytes > a.maxBytes {
-		r.exceed(fmt.Sprintf("The shell text is longer than the limit of %d bytes (--max-shell-bytes). Send less in one call.", a.maxBytes))
-	}
+	a.admit(size)
 	r.work += workPerByte * size
 	if !r.spend(stepCost) {
 		return
@@ -121,4 +126,10 @@ func (a *Analyser) startDirs(dir string) []Dir {
 		return unionDirs(projectDirs, a.latest)
 	}
 	return unionDirs([]Dir{{word.Path(dir)}}, a.moves[dir])
+}
+
+func (a *Analyser) admit(size int) {
+	if a.bytes += max(size, 0); a.bytes > a.maxBytes {
+		a.report.exceed(fmt.Sprintf("The shell text is longer than the limit of %d bytes (--max-shell-bytes). Send less in one call.", a.maxBytes))
+	}
 }

@@ -58,6 +58,8 @@ type Command struct {
 	Args    []word.Word
 	// Dirs has each working directory that the command may have.
 	Dirs []Dir
+	// Fallback has where it runs instead if the cd of an earlier write failed.
+	Fallback []Dir
 	// Role says how the command relates to others.
 	Role Role
 	// Guess is set on a copy that holds likely values in place of unknown words.
@@ -134,6 +136,10 @@ const (
 	// Function is a call of a function that the script certainly defined, whose
 	// body is reported.
 	Function
+	// Unlikely is what a shell would run only if it read a terminal's input in an unusual way.
+	Unlikely
+	// Fed is a program that an earlier write started. Only its input is new.
+	Fed
 )
 
 // Range is the indexes from Start up to, but not including, End.

@@ -131,6 +131,7 @@ func (w *walker) runStream(name string, c call, in stream, d dialect) {
 	w.prompts = w.prompts || in.kind != fromFile
 	switch in.kind {
 	case untouched:
+		w.nested, w.nestsOther = unionDirs(w.nested, w.state.dirs), w.nestsOther || d != bash
 		if c.index >= 0 {
 			w.out.Commands[c.index].RunsInput = w.out.Commands[c.index].OpenInput
 		}

@@ -140,6 +140,9 @@ func (w *walker) startupFile(name string, file word.Word) {
 // not set, that is only when it exits.
 func (w *walker) handler(name string, c call, code word.Word, anytime bool) {
 	d := w.src.dialect
+	if w.interactive && name != "alias" {
+		w.keepHandler(keptHandler{name, code})
+	}
 	walk := func() {
 		w.subshell(func() outcome {
 			w.frame = nil

@@ -162,6 +162,11 @@ func (w *walker) run(c call) outcome {
 	if len(c.words) == 0 {
 		return w.done()
 	}
+	if w.amidInput {
+		if name, harmless := w.harmlessName(c.words[0]); harmless {
+			c.words = append(value{name}, c.words[1:]...)
+		}
+	}
 	program := c.words[0]
 	name, named := programName(program)
 	if !named || !isSingle(program) && !w.inPlainFolder(program) {

@@ -211,7 +211,19 @@ func (w *walker) changeDir(c call) outcome {
 		w.state.pushed = unionDirs(before.dirs, before.pushed)
 	}
 	w.moved = unionDirs(w.state.dirs, w.moved)
-	return w.settle(w.state, before)
+	w.anchored = w.anchored || len(args) == 0 || isAbsolute(args[0])
+	return w.settleMove(before)
+}
+
+// settleMove returns the outcome of a change of directory, which the current state has made.
+func (w *walker) settleMove(before *state) outcome {
+	if !w.trustsCd {
+		return w.settle(w.state, before)
+	}
+	// A cd that follows the failure of another is there because that one may fail.
+	moved, failed := *w.state, *before
+	moved.dead, failed.dead = false, true
+	return w.settle(&moved, &failed)
 }
 
 // destinations returns where cd goes, given its operands.
@@ -272,8 +284,10 @@ func (w *walker) popDir(c call) outcome {
 	w.moveTo(dirs)
 	if len(c.words) > 1 || c.words[0].Is("pushd") {
 		w.state.pushed = unionDirs(dirs, before.dirs)
+	} else if w.trustsCd && len(dirs) == 1 {
+		w.state.pushed = nil
 	}
-	return w.settle(w.state, before)
+	return w.settleMove(before)
 }
 
 // isOption reports whether a word certainly starts with a dash and is more than that.

@@ -66,6 +66,15 @@ type walker struct {
 	expanding, handling []string
 	// sinks has the >(...) of the statement being walked.
 	sinks []func(stream)
+
+	// The rest is for a terminal's shell. With trustsCd every cd works, and with
+	// amidInput the text may be meant for another program.
+	trustsCd, amidInput bool
+	handlers            []keptHandler
+	// nested has the folders of the shells that read the terminal, and nestsOther is
+	// set when one of them may not be bash.
+	nested     []Dir
+	nestsOther bool
 }
 
 // made returns a map, which it makes on first use: most scripts need none of the walker's.
@@ -88,6 +97,8 @@ type process struct {
 	site     *Site
 	// forks counts the & that the current command is inside of.
 	forks int
+	// anchored is set after a cd to an absolute path.
+	anchored bool
 }
 
 // outcome is the states after a command succeeds and after it fails.

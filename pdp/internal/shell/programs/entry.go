@@ -25,6 +25,7 @@ type entry struct {
 	Passes, Echoes, Quiet     string
 	Masks, Mounts             string
 	Dialect                   string
+	Readers                   []Reader
 	Interprets                interpreter
 
 	Runs                              form

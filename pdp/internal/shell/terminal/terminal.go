@@ -1,6 +1,8 @@
-// Package terminal reads what is typed into a terminal that stays open. A
-// terminal is only handed whole commands, so no state is kept between writes:
-// one that leaves text on the line, or edits the line, is unresolved.
+// Package terminal reads what is typed into a terminal that stays open.
+//
+// [Type] follows a terminal from write to write, in a [State]. Where writes may go to
+// several terminals, [Texts] and [Keys] take only whole commands: a write that leaves
+// text on the line, or edits the line, is unresolved.
 package terminal
 
 import (
@@ -32,6 +34,9 @@ type Settings struct {
 	Replies []string
 	// Dir is the working directory that the call names, or "".
 	Dir string
+
+	// typist, unless nil, has the shell that the commands start from and change.
+	typist *typist
 }
 
 const (
@@ -57,7 +62,7 @@ func Texts(a *bash.Analyser, values []string, s Settings) {
 		}
 		// Some servers add no Enter to one that is there, so a final backslash
 		// and line feed still leave the command open.
-		if s.pressesEnter(text) && !strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\r") {
+		if s.pressesEnter(text) && !endsInEnter(text) {
 			text += "\r"
 		}
 		s.write(a, text)
@@ -92,8 +97,17 @@ func Keys(a *bash.Analyser, values []string, s Settings) {
 	s.write(a, text)
 	if len(ambiguous) > maxAmbiguous {
 		a.Refuse(bash.Editing, reasonSpellings)
-		ambiguous = ambiguous[:maxAmbiguous]
 	}
+	for _, text := range otherSpellings(pieces, ambiguous) {
+		if !s.passes(text) {
+			s.write(a, text)
+		}
+	}
+}
+
+// otherSpellings returns the lines that are entered by a server which takes some names for text.
+func otherSpellings(pieces []piece, ambiguous []string) (texts []string) {
+	ambiguous = ambiguous[:min(len(ambiguous), maxAmbiguous)]
 	for subset := 1; subset < 1<<len(ambiguous); subset++ {
 		var asText []string
 		for i, name := range ambiguous {
@@ -102,10 +116,11 @@ func Keys(a *bash.Analyser, values []string, s Settings) {
 			}
 		}
 		text, firstAsText := spell(pieces, asText)
-		if end := strings.LastIndexAny(text, "\r\n"); end > firstAsText && !s.passes(text) {
-			s.write(a, text[:end+1])
+		if end := strings.LastIndexAny(text, "\r\n"); end > firstAsText {
+			texts = append(texts, text[:end+1])
 		}
 	}
+	return texts
 }
 
 // piece is one value of the form "keys".
@@ -169,7 +184,15 @@ func (s Settings) write(a *bash.Analyser, sent string) {
 	if strings.Contains(strings.TrimRight(sent, "\r\n"), "\r\n") && strings.ContainsAny(sent, `\'"<`) {
 		scripts = append(scripts, edit(sent).scripts...)
 	}
+	var shell *bash.Shell
 	for _, script := range scripts {
-		a.Typed(bash.Text{Source: script, Dir: s.Dir})
+		if s.typist == nil {
+			a.Typed(bash.Text{Source: script, Dir: s.Dir})
+		} else {
+			shell = shell.Or(s.typist.run(s.typist.shell(), script))
+		}
+	}
+	if shell != nil {
+		s.typist.Readings = []reading{{Shell: shell}}
 	}
 }

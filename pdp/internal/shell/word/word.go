@@ -31,13 +31,13 @@ const (
 
 // Part is a piece of a [Word].
 type Part struct {
-	Kind Kind
+	Kind Kind `json:"kind,omitempty"`
 	// Plain is set on an Unknown part of which no word begins with a dash, such as
 	// a branch's name.
-	Plain bool
+	Plain bool `json:"plain,omitempty"`
 	// Empty says when an Unknown part may be empty.
-	Empty Emptiness
-	Text  string
+	Empty Emptiness `json:"empty,omitempty"`
+	Text  string    `json:"text,omitempty"`
 }
 
 // Emptiness is when an unknown text may be empty.
@@ -55,10 +55,10 @@ const (
 
 // Word is one word of a command. Neighbouring literal parts are merged.
 type Word struct {
-	Parts []Part
+	Parts []Part `json:"parts,omitempty"`
 	// Splits is set when the word may become any number of words, because it
 	// holds an unquoted unknown expansion, "$@" or the input of xargs.
-	Splits bool
+	Splits bool `json:"splits,omitempty"`
 }
 
 // Of returns the word that is exactly text.
