@@ -19,14 +19,15 @@ type explainedResult struct {
 }
 
 type explainedPolicy struct {
-	Policy   string             `json:"policy"`
-	Tool     string             `json:"tool,omitempty"`
-	Shadow   bool               `json:"shadow,omitempty"`
-	Rules    []explainedRule    `json:"rules"`
-	Commands []explainedCommand `json:"commands,omitempty"`
-	History  []admin.Remembered `json:"history,omitempty"`
-	Printed  []string           `json:"printed,omitempty"`
-	Failure  string             `json:"failure,omitempty"`
+	Policy    string                   `json:"policy"`
+	Tool      string                   `json:"tool,omitempty"`
+	Shadow    bool                     `json:"shadow,omitempty"`
+	Rules     []explainedRule          `json:"rules"`
+	Commands  []explainedCommand       `json:"commands,omitempty"`
+	History   []admin.Remembered       `json:"history,omitempty"`
+	Terminals []engine.TerminalOutcome `json:"terminals,omitempty"`
+	Printed   []string                 `json:"printed,omitempty"`
+	Failure   string                   `json:"failure,omitempty"`
 }
 
 type explainedRule struct {
@@ -46,7 +47,7 @@ type explainedCommand struct {
 func newExplainedResult(x engine.Explanation) explainedResult {
 	result := explainedResult{decisionResult: newDecisionResult(x.Decision), Policies: []explainedPolicy{}}
 	for _, p := range x.Policies {
-		policy := explainedPolicy{Policy: p.Name, Tool: p.Tool, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Printed: p.Printed, Rules: []explainedRule{}}
+		policy := explainedPolicy{Policy: p.Name, Tool: p.Tool, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Terminals: p.Terminals, Printed: p.Printed, Rules: []explainedRule{}}
 		for _, r := range p.Rules {
 			rule := explainedRule{Rule: r.Name, Position: r.Position, Detail: r.Detail}
 			if r.Applies {
@@ -90,6 +91,9 @@ func (r explainedResult) String() string {
 		var rules, commands, remembered [][]string
 		for _, name := range p.History {
 			remembered = append(remembered, []string{name.Name, describeSource(name), "decision " + name.DecisionID})
+		}
+		for _, terminal := range p.Terminals {
+			remembered = append(remembered, []string{terminal.Name, terminal.State})
 		}
 		for _, rule := range p.Rules {
 			verdict, place := "-", fmt.Sprintf("%s:%d", rule.File, rule.Line)

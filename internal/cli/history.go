@@ -15,7 +15,7 @@ func newHistoryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history",
 		Short: "Show what policies remember",
-		Long:  "List the names that policies remember. Their values are kept only as hashes, and cannot be shown.",
+		Long:  "List the names and the terminals that policies remember. Values and typed text are never shown.",
 		Example: `  regent history --grant ci-bot
   regent history clear untrusted --grant ci-bot`,
 		Args: noArgs,
@@ -59,6 +59,9 @@ func (r rememberedResult) String() string {
 	where := pairs("policy", r.Policy, "session", r.Session)
 	if r.Shadow {
 		where += " shadow"
+	}
+	if r.Terminal != "" {
+		where += pairs("state", r.Terminal)
 	}
 	return strings.Join([]string{r.ID, word(r.Grant), word(r.Name), describeSource(r.Remembered), localTime(r.Expires), where[1:]}, "\t")
 }

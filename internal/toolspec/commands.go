@@ -27,7 +27,9 @@ type Source struct {
 	NoEnter bool
 	// EnterFrom and Cwd are paths, or empty.
 	EnterFrom, Cwd string
-	Optional       bool
+	// AlsoEnter is an argument that forces an Enter, and TerminalID says which terminal.
+	AlsoEnter, TerminalID string
+	Optional              bool
 }
 
 // Commands is how a tool takes shell commands.

@@ -28,14 +28,14 @@ const (
 var inCommand = []string{"args.command"}
 
 var knownTools = []Known{
-	{Server: persistentTerminal, Name: "write_terminal", Source: Source{Paths: []string{"args.input"}, Form: Terminal, EnterFrom: "args.appendNewline"}},
+	{Server: persistentTerminal, Name: "write_terminal", Source: Source{Paths: []string{"args.input"}, Form: Terminal, EnterFrom: "args.appendNewline", AlsoEnter: "args.sendEnter", TerminalID: "args.terminalId"}},
 	{Server: persistentTerminal, Name: "create_terminal", Source: Source{Paths: []string{"args.shell"}, Form: Script, Cwd: "args.cwd", Optional: true}},
 	{Server: persistentTerminal, Name: "create_terminal_basic", Source: Source{Paths: []string{"args.shell"}, Form: Script, Cwd: "args.cwd", Optional: true}},
 	{Server: persistentTerminal, Name: "fix_bug_with_codex"},
 	{Server: persistentTerminal, Name: "open_terminal_ui"},
 
-	{Server: headlessTerminal, Name: "ht_execute_command", Source: Source{Paths: inCommand, Form: Terminal}},
-	{Server: headlessTerminal, Name: "ht_send_keys", Source: Source{Paths: []string{"args.keys"}, Form: Keys}},
+	{Server: headlessTerminal, Name: "ht_execute_command", Source: Source{Paths: inCommand, Form: Terminal, TerminalID: "args.sessionId"}},
+	{Server: headlessTerminal, Name: "ht_send_keys", Source: Source{Paths: []string{"args.keys"}, Form: Keys, TerminalID: "args.sessionId"}},
 	{Server: headlessTerminal, Name: "ht_create_session", Source: Source{Paths: inCommand, Form: Joined, Optional: true}},
 
 	{Server: aiMCPTerminal, Name: "execute_command", Source: Source{Paths: inCommand, Form: Script}},
@@ -52,9 +52,9 @@ var knownTools = []Known{
 	{Server: aiMCPTerminal, Name: "batch_send_keys", Source: Source{Paths: []string{"args.interactions[*].keys"}, Form: Terminal, NoEnter: true}},
 
 	{Server: vnc, Name: "vnc_system_command", Source: Source{Paths: inCommand, Form: Script}},
-	{Server: vnc, Name: "vnc_execute_sequence", Source: Source{Paths: []string{"args.actions[*].text", "args.actions[*].key"}, Form: Keys, Optional: true}},
-	{Server: vnc, Name: "vnc_type_string", Source: Source{Paths: []string{"args.text"}, Form: Terminal, NoEnter: true}},
-	{Server: vnc, Name: "vnc_key_tap", Source: Source{Paths: []string{"args.key"}, Form: Keys}},
+	{Server: vnc, Name: "vnc_execute_sequence", Source: Source{Paths: []string{"args.actions[*].text", "args.actions[*].key"}, Form: Keys, Optional: true, TerminalID: "server"}},
+	{Server: vnc, Name: "vnc_type_string", Source: Source{Paths: []string{"args.text"}, Form: Terminal, NoEnter: true, TerminalID: "server"}},
+	{Server: vnc, Name: "vnc_key_tap", Source: Source{Paths: []string{"args.key"}, Form: Keys, TerminalID: "server"}},
 
 	{Server: desktopCommander, Name: "start_process", Source: Source{Paths: inCommand, Form: Script}},
 	{Server: desktopCommander, Name: "interact_with_process", AnyLanguage: true, Source: Source{Paths: []string{"args.input"}, Form: Terminal}},

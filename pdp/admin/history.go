@@ -37,4 +37,6 @@ type Remembered struct {
 	Uncertain bool `json:"uncertain,omitempty"`
 	// Incomplete says that some of its values could not be kept.
 	Incomplete bool `json:"incomplete,omitempty"`
+	// Terminal is set if it is a terminal, and says what Regent believes of that.
+	Terminal string `json:"terminal,omitempty"`
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/regent/regent/pdp/internal/history"
 	"github.com/regent/regent/pdp/internal/scripts"
 	"github.com/regent/regent/pdp/internal/store"
+	"github.com/regent/regent/pdp/internal/terminals"
 )
 
 // commit holds a verdict against the state. One that needs no state is final.
@@ -148,7 +149,7 @@ func (e *Engine) storeWorks() {
 
 func (e *Engine) storeFailed(err error) (fault decisionlog.Fault, reason string) {
 	switch {
-	case errors.Is(err, store.ErrTooManyNotes), errors.Is(err, history.ErrFull), errors.Is(err, scripts.ErrFull):
+	case errors.Is(err, store.ErrTooManyNotes), errors.Is(err, history.ErrFull), errors.Is(err, scripts.ErrFull), errors.Is(err, terminals.ErrFull):
 		return decisionlog.Full, "The call cannot be remembered: " + err.Error() + ". Try again when some have expired."
 	case errors.Is(err, store.ErrFull):
 		return decisionlog.Full, "The call cannot be counted: " + store.ErrFull.Error() + ". Try again when some have expired."

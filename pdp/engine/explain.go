@@ -37,6 +37,8 @@ type PolicyExplanation struct {
 	Commands []CommandOutcome
 	// History has the remembered names that the rules read.
 	History []admin.Remembered
+	// Terminals has those that the call types into.
+	Terminals []TerminalOutcome
 	// Printed has what custom Rego printed, each line after its place.
 	Printed []string
 	// Failure is why the policy could not be evaluated, in OPA's words.
@@ -60,6 +62,12 @@ type CommandOutcome struct {
 	Verdict pdp.Verdict
 	// Rule is empty for a command that is allowed since nothing refuses it.
 	Rule string
+}
+
+// TerminalOutcome is what Regent believed of a terminal before the call.
+type TerminalOutcome struct {
+	Name  string `json:"name"`
+	State string `json:"state"`
 }
 
 // explainer is a policy compiled to show its working.
@@ -109,6 +117,7 @@ func (s subject) explain(ctx context.Context, quotas map[string]RuleOutcome) Pol
 		x.Tool = s.known.Tool
 		s.judge(ctx) // The decision stopped short of it if the outer call was denied.
 	}
+	x.Terminals = s.believed()
 	if printing, err := s.policy.explainer(); err == nil {
 		x.Printed = printing.Printed(ctx, s.engine.newRequest(ctx, pdp.Call{}).query(s.known, s.needs))
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/regent/regent/pdp/admin"
@@ -12,6 +13,7 @@ import (
 	"github.com/regent/regent/pdp/internal/history"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/pdp/internal/store"
+	"github.com/regent/regent/pdp/internal/terminals"
 )
 
 var _ admin.Historian = (*Admin)(nil)
@@ -26,7 +28,11 @@ func listHistory(ctx context.Context, s store.Store, at time.Time, keys []string
 		if err := s.WithNotes(ctx, at, func(book *store.Notebook) error {
 			page = nil
 			for _, key := range some {
-				names, err := history.List(book, key)
+				list := history.List
+				if strings.HasPrefix(key, terminals.Prefix) {
+					list = terminals.List
+				}
+				names, err := list(book, key)
 				if err != nil {
 					return err
 				}
@@ -48,7 +54,11 @@ func (a *Admin) history(ctx context.Context, limit int, wanted func(admin.Rememb
 	if err != nil {
 		return nil, err
 	}
-	return listHistory(ctx, a.store, a.now(), keys, limit, wanted)
+	more, err := a.store.Notes(ctx, a.now(), terminals.Prefix)
+	if err != nil {
+		return nil, err
+	}
+	return listHistory(ctx, a.store, a.now(), append(keys, more...), limit, wanted)
 }
 
 // History implements [admin.Historian].
@@ -67,6 +77,9 @@ func (a *Admin) ClearHistory(ctx context.Context, id string) error {
 		return cmp.Or(err, admin.ErrNotFound)
 	}
 	r := found[0]
+	if r.Terminal != "" {
+		return a.store.WithNotes(ctx, a.now(), func(book *store.Notebook) error { terminals.Clear(book, r); return nil })
+	}
 	by := history.Call{Owner: history.Owner{Policy: r.Policy, Grant: r.Grant, Session: r.Session, Shadow: r.Shadow}, Runs: true}
 	return a.store.WithNotes(ctx, a.now(), func(book *store.Notebook) error {
 		_, err := history.Apply(book, by, history.Change{Forget: []history.Lesson{{Name: r.Name}}})

@@ -31,8 +31,10 @@ type memoryKind struct {
 
 // memoryKinds is a function, as the kinds refer back to the code that lists them.
 // [Policy.NeedsReports] must know each kind that has receipts.
-func memoryKinds() [3]memoryKind {
+// Terminals come first, as they say which commands the other kinds are about.
+func memoryKinds() [4]memoryKind {
 	return [...]memoryKind{
+		{"terminals", openTerminals, func() receipt { return new(terminalReceipt) }},
 		{"history", openHistory, func() receipt { return new(historyReceipt) }},
 		{"pins", openPins, nil},
 		{"scripts", openScripts, func() receipt { return new(scriptReceipt) }},
@@ -43,7 +45,7 @@ func memoryKinds() [3]memoryKind {
 // policy, through its rules for results or through any kind of memory. Scripts do not count:
 // only the rare call that replaces a refused one needs its result, and its decision says so.
 func (p *Policy) NeedsReports() bool {
-	return p.program.NeedsResults() || p.program.UsesHistory() || len(p.document.Rego)+len(p.bundles) > 0
+	return p.program.NeedsResults() || p.program.UsesHistory() || p.document.HasTerminals || len(p.document.Rego)+len(p.bundles) > 0
 }
 
 // subject is one call as one policy sees it.
@@ -111,8 +113,14 @@ const maxStates = 64
 const errTooUncertain = memoryError("Too much depends on earlier calls that may or may not have run. " +
 	"Ask an operator to look at `regent history`.")
 
-func (s subject) memories() (memories []recalled) {
-	for _, kind := range memoryKinds() {
+// terminals returns the memory that is read before the others are opened, if there is one.
+func (s subject) terminals() []recalled { kinds := memoryKinds(); return s.open(kinds[:1]) }
+
+// memories returns the others.
+func (s subject) memories() []recalled { kinds := memoryKinds(); return s.open(kinds[1:]) }
+
+func (s subject) open(kinds []memoryKind) (memories []recalled) {
+	for _, kind := range kinds {
 		if m := kind.open(s); m != nil {
 			memories = append(memories, recalled{memory: m, kind: kind.name, policy: s.policy, depth: s.depth})
 		}
@@ -188,7 +196,14 @@ const reasonUncertain = " Regent is not sure of an earlier call or of its result
 // judge leaves the state with the strictest finding in the call's facts.
 func (s subject) judge(ctx context.Context) (j judgement) {
 	var memories []recalled
-	err := s.inTurn(ctx, func() error { // Opening a memory may analyse the call.
+	terminals := s.terminals()
+	first, err := s.recallTerminals(ctx, terminals)
+	if err != nil {
+		j.Finding, j.fault = s.engine.failed(err)
+		return j
+	}
+	err = s.inTurn(ctx, func() error { // Opening a memory may analyse the call.
+		first()
 		if memories = s.memories(); memories != nil {
 			return errReadMore
 		}
@@ -204,10 +219,29 @@ func (s subject) judge(ctx context.Context) (j judgement) {
 			})
 		}
 	}
+	if err == nil && terminals != nil {
+		err = terminals[0].judged(ctx, j.Finding)
+		// An agent must always be able to stop what it has started.
+		if j.memories = append(j.memories, terminals...); terminals[0].memory.(*terminalMemory).found.Interrupts {
+			j.Limits = nil
+		}
+	}
 	if err != nil {
 		j.Finding, j.fault = s.engine.failed(err)
 	}
 	return j
+}
+
+// recallTerminals returns the function that puts the terminals' one state in the call's facts.
+func (s subject) recallTerminals(ctx context.Context, terminals []recalled) (assume func(), err error) {
+	if terminals == nil {
+		return func() {}, nil
+	}
+	states, err := s.recall(ctx, terminals)
+	if err != nil {
+		return nil, err
+	}
+	return states[0], nil
 }
 
 func (s subject) judgeStates(ctx context.Context, memories []recalled, states []func()) (judgement, error) {

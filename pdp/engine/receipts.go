@@ -143,7 +143,7 @@ func (e *Engine) learn(ctx context.Context, req *request, known *facts.Facts, po
 // settle gives a result to the receipts of one spend of each decision that a token names.
 func (e *Engine) settle(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, suffix, token string, a arrival) error {
 	subjects := slices.Collect(e.subjects(req, known, policies...))
-	if !slices.ContainsFunc(subjects, func(s subject) bool { return s.memories() != nil }) {
+	if !slices.ContainsFunc(subjects, func(s subject) bool { return s.terminals() != nil || s.memories() != nil }) {
 		return nil
 	}
 	var awaiting map[string]*callRecord

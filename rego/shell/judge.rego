@@ -81,6 +81,7 @@ possible_match(item, action, rule, settings) := finding(milder, "shell_unresolve
 # the command's name.
 match(item, rule, reason) := {
 	"id": item.id,
+	"if_cd_failed": object.get(item, "if_cd_failed", false),
 	"block": item.block,
 	"shown": item.shown,
 	"uncertain": object.get(item, "uncertain", false),
@@ -99,8 +100,9 @@ question(item, rule, what) := object.union(
 # The same, for a match that depends on an unknown word.
 uncertain_match(item, rule) := object.union(match(item, rule, "%s"), {"uncertain": true})
 
-preset(found, place, _) := finding(found.action, "shell_rule", where, rule, found.reason) if {
+preset(found, place, _) := finding(found.action, "shell_rule", where, rule, reason) if {
 	not found.uncertain
+	reason := reason_for(found)
 	where := {"place": place, "id": found.id}
 	rule := object.get(found, "exception", found.rule)
 }
@@ -117,6 +119,16 @@ preset(found, place, _) := {
 }
 
 preset(found, _, settings) := possible_match(found, found.action, found.rule, settings) if found.uncertain
+
+# Only a rule that denies has a say in what a failed cd would lead to.
+reason_for(found) := found.reason if {
+	not found.if_cd_failed
+} else := concat(" ", [
+	sprintf("If an earlier `cd` failed, `%s` would empty a folder that the policy protects.", [found.shown]),
+	"Name the folder in the command, or write `cd /its/path && ` before it.",
+]) if {
+	found.action == "deny"
+}
 
 # Something that no pattern matches gets the default.
 unmatched(subject, settings, advice) := finding("deny", "shell_default", at(subject), chosen.rule, advice) if {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/regent/regent/internal/printable"
@@ -26,6 +27,9 @@ var treatments = [...]struct {
 	financial:   {"financial", "FINANCIAL: every call waits for a person.", 0},
 	destructive: {"destructive", `DESTRUCTIVE: hidden and denied. To allow one, move it to "tools".`, 0},
 }
+
+// keysPerMinute limits the writes for a pager, a menu or an editor.
+const keysPerMinute = 120
 
 // Policy returns a commented policy for a server's tools, and notes for the
 // person who asked for it.
@@ -135,6 +139,11 @@ func (a assessment) entry(tuned draft.Object) draft.Object {
 	default:
 		entry = entry.With("shell", blocks)
 	}
+	for _, field := range []string{"opens_terminal", "closes_terminal"} {
+		if value := tuned.Get(field); value != nil {
+			entry = entry.With(field, value)
+		}
+	}
 	require, _ := tuned.Get("require").(draft.List)
 	denyIf, _ := tuned.Get("deny_if").(draft.List)
 	if denyIf == nil {
@@ -143,7 +152,12 @@ func (a assessment) entry(tuned draft.Object) draft.Object {
 	entry = entry.List("require", require).List("deny_if", denyIf).List("require_approval_if", a.unjudgedWords())
 	if most := treatments[a.class].perMinute; most > 0 {
 		limit := draft.Object{}.Text("counter", a.Name).Text("window", "minute").With("max", draft.Int(most)).Text("scope", "grant")
-		entry = entry.With("limits", draft.List{{Value: limit}})
+		limits := draft.List{{Value: limit}}
+		if slices.ContainsFunc(a.commands.Sources, func(s toolspec.Source) bool { return s.TerminalID != "" }) {
+			keys := draft.Object{}.Text("counter", "keys").Text("window", "minute").With("max", draft.Int(keysPerMinute)).Text("scope", "grant")
+			limits = draft.List{{Value: limit.Text("counts", "commands")}, {Value: keys.Text("counts", "keys")}}
+		}
+		entry = entry.With("limits", limits)
 	}
 	return entry
 }
@@ -160,7 +174,12 @@ func (a assessment) shellBlocks(tuned draft.Object) (blocks draft.List) {
 		if source.NoEnter {
 			block = block.With("enter", draft.Bool(false))
 		}
-		block = block.Text("enter", source.EnterFrom).Text("cwd", source.Cwd)
+		if source.AlsoEnter != "" {
+			block = block.With("enter", draft.Strings(source.EnterFrom, source.AlsoEnter))
+		} else {
+			block = block.Text("enter", source.EnterFrom)
+		}
+		block = block.Text("terminal_id", source.TerminalID).Text("cwd", source.Cwd)
 		if source.Optional {
 			block = block.With("optional", draft.Bool(true))
 		}

@@ -137,6 +137,7 @@ func (g *generator) enter(entry *policy.Entry) {
 
 func (g *generator) entry(entry *policy.Entry) {
 	g.enter(entry)
+	g.current.paths = append(g.current.paths, entry.TerminalPaths()...)
 	if entry.Calls != nil { // The engine finds the inner call, and asks about it as about any other.
 		g.current.paths = append(g.current.paths, entry.Calls.Paths()...)
 	}

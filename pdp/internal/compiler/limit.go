@@ -50,8 +50,10 @@ func (g *generator) limit(entry *policy.Entry, limit policy.Limit) {
 		fields = append(fields, field{"on_deny", quote(limit.OnDeny)})
 	}
 	g.at(limit.Pointer, "")
-	g.rule(g.setPrefix+"limits contains "+object(fields), guard(entry)...)
+	g.rule(g.setPrefix+"limits contains "+object(fields), append(guard(entry), countsOnly[limit.Counts]...)...)
 }
+
+var countsOnly = map[policy.Counts][]string{policy.CountsKeys: {"input.terminal.keys"}, policy.CountsCommands: {"not input.terminal.keys"}}
 
 // limitNeeds denies a call that a limit could not count.
 func (g *generator) limitNeeds(entry *policy.Entry, limit policy.Limit, reason string, need outcome) {

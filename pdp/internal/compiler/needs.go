@@ -136,6 +136,9 @@ func (g *generator) factsDigest(entries []*policy.Entry) string {
 		}
 		for _, block := range entry.Shell {
 			fmt.Fprintln(digest, block.Pointer, block.Form, block.Paths, block.Optional, block.Cwd, block.Enter, block.EnterFrom, block.Replies)
+			if block.TerminalID != nil {
+				fmt.Fprintln(digest, block.TerminalID)
+			}
 			if block.Wrappers != nil {
 				fmt.Fprintln(digest, block.Wrappers)
 			}

@@ -129,10 +129,9 @@ func shellGuard(entry *policy.Entry, statements ...string) []string {
 
 func (s *shellGenerator) blockRules(entry *policy.Entry, block *policy.Shell) {
 	s.current.paths = append(s.current.paths, block.Paths...)
-	for _, path := range []*policy.Path{block.EnterFrom, block.Cwd} {
-		if path != nil {
-			s.current.paths = append(s.current.paths, *path)
-		}
+	s.current.paths = append(s.current.paths, block.EnterFrom...)
+	if block.Cwd != nil {
+		s.current.paths = append(s.current.paths, *block.Cwd)
 	}
 	s.settings(entry, block)
 	for _, exception := range block.Except {

@@ -59,7 +59,9 @@ func (b *builder) addSubjects(analysis *analysis, commands []command) {
 		b.add("subjects", fact)
 	}
 	for i := range commands {
-		b.addWritten(&commands[i], commands[i+1:], seen[i])
+		if role := commands[i].Role; role != bash.Fed && role != bash.Unlikely {
+			b.addWritten(&commands[i], commands[i+1:], seen[i])
+		}
 	}
 	b.addRedirects(analysis.Analysis, commands)
 }

@@ -42,22 +42,29 @@ type analysis struct {
 	shellText
 	*bash.Analysis
 	commands []sharedCommand
+	// folders are where its terminals are, unless that is an unnamed project.
+	folders []string
+	// holdsEarlierText says that a command may hold what an earlier write typed.
+	holdsEarlierText bool
 }
 
 // blocks analyses the text that each of the entries' shell blocks locates. The
 // limit on its size holds for all of them together.
 func (f *Facts) blocks(entries []*policy.Entry) []block {
+	if t := f.terminalsOf(entries); t != nil {
+		return t.blocks
+	}
 	if !slices.Equal(entries, f.latestEntries) {
-		f.latest, f.latestEntries = f.findBlocks(entries), entries
+		f.latest, f.latestEntries = f.findBlocks(entries, nil), entries
 	}
 	return f.latest
 }
 
-func (f *Facts) findBlocks(entries []*policy.Entry) (blocks []block) {
-	var replies []string
+// locate returns the blocks that say where a call's commands are, with no analysis.
+func (f *Facts) locate(entries []*policy.Entry) (blocks []block) {
 	for _, entry := range entries {
 		for _, shell := range entry.Shell {
-			if replies = append(replies, shell.Replies...); len(shell.Paths) > 0 {
+			if len(shell.Paths) > 0 {
 				blocks = append(blocks, block{Shell: shell})
 			}
 		}
@@ -67,6 +74,21 @@ func (f *Facts) findBlocks(entries []*policy.Entry) (blocks []block) {
 			blocks = append(blocks, known)
 		}
 	}
+	return blocks
+}
+
+func repliesOf(entries []*policy.Entry) (replies []string) {
+	for _, entry := range entries {
+		for _, shell := range entry.Shell {
+			replies = append(replies, shell.Replies...)
+		}
+	}
+	return replies
+}
+
+// findBlocks follows the terminals, unless they are nil.
+func (f *Facts) findBlocks(entries []*policy.Entry, terminals *Terminals) []block {
+	blocks, replies := f.locate(entries), repliesOf(entries)
 	if f.instead != nil {
 		blocks = append(blocks, block{Shell: &policy.Shell{Origin: policy.Origin{Pointer: rulesPointer(entries)}}})
 		blocks[0].analysis = f.instead(policy.Wrappers(entries))
@@ -91,9 +113,19 @@ func (f *Facts) findBlocks(entries []*policy.Entry) (blocks []block) {
 		if bytes > f.maxShellBytes {
 			reason := fmt.Sprintf("The shell text is longer than the limit of %d bytes (--max-shell-bytes). Send less in one call.", f.maxShellBytes)
 			b.analysis = &analysis{Analysis: &bash.Analysis{Unresolved: []bash.Unresolved{{Cause: bash.Limit, Reason: reason}}}}
-		} else if b.analysis = f.analyse(text); f.logged == nil && len(b.commands) > 0 {
-			f.logged = blocks
+		} else if terminals != nil && b.usesTerminal() {
+			b.analysis = f.follow(b, text, terminals)
+		} else {
+			b.analysis = f.analyse(text)
 		}
+	}
+	if len(blocks) > 0 {
+		if env, found := f.environmentBlock(entries, blocks[0]); found {
+			blocks = append(blocks, env)
+		}
+	}
+	if f.logged == nil && slices.ContainsFunc(blocks, func(b block) bool { return b.analysis != nil && len(b.commands) > 0 }) {
+		f.logged = blocks
 	}
 	return blocks
 }

@@ -15,7 +15,7 @@ func (b *builder) addEffects(analysis *bash.Analysis, commands []command) {
 	effects := make([][]programs.Effect, len(commands))
 	for i := range commands {
 		c := &commands[i]
-		if !programs.HasEffects(c.name) || !b.spend(pathCost*len(c.Args)*len(c.read())) {
+		if c.Role == bash.Fed || !programs.HasEffects(c.name) || !b.spend(pathCost*len(c.Args)*len(c.read())) {
 			continue
 		}
 		effects[i] = programs.Effects(c.read(), func(effect programs.Effect) bool {

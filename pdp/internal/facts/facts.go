@@ -43,6 +43,8 @@ type Facts struct {
 	maxShellBytes int
 	owner         Owner
 	analyses      []*analysis
+	// terminals has those of each policy, by the first of its entries for the tool.
+	terminals map[*policy.Entry]*Terminals
 	// latest has the blocks of latestEntries.
 	latest        []block
 	latestEntries []*policy.Entry
@@ -74,6 +76,7 @@ var providers = []struct {
 	{"annotations", annotationFacts},
 	{"changed", changedFact},
 	{"files", fileFacts},
+	{"terminal", terminalFacts},
 }
 
 // Input returns the call and the facts that a policy's rules need.

@@ -18,7 +18,7 @@ type file struct {
 	site   *bash.Site
 	picked []string
 
-	exposed, moved, ifEmpty, volume, redirect bool
+	exposed, moved, ifEmpty, ifCdFailed, volume, redirect bool
 }
 
 func (f *file) inContainer() bool { return f.site != nil && f.site.Container != nil }
@@ -86,7 +86,7 @@ func (b *builder) addPlace(c *command, f *file) {
 	under("own", f.Access != programs.ReadFile && f.site == nil && b.needs.Key("files", "own") && b.isOwn(f))
 	under("search", f.Access == programs.ReadFile && f.Tree && f.place.Absolute() && c.searches(f))
 	b.addSpellings(c, f)
-	if b.needs.Kind("uses") {
+	if b.needs.Kind("uses") && !f.ifCdFailed {
 		b.uses = append(b.uses, b.publicUse(f))
 	}
 }
@@ -115,6 +115,7 @@ func (b *builder) fileFact(c *command, f *file) *ast.Term {
 		{"volume", when(f.volume, yes)},
 		{"moved", when(f.moved, yes)},
 		{"if_empty", when(f.ifEmpty, yes)},
+		{"if_cd_failed", when(f.ifCdFailed, yes)},
 	}...).term()
 }
 
@@ -158,6 +159,7 @@ func (b *builder) addSpellings(c *command, f *file) {
 		{"globs", when(len(globs) > 0, texts(globs))},
 		{"tree", when(!presumed && (f.Tree || f.picked != nil), yes)},
 		{"uncertain", when(f.Uncertain, yes)},
+		{"if_cd_failed", when(f.ifCdFailed, yes)},
 	}.term())
 }
 

@@ -148,4 +148,14 @@ func (b *builder) addFile(c *command, dirs []bash.Dir, f file) {
 		f.ifEmpty = f.Word.Has(word.Unknown) && !slices.ContainsFunc(b.foldersOf(dirs), func(folder place.Place) bool { return folder.Resolve(f.Word) == candidate })
 		b.followMounts(c, f)
 	}
+	if c.Command == nil || c.Fallback == nil || f.Access != programs.Delete || !emptiesFolder().MatchString(place.Project.Resolve(f.Word).String()) {
+		return
+	}
+	f.ifEmpty, f.ifCdFailed = false, true
+	for _, f.place = range b.candidates(c.Fallback, f.Word) {
+		b.followMounts(c, f)
+	}
 }
+
+// emptiesFolder matches a path that stands for the working directory, or all that is in it.
+var emptiesFolder = lazyRegexp(`^\.(/([.?]*\*[*.?]*|\.\[[!^]\.\]\*|\$\{\.\.\.\}))*$`)

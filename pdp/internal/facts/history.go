@@ -110,11 +110,15 @@ func (f *Facts) reach(needs compiler.Needs, path policy.Path) []*ast.Term {
 	default:
 		root = text(map[string]string{"tool": f.Tool, "server": f.Server, "grant": f.Grant, "session": f.Session}[path.Root])
 	}
+	return descend(root, path.Steps)
+}
+
+func descend(root *ast.Term, steps []policy.Step) []*ast.Term {
 	if root == nil {
 		return nil
 	}
 	values := []*ast.Term{root}
-	for _, step := range path.Steps {
+	for _, step := range steps {
 		var below []*ast.Term
 		for _, value := range values {
 			list, isList := value.Value.(*ast.Array)

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
@@ -40,9 +41,8 @@ func (f *Facts) knownBlock(entries []*policy.Entry) (found block, known bool) {
 	}
 	found.Shell = &policy.Shell{Paths: parsePaths(tool.Paths...), Form: tool.Form, Enter: !tool.NoEnter, Optional: true}
 	found.Pointer, found.anyLanguage = rulesPointer(entries), tool.AnyLanguage
-	if tool.EnterFrom != "" {
-		found.EnterFrom = &parsePaths(tool.EnterFrom)[0]
-	}
+	found.EnterFrom = parsePaths(strings.Fields(tool.EnterFrom + " " + tool.AlsoEnter)...)
+	found.TerminalID = optionalPath(tool.TerminalID)
 	if dirs := slices.DeleteFunc(append([]string{tool.Cwd}, textArguments(f.Call, toolspec.IsFolderKey)...), func(path string) bool { return path == "" }); len(dirs) > 0 {
 		found.Cwd = &parsePaths(dirs[0])[0]
 	}

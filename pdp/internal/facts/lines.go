@@ -23,6 +23,9 @@ func (f *Facts) CommandLines(entries []*policy.Entry) (lines []string) {
 		if count += len(b.commands); count > bash.MaxCommands {
 			break
 		}
+		for _, folder := range b.folders {
+			lines = append(lines, "# in "+strings.ToValidUTF8(folder, "\ufffd"))
+		}
 		lines = append(lines, b.lines()...)
 	}
 	return lines

@@ -24,11 +24,15 @@ func resultFacts(f *Facts, needs compiler.Needs) *ast.Term {
 			text = f.resultText
 		}
 		if len(path.Steps) == 0 || path.Steps[0].Key == "data" {
-			if !f.hasResultData {
-				f.resultData, f.hasResultData = f.Result.Data(), true
-			}
-			data = f.resultData
+			data = f.data()
 		}
 	}
 	return fields{{"text", text}, {"data", data}}.term()
+}
+
+func (f *Facts) data() *ast.Term {
+	if !f.hasResultData {
+		f.resultData, f.hasResultData = f.Result.Data(), true
+	}
+	return f.resultData
 }

@@ -137,11 +137,18 @@ func (b *builder) addBlock(block block) {
 		if !b.spend(wordCost * len(c.Args)) {
 			return
 		}
+		// What an earlier write typed may be a secret, and is not this caller's to see again.
+		if b.needs.Kind("lines") && block.holdsEarlierText {
+			b.add("lines", fields{{"id", c.id}, {"text", c.show()}})
+		} else if b.needs.Kind("lines") {
+			b.add("lines", fields{{"id", c.id}, {"text", text(c.line())}})
+		}
+		if c.Role == bash.Fed {
+			b.addUses(c)
+			continue
+		}
 		if b.needs.Kind("commands") {
 			b.commands = append(b.commands, b.public(c))
-		}
-		if b.needs.Kind("lines") {
-			b.add("lines", fields{{"id", c.id}, {"text", text(c.line())}})
 		}
 		b.readEveryWay(c)
 		b.addReadings(c)

@@ -18,6 +18,8 @@ type source struct {
 	texts []string
 	dir   string
 	enter terminal.Enter
+	// terminal is the id of the one that it is for.
+	terminal string
 }
 
 // findSources returns the values at a block's paths.
@@ -30,7 +32,13 @@ func findSources(c *call.Call, block *policy.Shell) ([]source, error) {
 	if err != nil {
 		return nil, err
 	}
-	enters, err := findCompanions(c, block.EnterFrom)
+	enters := make([]companions, len(block.EnterFrom))
+	for i := range enters {
+		if enters[i], err = findCompanions(c, &block.EnterFrom[i]); err != nil {
+			return nil, err
+		}
+	}
+	ids, err := findCompanions(c, block.TerminalID)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +51,10 @@ func findSources(c *call.Call, block *policy.Shell) ([]source, error) {
 		if s.dir, err = dirs.dir(value); err != nil {
 			return nil, err
 		}
-		if s.enter, err = enters.enter(value, block); err != nil {
+		if s.enter, err = enterOf(enters, value, block); err != nil {
+			return nil, err
+		}
+		if s.terminal, err = ids.terminalID(value, block); err != nil {
 			return nil, err
 		}
 		if len(s.texts) > 0 {
@@ -62,17 +73,20 @@ func findSources(c *call.Call, block *policy.Shell) ([]source, error) {
 	return sources, nil
 }
 
-// joinKeys makes one write of all the keys that go to one working directory.
+// joinKeys makes one write of all the keys that go to a terminal. Where no path names
+// that, it makes one for each working directory.
 func joinKeys(sources []source) (writes []source) {
-	var all []string
+	all := map[string][]string{}
 	for _, s := range sources {
-		all = append(all, s.texts...)
-		if !slices.ContainsFunc(writes, func(write source) bool { return write.dir == s.dir }) {
-			writes = append(writes, source{dir: s.dir})
+		all[s.terminal] = append(all[s.terminal], s.texts...)
+		if !slices.ContainsFunc(writes, func(write source) bool {
+			return write.terminal == s.terminal && (write.dir == s.dir || s.terminal != AnyTerminal)
+		}) {
+			writes = append(writes, source{dir: s.dir, terminal: s.terminal})
 		}
 	}
 	for i := range writes {
-		writes[i].texts = all
+		writes[i].texts = all[writes[i].terminal]
 	}
 	return writes
 }
@@ -102,7 +116,7 @@ type companions struct {
 }
 
 func findCompanions(c *call.Call, path *policy.Path) (found companions, err error) {
-	if path == nil {
+	if path == nil || path.Root != "args" {
 		return found, nil
 	}
 	arrays := 0
@@ -141,16 +155,23 @@ func (c companions) dir(command call.Found) (string, error) {
 	return dir, err
 }
 
-func (c companions) enter(command call.Found, block *policy.Shell) (terminal.Enter, error) {
-	value, given := c.byIndexes[c.key(command)]
-	presses, isBoolean := value.Value.(ast.Boolean)
-	switch {
-	case given && !isBoolean:
-		return terminal.NoEnter, call.CannotCheck(value.Path, "it must be true or false")
-	case !given && block.EnterFrom != nil:
-		return terminal.DefaultEnter, nil
-	case bool(presses), !given && block.Enter:
-		return terminal.PressEnter, nil
+// enterOf reads the arguments that say whether the server presses Enter. Any of them
+// can ask for it, and only the first can decline.
+func enterOf(enters []companions, command call.Found, block *policy.Shell) (terminal.Enter, error) {
+	enter := terminal.NoEnter
+	if len(enters) == 0 && block.Enter {
+		enter = terminal.PressEnter
 	}
-	return terminal.NoEnter, nil
+	for i, c := range enters {
+		value, given := c.byIndexes[c.key(command)]
+		switch presses, isBoolean := value.Value.(ast.Boolean); {
+		case given && !isBoolean:
+			return terminal.NoEnter, call.CannotCheck(value.Path, "it must be true or false")
+		case bool(presses):
+			enter = terminal.PressEnter
+		case !given && i == 0:
+			enter = terminal.DefaultEnter
+		}
+	}
+	return enter, nil
 }

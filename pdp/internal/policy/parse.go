@@ -49,10 +49,10 @@ type loader struct {
 	jsonc.Checker
 	checkDeny, checkAllow func(pattern string) error
 	// hasResult is set inside the rules that may read a result.
-	hasResult        bool
-	hasCalls, hasPin bool
-	history          History
-	usedNames        []Located[string]
+	hasResult                      bool
+	hasCalls, hasPin, hasTerminals bool
+	history                        History
+	usedNames                      []Located[string]
 	// ids has each "id" so far.
 	ids map[string]Origin
 }
@@ -113,6 +113,7 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	read(fields, "tests", &doc.Tests, listOf(l, l.test))
 	doc.IDs = l.idsByPointer()
 	doc.History, doc.usedNames, doc.HasCalls = l.history, l.usedNames, l.hasCalls
+	doc.HasTerminals = l.hasTerminals
 	return doc
 }
 

@@ -18,13 +18,14 @@ var (
 
 	toolShape = jsonc.Shape{
 		Noun:     "a tool",
-		Fields:   slices.Concat(ruleFields, []string{"sql", "calls", "action", "reason", "rate_limit", "id"}),
+		Fields:   slices.Concat(ruleFields, []string{"sql", "calls", "opens_terminal", "closes_terminal", "action", "reason", "rate_limit", "id"}),
 		Mistakes: entryMistakes,
 		Misplaced: map[string]string{
 			"allow":            `write "action": "allow", or put command patterns inside "shell"`,
 			"deny":             `write "action": "deny", use "deny_if", or put command patterns inside "shell"`,
 			"require_approval": `write "action": "require_approval", use "require_approval_if", or put command patterns inside "shell"`,
 			"presets":          `it belongs inside "shell"`,
+			"terminal_id":      `it belongs inside "shell"`,
 			"conditions":       `it belongs in an element of "require", "deny_if" or "require_approval_if"`,
 			"on_deny":          `it belongs on a rule or a limit; the message for "action" is "reason"`,
 			"redact":           `it belongs inside "results"`,
@@ -106,6 +107,9 @@ func (l *loader) entry(n *jsonc.Node, shape *jsonc.Shape) *Entry {
 	read(fields, "forget", &entry.Forget, func(n *jsonc.Node) []Located[string] { return each(jsonc.OneOrList(n), l.usedName) })
 	read(fields, "results", &entry.Results, l.results)
 	read(fields, "calls", &entry.Calls, l.calls)
+	read(fields, "opens_terminal", &entry.Opens, l.opensTerminal)
+	read(fields, "closes_terminal", &entry.Closes, l.terminalID)
+	l.checkTerminal(entry)
 	read(fields, "action", &entry.Action, l.action)
 	read(fields, "reason", &entry.Reason, l.Text)
 	rateLimit := -1

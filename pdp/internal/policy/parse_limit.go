@@ -14,7 +14,7 @@ var limitShape = jsonc.Shape{
 	Noun: "a limit",
 	Fields: []string{
 		"counter", "window", "max", "scope", "sliding", "per",
-		"increment", "increment_from", "on_exceed", "on_deny", "id", "description",
+		"increment", "increment_from", "counts", "on_exceed", "on_deny", "id", "description",
 	},
 	Required: map[string]string{"counter": `"NAME"`, "window": `"minute"`, "max": "10"},
 	Mistakes: map[string]string{
@@ -70,6 +70,7 @@ func (l *loader) limitFields(limit *Limit, fields jsonc.Fields) {
 	read(fields, "sliding", &limit.Sliding, l.Bool)
 	read(fields, "per", &limit.Per, listOf(l, l.scalarPath))
 	read(fields, "increment_from", &limit.IncrementFrom, l.amountPath)
+	read(fields, "counts", &limit.Counts, func(n *jsonc.Node) Counts { return countsKinds.Read(&l.Checker, n) })
 	read(fields, "on_exceed", &limit.Asks, func(n *jsonc.Node) bool { return excessActions.Read(&l.Checker, n) == RequireApproval })
 	read(fields, "on_deny", &limit.OnDeny, l.Text)
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	// sourceFields say where a tool's commands are.
-	sourceFields = []string{"path", "form", "enter", "cwd", "optional"}
+	sourceFields = []string{"path", "form", "enter", "terminal_id", "cwd", "optional"}
 	// judgingFields say which commands may run.
 	judgingFields = []string{
 		"deny", "require_approval", "allow", "presets", "default",
@@ -82,12 +82,13 @@ func (l *loader) shell(n *jsonc.Node, shape *jsonc.Shape) *Shell {
 	read(fields, "path", &block.Paths, l.commandPaths)
 	read(fields, "form", &block.Form, func(n *jsonc.Node) toolspec.Form { return forms.Read(&l.Checker, n) })
 	fields.Each("enter", func(n *jsonc.Node) {
-		if n.Kind == jsonc.String && !strings.EqualFold(n.Text, "true") && !strings.EqualFold(n.Text, "false") {
-			block.EnterFrom = new(l.argumentPath(n))
+		if n.Kind == jsonc.Array && len(n.Children) > 0 || n.Kind == jsonc.String && !strings.EqualFold(n.Text, "true") && !strings.EqualFold(n.Text, "false") {
+			block.EnterFrom = each(jsonc.OneOrList(n), l.argumentPath)
 		} else {
 			block.Enter = l.Bool(n)
 		}
 	})
+	read(fields, "terminal_id", &block.TerminalID, l.terminalID)
 	read(fields, "cwd", &block.Cwd, l.cwd)
 	read(fields, "optional", &block.Optional, l.Bool)
 	read(fields, "deny", &block.Deny, l.patterns(l.checkDeny))
@@ -207,7 +208,10 @@ func (l *loader) checkShellSource(block *Shell, fields jsonc.Fields) {
 	if n := fields.Get("replies"); n != nil && block.Form != toolspec.Terminal && block.Form != toolspec.Keys {
 		l.Problems.Errorf(n.KeyPosition(), `"replies" is only for the forms "terminal" and "keys", and this block's form is %q`, block.Form)
 	}
-	l.checkCompanion("enter", block.EnterFrom, block.Paths)
+	for i := range block.EnterFrom {
+		l.checkCompanion("enter", &block.EnterFrom[i], block.Paths)
+	}
+	l.checkCompanion("terminal_id", block.TerminalID, block.Paths)
 	l.checkCompanion("cwd", block.Cwd, block.Paths)
 	for _, path := range block.Paths {
 		if (block.Form == toolspec.Argv || block.Form == toolspec.Joined) && len(path.Steps) > 0 && path.Steps[len(path.Steps)-1].Kind == EveryStep {

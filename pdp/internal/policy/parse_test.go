@@ -86,7 +86,7 @@ func everyField() *Document {
 			Origin: at("/tools/run"), Name: "run",
 			Shell: []*Shell{{
 				Origin: at("/tools/run/shell/0"), Paths: []Path{argument("steps", "*", "input")}, Form: toolspec.Terminal,
-				Enter: true, EnterFrom: new(argument("steps", "*", "enter")), Cwd: new(argument("cwd")), Optional: true,
+				Enter: true, EnterFrom: []Path{argument("steps", "*", "enter")}, Cwd: new(argument("cwd")), Optional: true,
 				Deny:            []Pattern{{at("/tools/run/shell/0/deny/0"), "curl", ""}, {at("/tools/run/shell/0/deny/1"), "wget", "No downloads."}},
 				RequireApproval: []Pattern{{at("/tools/run/shell/0/require_approval/0"), "git push", ""}},
 				HasAllow:        true,

@@ -61,6 +61,8 @@ type Document struct {
 	Pin *Pin
 	// HasCalls says that some entry has [Entry.Calls].
 	HasCalls bool
+	// HasTerminals says that some tool opens, closes or names a terminal, or types into one.
+	HasTerminals bool
 
 	index toolIndex
 	// usedNames has each name in history that a rule reads or forgets.
@@ -102,6 +104,9 @@ type Entry struct {
 	Results   Results
 	// Calls is nil unless the tool calls another.
 	Calls *Calls
+	// Opens and Closes are nil unless the tool does so to a terminal.
+	Opens  *OpensTerminal
+	Closes *Path
 }
 
 // Predicates returns Require, DenyIf and RequireApprovalIf, in that order.
@@ -186,6 +191,7 @@ type Limit struct {
 	// Increment is what a call costs, unless IncrementFrom is set.
 	Increment     amount.Amount
 	IncrementFrom *Path
+	Counts        Counts
 	OnDeny        string
 	// Asks says that a call which would pass Max is held for approval.
 	Asks bool

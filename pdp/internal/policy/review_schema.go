@@ -72,7 +72,9 @@ func (r *reviewer) argumentPaths(entry *Entry, tools []toolspec.Tool) {
 		for _, path := range block.Paths {
 			check(&path, formNeeds[block.Form])
 		}
-		check(block.EnterFrom, needsBoolean)
+		if len(block.EnterFrom) > 0 { // A later one may be of another version of the server.
+			check(&block.EnterFrom[0], needsBoolean)
+		}
 		check(block.Cwd, needsString)
 	}
 	for _, path := range entry.UsePaths() {

@@ -167,6 +167,9 @@ func shellFields(found toolspec.Source) string {
 	if found.EnterFrom != "" {
 		fields += `, "enter": ` + jsonc.Quote(found.EnterFrom)
 	}
+	if found.TerminalID != "" {
+		fields += `, "terminal_id": ` + jsonc.Quote(found.TerminalID)
+	}
 	if found.Cwd != "" {
 		fields += `, "cwd": ` + jsonc.Quote(found.Cwd)
 	}

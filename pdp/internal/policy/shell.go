@@ -15,11 +15,13 @@ type Shell struct {
 	Paths []Path
 	Form  toolspec.Form
 	// Enter says whether the server presses Enter after a terminal's text,
-	// unless EnterFrom names the argument that does.
+	// unless EnterFrom names the arguments that do.
 	Enter     bool
-	EnterFrom *Path
-	Cwd       *Path
-	Optional  bool
+	EnterFrom []Path
+	// TerminalID may also be the path "server".
+	TerminalID *Path
+	Cwd        *Path
+	Optional   bool
 
 	Deny            []Pattern
 	RequireApproval []Pattern

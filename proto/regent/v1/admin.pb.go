@@ -1037,7 +1037,9 @@ type Remembered struct {
 	// Set while it depends on a call that may not have run, or whose result has not come.
 	Uncertain bool `protobuf:"varint,11,opt,name=uncertain,proto3" json:"uncertain,omitempty"`
 	// Set if some of its values could not be kept.
-	Incomplete    bool `protobuf:"varint,12,opt,name=incomplete,proto3" json:"incomplete,omitempty"`
+	Incomplete bool `protobuf:"varint,12,opt,name=incomplete,proto3" json:"incomplete,omitempty"`
+	// Set if it is a terminal: what Regent believes of that.
+	Terminal      string `protobuf:"bytes,13,opt,name=terminal,proto3" json:"terminal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1154,6 +1156,13 @@ func (x *Remembered) GetIncomplete() bool {
 		return x.Incomplete
 	}
 	return false
+}
+
+func (x *Remembered) GetTerminal() string {
+	if x != nil {
+		return x.Terminal
+	}
+	return ""
 }
 
 // ListHistoryRequest selects names.
@@ -1660,7 +1669,7 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\x05usage\x18\x01 \x01(\v2\x10.regent.v1.UsageR\x05usage\"#\n" +
 	"\x11ResetUsageRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x14\n" +
-	"\x12ResetUsageResponse\"\xe5\x02\n" +
+	"\x12ResetUsageResponse\"\x81\x03\n" +
 	"\n" +
 	"Remembered\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
@@ -1678,7 +1687,8 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\tuncertain\x18\v \x01(\bR\tuncertain\x12\x1e\n" +
 	"\n" +
 	"incomplete\x18\f \x01(\bR\n" +
-	"incomplete\"*\n" +
+	"incomplete\x12\x1a\n" +
+	"\bterminal\x18\r \x01(\tR\bterminal\"*\n" +
 	"\x12ListHistoryRequest\x12\x14\n" +
 	"\x05grant\x18\x01 \x01(\tR\x05grant\"L\n" +
 	"\x13ListHistoryResponse\x125\n" +

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -90,39 +89,56 @@ func (a *Analyser) Enter(s *Shell, before Lines, line string, amidInput bool) (L
 		stmts, err = a.parseEntered(text)
 	}
 	l.Inside, l.Delimiter = startsOutside, ""
+	heredoc := a.openHeredoc(text)
 	parseErr, isParseError := errors.AsType[syntax.ParseError](err)
 	switch {
 	case err == nil && hasBareFunction(stmts):
 		return l, rejectedUnless(l.Doubtful || holdsAny(text, readLater) || s.aliasShapes(text))
-	case err == nil && !endsInBackslash(text):
+	case err == nil && heredoc == nil && !endsInBackslash(text):
 		return l, Complete
-	case err == nil:
-		l.Doubtful = l.Doubtful || s.aliasShapes(text)
-		return l, Unfinished
-	case !isParseError:
+	case err != nil && !isParseError:
 		return l, Unclear
 	}
-	around, bare := a.openAround(text, parseErr)
-	if l.Doubtful = l.Doubtful || s.aliasShapes(text); bare || !parseErr.Incomplete {
-		return l, rejectedUnless(l.Doubtful || slices.ContainsFunc(around, func(open string) bool { return startsWithAny(open, readLater) }) ||
-			!bare && !surelyWrong(parseErr, text))
+	if l.Doubtful = l.Doubtful || s.aliasShapes(text); err != nil {
+		around, bare := a.openAround(text, parseErr)
+		if bare || !parseErr.Incomplete {
+			return l, rejectedUnless(l.Doubtful || slices.ContainsFunc(around, func(open string) bool { return startsWithAny(open, readLater) }) ||
+				!bare && !surelyWrong(parseErr, text))
+		}
+		innermost := text[parseErr.Pos.Offset():]
+		switch {
+		case startsWithAny(innermost, []string{"'", "$'"}):
+			l.Inside = startsInSingle
+		case startsWithAny(innermost, []string{`"`, `$"`}):
+			l.Inside = startsInDouble
+		}
+		l.Doubtful = l.Doubtful || !surelyOpen(parseErr) || slices.ContainsFunc(append(around, innermost), endsOtherwise)
 	}
-	innermost := text[parseErr.Pos.Offset():]
-	switch quoted, isHeredoc := strings.CutPrefix(parseErr.Text, unclosedHeredoc); {
-	case isHeredoc:
-		l.Inside = startsInHeredoc
-		l.Delimiter, _ = strconv.Unquote(quoted) // If that fails, every line is parsed.
-		l.Doubtful = l.Doubtful || before.Inside == startsInHeredoc && strings.Contains(line, ")")
-		innermost = ""
-	case strings.HasPrefix(innermost, "'") || strings.HasPrefix(innermost, "$'"):
-		l.Inside = startsInSingle
-	case strings.HasPrefix(innermost, `"`) || strings.HasPrefix(innermost, `$"`):
-		l.Inside = startsInDouble
-	case !surelyOpen(parseErr):
-		l.Doubtful = true
+	if heredoc != nil && l.Inside == startsOutside {
+		w := scratchWalker()
+		w.src.text, l.Inside = text, startsInHeredoc
+		l.Delimiter, _ = w.delimiter(heredoc.Word)
+		// Inside a substitution, bash lets a parenthesis follow the delimiter.
+		l.Doubtful = l.Doubtful || len(w.out.Unresolved) > 0 || before.Inside == startsInHeredoc && strings.HasPrefix(line, l.Delimiter) && strings.Contains(line, ")")
 	}
-	l.Doubtful = l.Doubtful || slices.ContainsFunc(append(around, innermost), endsOtherwise)
 	return l, Unfinished
+}
+
+// openHeredoc returns the first one that a text does not close, which is no error to the parser.
+func (a *Analyser) openHeredoc(text string) (open *syntax.Redirect) {
+	if !strings.Contains(text, "<<") || !a.report.spend(len(text)/4) {
+		return nil
+	}
+	stmts, _, _ := parseScript(text, true)
+	for _, stmt := range stmts {
+		syntax.Walk(stmt, func(node syntax.Node) bool {
+			if r, ok := node.(*syntax.Redirect); ok && open == nil && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && r.Word != nil && !r.ClosePos.IsValid() {
+				open = r
+			}
+			return open == nil
+		})
+	}
+	return open
 }
 
 func rejectedUnless(unclear bool) Status {
@@ -139,8 +155,6 @@ func (a *Analyser) parseEntered(text string) ([]*syntax.Stmt, error) {
 	stmts, _, err := parseScript(text, false)
 	return stmts, err
 }
-
-const unclosedHeredoc = "unclosed here-document "
 
 var (
 	// readOtherwise open what bash finds the end of by other rules than the parser.
@@ -171,6 +185,9 @@ func (a *Analyser) openAround(text string, err syntax.ParseError) (around []stri
 	if !strings.ContainsAny(text, "`([{<") {
 		return nil, false
 	}
+	if a.openHeredoc(text[:err.Pos.Offset()]) != nil {
+		around = append(around, "<<")
+	}
 	for end := int(err.Pos.Offset()); end > 0; {
 		stmts, failure := a.parseEntered(text[:end])
 		outer, isParseError := errors.AsType[syntax.ParseError](failure)
@@ -179,8 +196,6 @@ func (a *Analyser) openAround(text string, err syntax.ParseError) (around []stri
 			return around, bare || hasBareFunction(stmts) && !holdsAny(text[:end], readLater)
 		case !isParseError || start >= end || len(around) > MaxDepth:
 			return append(around, "<<"), bare // It is taken for the least clear.
-		case strings.HasPrefix(outer.Text, unclosedHeredoc):
-			around, end = append(around, "<<"), start
 		default:
 			bare = bare || strings.Contains(outer.Text, "foo(") && !startsCompound().MatchString(text[end:])
 			around, end = append(around, text[start:]), start

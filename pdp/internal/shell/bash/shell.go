@@ -188,14 +188,18 @@ func (w *walker) keep(at *state) *Shell {
 		}
 	}
 	for _, b := range at.bindings {
-		kept := keptBinding{Name: b.name, Certain: b.certain, Value: b.value, Guesses: b.guesses, External: b.external, Lost: b.lost}
-		for _, f := range b.bodies {
-			// Bash may have rejected the line that defined it.
-			kept.Bodies, kept.Certain, kept.External = append(kept.Bodies, f.kept()), false, true
-		}
-		s.Bindings = append(s.Bindings, kept)
+		s.Bindings = append(s.Bindings, b.kept())
 	}
 	return s
+}
+
+func (b *binding) kept() keptBinding {
+	kept := keptBinding{Name: b.name, Certain: b.certain, Value: b.value, Guesses: b.guesses, External: b.external, Lost: b.lost}
+	for _, f := range b.bodies {
+		// Bash may have rejected the line that defined it.
+		kept.Bodies, kept.Certain, kept.External = append(kept.Bodies, f.kept()), false, true
+	}
+	return kept
 }
 
 func orNil[V any](m map[string]V) map[string]V {

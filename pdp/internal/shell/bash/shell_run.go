@@ -72,6 +72,12 @@ func (a *Analyser) Run(s *Shell, text string, amidInput bool) Ran {
 	}
 	w.spend(w.work - trusting.work)
 	next.Dirs, next.Previous, next.Pushed = tidyDirs(end.dirs), tidyDirs(end.previous), tidyDirs(end.pushed)
+	// What stands for the working directory in a value was meant for the folder that is left.
+	for i, b := range w.state.bindings {
+		if trusted := end.lookup(b.name); trusted != nil && slices.ContainsFunc(b.candidates(), mentionsHere) {
+			next.Bindings[i] = trusted.kept()
+		}
+	}
 	next.unsure = without(tidyDirs(w.state.dirs), next.Dirs)
 	if ran.Nested = trusting.nested; !sameDirs(next.Dirs, s.Dirs) {
 		if trusting.anchored {

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,4 +54,27 @@ func OnlyAssigns(name string, args []word.Word) bool {
 		}
 	}
 	return assigns
+}
+
+var (
+	loadingVariables = lazyRegexp(`^((LD|DYLD|BASH|GIT_CONFIG)_\w+|(BASH|SHELL)OPTS|ENV|PROMPT_COMMAND|R?PROMPT\d?|PS\d|ZDOTDIR|INPUTRC|IFS|[CF]D?PATH|SHELL|` +
+		`GIT_EXEC_PATH|GCONV_PATH|XDG_CONFIG_HOME|NODE_OPTIONS|PYTHON(STARTUP|HOME)|PERL5(OPT|DB)|RUBYOPT|_?JAVA_(TOOL_)?OPTIONS)$`)
+	// usualValues has the values with which such a variable, or one that finds programs, loads nothing.
+	usualValues = map[string]func() *regexp.Regexp{
+		"PATH":         lazyRegexp(`^((/usr(/local)?|/opt/(homebrew|local)|/snap)?/(s?bin|games)/?(:|$))+$`),
+		"HOME":         lazyRegexp(`^(/(home|Users)/\w[\w.-]*|/root)/?$`),
+		"SHELL":        lazyRegexp(`^(/usr(/local)?|/opt/homebrew)?/bin/(ba|z|da)?sh$`),
+		"ENV":          lazyRegexp(`^(dev(elopment)?|test(ing)?|stag(e|ing)|prod(uction)?|local|ci)$`),
+		"NODE_OPTIONS": lazyRegexp(`^(\s*--(max-old-space-size=\d+|no-warnings|enable-source-maps))*$`),
+		"PS1":          lazyRegexp(`^([\w\s:@>#%~\[\]-]|\\[uhwW$]|\$\s)*$`),
+	}
+)
+
+// LoadsCode reports whether a variable in a new shell's environment could make that, or
+// what it starts, run code from a file or text that is not a command.
+func LoadsCode(name, value string) bool {
+	if usual := usualValues[name]; usual != nil {
+		return !usual().MatchString(value)
+	}
+	return loadingVariables().MatchString(name)
 }

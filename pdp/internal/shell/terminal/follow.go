@@ -36,7 +36,7 @@ func Type(a *bash.Analyser, s State, w Write) Typed {
 	for _, value := range w.Values {
 		size += len(value)
 	}
-	t := newTypist(a, s.Visit(w.Dir), size)
+	t := newTypist(a, s, size)
 	if t.unfollowed = w.Unfollowed; w.Unfollowed {
 		if w.typist = t; w.Keys {
 			Keys(a, w.Values, w.Settings)

@@ -59,9 +59,14 @@ type start struct {
 type Opening struct {
 	Folders []string
 	// Script is what the terminal starts with, if anything but a shell.
-	Script   string
-	OnlyBash bool
+	Script string
+	// Variables is a script that sets its environment.
+	Variables string
+	OnlyBash  bool
 }
+
+// maxProjects bounds the folders that count as a terminal's project.
+const maxProjects = 16
 
 // Open returns the state of a new terminal.
 func Open(o Opening) State {
@@ -69,13 +74,11 @@ func Open(o Opening) State {
 		o.Folders = []string{""}
 	}
 	s := State{Projects: o.Folders, OnlyBash: o.OnlyBash, Readings: []reading{{Shell: bash.NewShell(o.Folders...)}}}
-	if o.Script == "" {
-		return s
-	}
 	// The opening call has been judged, so only the state matters.
-	t := newTypist(bash.NewAnalyser(len(o.Script)), s, len(o.Script))
-	t.Readings[0].Shell = t.run(t.shell(), o.Script)
-	t.Outer, t.Depth = nil, 0
+	size := len(o.Script) + len(o.Variables)
+	t := newTypist(bash.NewAnalyser(size), s, size)
+	t.Readings[0].Shell = t.run(t.run(t.shell(), o.Script), o.Variables)
+	t.Projects, t.OnlyBash, t.Outer, t.Depth = o.Folders[:min(len(o.Folders), maxProjects)], o.OnlyBash, nil, 0
 	return t.end()
 }
 
@@ -121,11 +124,12 @@ func (s State) Visit(folder string) State {
 	if folder == "" || slices.Contains(s.Projects, folder) {
 		return s
 	}
-	s = s.clone()
-	s.Projects = append(slices.Clip(s.Projects), folder)
-	for i := range s.Readings {
-		s.Readings[i].Shell = s.Readings[i].Shell.Nested(bash.NewShell(folder).Dirs)
+	if reflect.DeepEqual(s, Open(Opening{})) {
+		return Open(Opening{Folders: []string{folder}})
 	}
+	s = s.clone()
+	s.Projects = append(slices.Clone(s.Projects[max(0, len(s.Projects)-maxProjects+1):]), folder)
+	s.cover(bash.NewShell(folder))
 	return s
 }
 
@@ -150,7 +154,7 @@ func Union(states ...State) (few []State) {
 // absorb covers all of another state but its text and its shells.
 func (s *State) absorb(other State) {
 	for _, folder := range other.Projects {
-		if !slices.Contains(s.Projects, folder) {
+		if !slices.Contains(s.Projects, folder) && len(s.Projects) < maxProjects {
 			s.Projects = append(slices.Clip(s.Projects), folder)
 		}
 	}
@@ -182,6 +186,26 @@ func Untyped(before, after []State) (states []State) {
 		states = append(states, s)
 	}
 	return states
+}
+
+// Doubted returns the current states, once an earlier write turns out not to have arrived.
+// They lack whatever it would have joined to the later ones.
+func Doubted(before, current []State) []State {
+	states := Untyped(current, before)
+	for i := range states {
+		if s := &states[i]; s.typed() > 0 || slices.ContainsFunc(before, func(old State) bool { return old.typed() > 0 }) {
+			s.Starts = []start{{Blind: true}}
+		}
+	}
+	return Union(states...)
+}
+
+// Damaged reports whether a state that was decoded cannot be one that was stored.
+func (s State) Damaged() bool {
+	return len(s.Readings) == 0 || len(s.Projects) == 0 ||
+		slices.ContainsFunc(s.Readings, func(r reading) bool { return r.Shell == nil || len(r.Shell.Dirs) == 0 }) ||
+		slices.ContainsFunc(s.Programs, func(p program) bool { return p.Shell == nil }) ||
+		slices.ContainsFunc(s.Starts, func(at start) bool { return at.At < 0 || at.At > len(s.Line) })
 }
 
 // Folders returns where the terminal may be.
