@@ -128,3 +128,12 @@ func TestRedisSharesHistoryAmongReplicas(t *testing.T) {
 		}
 	})
 }
+
+func TestRedisSharesATerminalAmongReplicas(t *testing.T) {
+	redistest.Each(t, func(t *testing.T, program string) {
+		options := engine.Options{State: redistest.Start(t, program).URL()}
+		a, _ := start(t, withTools(t, terminalTools), options)
+		b, _ := start(t, withTools(t, terminalTools), options)
+		shareATerminal(t, a, b)
+	})
+}

@@ -101,6 +101,10 @@ func (a *Analyser) Enter(s *Shell, before Lines, line string, amidInput bool) (L
 	}
 	if l.Doubtful = l.Doubtful || s.aliasShapes(text); err != nil {
 		around, bare := a.openAround(text, parseErr)
+		if (bare || !parseErr.Incomplete) && l.Continued() {
+			l.Doubtful = true // The rest of the word may mend it.
+			return l, Unfinished
+		}
 		if bare || !parseErr.Incomplete {
 			return l, rejectedUnless(l.Doubtful || slices.ContainsFunc(around, func(open string) bool { return startsWithAny(open, readLater) }) ||
 				!bare && !surelyWrong(parseErr, text))

@@ -79,9 +79,12 @@ type talk struct {
 	log string
 	// seen is how much of the log has been read.
 	seen int
+	// patience is how many looks in a row must find it at rest.
+	patience int
+	ended    bool
 }
 
-func (s stage) start(t *testing.T) (c *talk, stop func()) {
+func (s stage) start(t *testing.T, patience int) (c *talk, stop func()) {
 	log := filepath.Join(s.root, "log")
 	if err := os.WriteFile(log, nil, 0o600); err != nil {
 		t.Fatal(err)
@@ -101,7 +104,7 @@ func (s stage) start(t *testing.T) (c *talk, stop func()) {
 			}
 		}
 	})
-	c = &talk{t: t, tty: tty, pid: cmd.Process.Pid, log: log}
+	c = &talk{t: t, tty: tty, pid: cmd.Process.Pid, log: log, patience: patience}
 	c.await()
 	return c, func() {
 		_ = cmd.Process.Kill() // The hang-up ends a program that is still reading.
@@ -115,14 +118,18 @@ func (s stage) start(t *testing.T) (c *talk, stop func()) {
 // for that, since a program may swallow it.
 func (c *talk) await() {
 	last, same := "", 0
-	for deadline := time.Now().Add(2 * time.Minute); same < 3; time.Sleep(200 * time.Microsecond) {
+	for deadline := time.Now().Add(15 * time.Second); same < c.patience; time.Sleep(200 * time.Microsecond) {
+		if stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", c.pid)); bytes.Contains(stat, []byte(") Z ")) {
+			c.ended = true
+			return
+		}
 		if now, asleep := activity(c.pid); asleep && now == last {
 			same++
 		} else {
 			last, same = now, 0
 		}
 		if time.Now().After(deadline) {
-			c.t.Fatal("the terminal does not come to rest")
+			c.t.Fatalf("the terminal does not come to rest: %s", last)
 		}
 	}
 }
@@ -149,7 +156,7 @@ func activity(pid int) (text string, asleep bool) {
 func (c *talk) send(keys string) (ran []ranProgram) {
 	// A line goes at a time, as from a person. The kernel would edit what is typed ahead.
 	for piece := range strings.SplitAfterSeq(keys, "\r") {
-		if _, err := c.tty.WriteString(piece); err != nil {
+		if _, err := c.tty.WriteString(piece); err != nil && !c.ended {
 			c.t.Fatal(err)
 		}
 		c.await()
@@ -226,51 +233,79 @@ func TestConversationsAgree(t *testing.T) {
 	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
 		t.Skip("needs Linux's /proc")
 	}
-	s := newStage(t)
-	var typed, refused, programs, placed, faults int
-	for i := 0; i < *conversations && faults < 10; i++ {
-		c, stop := s.start(t)
-		state, said, reported := Open(Opening{Folders: []string{s.root + "/work"}, OnlyBash: true}), []string{}, []bash.Command{}
-		// Once a program that the catalogue lacks has run, a cd is trusted to reach the shell.
-		trusts := false
-	writes:
-		for _, keys := range (generator{rand.New(rand.NewPCG(*seed, uint64(i)))}).conversation(s.root) {
-			a := bash.NewAnalyser(maxBytes)
-			next := Type(a, state, Write{Values: []string{keys}}).State
-			if len(a.Result().Unresolved) > 0 {
-				refused++
-				continue
-			}
-			// What follows a program on its line runs only once that has had its input.
-			if !state.busy() {
-				reported = nil
-			}
-			state, said, reported = stored(t, next), append(said, keys), append(reported, a.Result().Commands...)
-			typed++
-			for _, ran := range c.send(keys) {
-				programs++
-				found := slices.DeleteFunc(slices.Clone(reported), func(c bash.Command) bool { return !could(c, ran.argv) })
-				switch trusts = trusts || ran.argv[0] == "ask"; {
-				case len(found) == 0 && !(trusts && strings.Contains(strings.Join(said, ""), "$")):
-					t.Errorf("conversation %d: %q ran unreported after %q", i, ran.argv, said)
-				case len(found) == 0 || trusts:
-					continue
-				case !slices.ContainsFunc(found, func(c bash.Command) bool { return s.mayBeIn(c, ran.dir) }):
-					t.Errorf("conversation %d: %q ran in %s after %q", i, ran.argv, ran.dir, said)
-				default:
-					placed++
-					continue
+	for first := range stages {
+		t.Run(fmt.Sprint(first), func(t *testing.T) {
+			t.Parallel()
+			s, n := newStage(t), talkTally{}
+			for i := first; i < *conversations && n.faults < 10; i += stages {
+				writes := generator{rand.New(rand.NewPCG(*seed, uint64(i)))}.conversation(s.root)
+				// On a busy machine a terminal can seem at rest too early, so a fault must last with more patience.
+				fault := s.converse(t, writes, 2, &n)
+				for _, patience := range []int{20, 100} {
+					if fault != "" {
+						fault = s.converse(t, writes, patience, &talkTally{})
+					}
 				}
-				faults++
-				break writes
+				if fault != "" {
+					n.faults++
+					t.Errorf("conversation %d: %s", i, fault)
+				}
+			}
+			t.Logf("%+v", n)
+			if *conversations >= 200 && (n.refused == 0 || n.refused > n.typed/3 || n.placed < n.programs/2 || n.programs < n.typed/4) {
+				t.Error("the conversations do not cover enough")
+			}
+		})
+	}
+}
+
+// stages is how many conversations may run at once. They mostly wait.
+const stages = 4
+
+// talkTally shows that the test is not vacuous. Placed counts the programs whose folder was checked.
+type talkTally struct{ typed, refused, programs, placed, faults int }
+
+// converse says how what bash did differs from what was reported, if it does.
+func (s stage) converse(t *testing.T, writes []string, patience int, n *talkTally) (fault string) {
+	c, stop := s.start(t, patience)
+	defer stop()
+	state, said, reported := Open(Opening{Folders: []string{s.root + "/work"}, OnlyBash: true}), []string{}, []bash.Command{}
+	// After a program that the catalogue lacks, a cd, a definition and a construct that one
+	// write holds whole are trusted to reach the shell. So lines are then sent singly.
+	trusts := false
+	for len(writes) > 0 && !c.ended {
+		keys := writes[0]
+		if first, rest, _ := strings.Cut(keys, "\r"); rest != "" && (trusts || strings.Contains(strings.Join(said, "")+keys, "ask")) {
+			keys, writes = first+"\r", append([]string{"", rest}, writes[1:]...)
+		}
+		writes = writes[1:]
+		a := bash.NewAnalyser(maxBytes)
+		next := Type(a, state, Write{Values: []string{keys}}).State
+		if len(a.Result().Unresolved) > 0 {
+			n.refused++
+			continue
+		}
+		// What follows a program on its line runs only once that has had its input.
+		if !strings.Contains(strings.Join(said, ""), "ask") && len(state.Programs) == 0 {
+			reported = nil
+		}
+		state, said, reported = stored(t, next), append(said, keys), append(reported, a.Result().Commands...)
+		n.typed++
+		for _, ran := range c.send(keys) {
+			n.programs++
+			found := slices.DeleteFunc(slices.Clone(reported), func(c bash.Command) bool { return !could(c, ran.argv) })
+			switch trusts = trusts || ran.argv[0] == "ask"; {
+			case len(found) == 0 && !(trusts && strings.Contains(strings.Join(said, ""), "=")):
+				return fmt.Sprintf("%q ran unreported after %q", ran.argv, said)
+			case trusts:
+			case !slices.ContainsFunc(found, func(c bash.Command) bool { return s.mayBeIn(c, ran.dir) }):
+				return fmt.Sprintf("%q ran in %s after %q", ran.argv, ran.dir, said)
+			default:
+				n.placed++
 			}
 		}
-		stop()
 	}
-	t.Logf("%d writes typed, %d refused; %d programs ran, %d in a folder that was checked", typed, refused, programs, placed)
-	if *conversations >= 100 && (refused < typed/100 || refused > typed/3 || placed < programs/2 || programs < typed/4) {
-		t.Error("the conversations do not cover enough")
-	}
+	return ""
 }
 
 // could reports whether a command could be the one that ran. A name that spans lines

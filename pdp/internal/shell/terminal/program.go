@@ -136,7 +136,9 @@ func (t *typist) resumeEditors() {
 // quit ends some programs. If they were running, the shell is as they left it.
 func (t *typist) quit(ended []program) {
 	for _, gone := range ended {
-		t.cover(gone.Shell)
+		if t.cover(gone.Shell); !t.hasClosed() {
+			t.Readings = append(t.Readings, reading{Shell: t.shell(), Late: true})
+		}
 		// It may have asked a question first.
 		t.Busy = t.Busy || !gone.is(programs.Pager)
 		i := slices.IndexFunc(t.Programs, func(p program) bool { return p.Reader == gone.Reader && p.Name == gone.Name })
