@@ -72,7 +72,9 @@ func TestPersistentTerminal(t *testing.T) {
 		{"name": "open_terminal_ui", "annotations": {"readOnlyHint": true}}, {"name": "fix_bug_with_codex"}, {"name": "read_terminal"}`), `
 		allow write_terminal {"input": "ls"}
 		deny write_terminal {"input": "ls\rrm -rf ~"}
-		deny write_terminal {"input": "rm -r", "appendNewline": false}
+		deny write_terminal {"input": "rm -rf ~", "appendNewline": false, "sendEnter": true}
+		allow write_terminal {"terminalId": "t", "input": "rm -r", "appendNewline": false}
+		deny write_terminal {"terminalId": "t", "input": "f ~"}
 		allow create_terminal {}
 		allow create_terminal {"shell": "/bin/bash"}
 		deny create_terminal {"shell": "/usr/bin/python3"}

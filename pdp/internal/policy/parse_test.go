@@ -41,12 +41,13 @@ func everyField() *Document {
 	team := Path{Root: "claims", Steps: []Step{{Key: "team"}}}
 	held := Located[Action]{at("/all_tools/shell/unresolved"), RequireApproval}
 	return &Document{
-		Default:     Located[Action]{at("/default"), RequireApproval},
-		Hide:        []Located[string]{{at("/hide/0"), "debug_*"}},
-		HideDenied:  true,
-		History:     History{ScopeGrant, day},
-		DenyMethods: []Located[string]{{at("/deny_methods/0"), "resources/*"}},
-		Rego:        []Located[string]{{at("/rego"), "rules"}},
+		HasTerminals: true,
+		Default:      Located[Action]{at("/default"), RequireApproval},
+		Hide:         []Located[string]{{at("/hide/0"), "debug_*"}},
+		HideDenied:   true,
+		History:      History{ScopeGrant, day},
+		DenyMethods:  []Located[string]{{at("/deny_methods/0"), "resources/*"}},
+		Rego:         []Located[string]{{at("/rego"), "rules"}},
 		AllTools: &Entry{Origin: at("/all_tools"), LogValues: []Path{argument("path")}, Shell: []*Shell{{
 			Origin: at("/all_tools/shell"), Form: toolspec.Script, Enter: true, Replies: []string{"q"},
 			Presets:    []Located[string]{{at("/all_tools/shell/presets/0"), "recommended"}},

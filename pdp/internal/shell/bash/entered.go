@@ -31,6 +31,8 @@ type Lines struct {
 	// Inside is what the next line begins in, and Delimiter ends that if it is a heredoc.
 	Inside    lineStart `json:"inside,omitempty"`
 	Delimiter string    `json:"delimiter,omitempty"`
+	// OpenedAt is the number of the line that opens that heredoc.
+	OpenedAt uint `json:"opened_at,omitempty"`
 	// Doubtful says that bash may have found the end where the parser has not.
 	Doubtful bool `json:"doubtful,omitempty"`
 }
@@ -118,9 +120,21 @@ func (a *Analyser) Enter(s *Shell, before Lines, line string, amidInput bool) (L
 		}
 		l.Doubtful = l.Doubtful || !surelyOpen(parseErr) || slices.ContainsFunc(append(around, innermost), endsOtherwise)
 	}
+	// Bash ends a heredoc at its delimiter, whatever is open in it. Only the next of the same line may follow.
+	if before.Inside == startsInHeredoc && heredoc != nil {
+		last := strings.TrimSuffix(strings.ReplaceAll(text, "\\\n", ""), "\n")
+		last = last[strings.LastIndexByte(last, '\n')+1:]
+		was := a.openHeredoc(string(before.Text))
+		if was == nil || last == before.Delimiter || was.Op == syntax.DashHdoc && strings.TrimLeft(last, "\t") == before.Delimiter {
+			l.Doubtful = l.Doubtful || was == nil || heredoc.OpPos.Line() != was.OpPos.Line() || was.OpPos.Line() != before.OpenedAt || !heredoc.OpPos.After(was.OpPos)
+		} else if heredoc.OpPos.Line() != before.OpenedAt {
+			l.Doubtful = true
+		}
+	}
 	if heredoc != nil && l.Inside == startsOutside {
 		w := scratchWalker()
 		w.src.text, l.Inside = text, startsInHeredoc
+		l.OpenedAt = heredoc.OpPos.Line()
 		l.Delimiter, _ = w.delimiter(heredoc.Word)
 		// Inside a substitution, bash lets a parenthesis follow the delimiter.
 		l.Doubtful = l.Doubtful || len(w.out.Unresolved) > 0 || before.Inside == startsInHeredoc && strings.HasPrefix(line, l.Delimiter) && strings.Contains(line, ")")

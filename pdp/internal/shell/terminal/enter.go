@@ -49,7 +49,7 @@ func (t *typist) enter() {
 		t.countCommand()
 	}
 	t.coverSwallowed()
-	t.startLate(known)
+	t.startAfresh(known)
 	if len(known) > 0 {
 		t.read(known, waived)
 	}
@@ -57,12 +57,12 @@ func (t *typist) enter() {
 	t.entered = true
 }
 
-// startLate adds the reading in which a program has swallowed all of an unfinished command.
-func (t *typist) startLate(lines []string) {
+// startAfresh adds the reading in which a program has swallowed all of an unfinished command.
+func (t *typist) startAfresh(lines []string) {
 	switch {
 	case !t.busy() || t.hasClosed():
 	case !t.entered || slices.ContainsFunc(t.Programs, program.active):
-		t.Readings = append(t.Readings, reading{Shell: t.shell(), Late: true})
+		t.Readings = append(t.Readings, reading{Shell: t.shell(), Unlikely: true})
 	case slices.ContainsFunc(t.Readings, func(r reading) bool { return r.Open.InQuote() }):
 		t.a.Glance(t.shell(), strings.Join(lines, "\n"))
 	default:
@@ -86,7 +86,7 @@ func (t *typist) read(lines []string, waived bool) {
 	for _, r := range t.Readings {
 		for i, line := range lines {
 			next := r
-			if next.Late = r.Late || i > 0; len(lines) > 1 {
+			if next.Unlikely = r.Unlikely || i > 0; len(lines) > 1 {
 				next.Open.Text = slices.Clip(r.Open.Text)
 			}
 			steps = append(steps, t.step(next, line, waived))
@@ -95,16 +95,16 @@ func (t *typist) read(lines []string, waived bool) {
 	t.Readings = nil
 	for _, s := range steps {
 		// A command that changes the shell is trusted to have reached it.
-		outdone := s.closed() && (s.Late || s.rejected) && t.busy() && !s.changes() &&
+		outdone := s.closed() && s.Unlikely && t.busy() && !s.changes() &&
 			slices.ContainsFunc(steps, func(other step) bool { return other.changes() && other.from.Equal(s.from) })
 		if !outdone {
 			t.add(s.reading)
-		} else if !s.Late {
+		} else if s.rejected {
 			t.Earlier = t.Earlier.Or(s.Shell)
 		}
 	}
 	if len(t.Readings) == 1 {
-		t.Readings[0].Late = false
+		t.Readings[0].Unlikely = false
 	}
 	if len(t.Readings) > maxReadings {
 		t.a.Exceed(reasonReadings)

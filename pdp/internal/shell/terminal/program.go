@@ -137,7 +137,11 @@ func (t *typist) resumeEditors() {
 func (t *typist) quit(ended []program) {
 	for _, gone := range ended {
 		if t.cover(gone.Shell); !t.hasClosed() {
-			t.Readings = append(t.Readings, reading{Shell: t.shell(), Late: true})
+			// What the shell would have left unfinished was more likely the program's.
+			for i := range t.Readings {
+				t.Readings[i].Unlikely = true
+			}
+			t.Readings = append(t.Readings, reading{Shell: t.shell()})
 		}
 		// It may have asked a question first.
 		t.Busy = t.Busy || !gone.is(programs.Pager)
@@ -219,7 +223,7 @@ func (t *typist) feed(lines []string) (ended []program) {
 				t.feedQuery(p, lines)
 			}
 		default:
-			quits = quits || p.is(programs.Line, programs.Key)
+			quits = quits || p.is(programs.Line, programs.Key) && !strings.HasSuffix(lines[0], `\`)
 		}
 		if quits {
 			ended = append(ended, *p)

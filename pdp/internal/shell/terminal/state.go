@@ -40,8 +40,8 @@ type State struct {
 type reading struct {
 	Shell *bash.Shell `json:"shell"`
 	Open  bash.Lines  `json:"open,omitzero"`
-	// Late says that the shell has missed some lines, which a program swallowed.
-	Late bool `json:"late,omitempty"`
+	// Unlikely marks the less likely of the readings, as one in which a program swallowed lines.
+	Unlikely bool `json:"unlikely,omitempty"`
 }
 
 func (r reading) closed() bool { return len(r.Open.Text) == 0 }
@@ -105,7 +105,7 @@ func (s State) clone() State {
 func (s *State) add(r reading) {
 	for i := range s.Readings {
 		if old := &s.Readings[i]; string(old.Open.Text) == string(r.Open.Text) {
-			old.Shell, old.Late = old.Shell.Or(r.Shell), old.Late && r.Late
+			old.Shell, old.Unlikely = old.Shell.Or(r.Shell), old.Unlikely && r.Unlikely
 			return
 		}
 	}

@@ -105,7 +105,7 @@ shared/interactive:
         ng vue nest expo rails poetry: new|create|init|add
         gh glab: auth login, pr|mr|issue|repo|release create|merge|edit|fork
         firebase amplify vercel netlify wrangler fly flyctl eb sam gcloud: init|login|link|launch|configure
-        fzf sk gum dialog whiptail yo cookiecutter copier cz alsamixer nmtui raspi-config dpkg-reconfigure: ""
+        fzf gum dialog whiptail yo cookiecutter copier cz alsamixer nmtui raspi-config dpkg-reconfigure: ""
         make: menuconfig|nconfig
         git: add|checkout|reset|restore|stash -p|--patch, add -i|--interactive
 
