@@ -26,6 +26,8 @@ const advicePolicy = `{"version": "1", "default": "deny", "all_tools": {"shell":
 	"look": {"shell": {"path": "args.text", "presets": ["read-only"]}},
 	"select": {"sql": {"path": "args.text"}, "shell": {"presets": ["read-only"]}},
 	"type": {"shell": {"path": "args.text", "form": "terminal", "enter": false, "replies": ["y"]}},
+	"follow": {"shell": {"path": "args.text", "form": "terminal", "enter": false, "terminal_id": "server"}},
+	"start": {"opens_terminal": {"env": "args.text"}, "shell": {"path": "args.shell", "optional": true}},
 	"keys": {"shell": {"path": "args.text[*]", "form": "keys"}},
 	"each": {"shell": [{"path": "args.text"}, {"path": "args.text", "cwd": "args.cwd"}]},
 	"fix_bug_with_codex": {}}}`
@@ -114,6 +116,12 @@ var advice = map[string][][]string{
 		{"echo 'a\n", "echo 'a\nb'\n"},
 		{"# list; ls\n", "ls\n"},
 	},
+	"follow": {
+		{"\x1b[A\n", "\x03", "ls\n"},
+		{"((1 +\n", "((1 +\n2))\n", "\x03"},
+		{"python3\n" + strings.Repeat("if a\n", 40), "\x03", "ls\n"},
+	},
+	"start":              {{"BASH_ENV", "CI"}},
 	"keys":               {{"ls|Return|enter|return|ENTER|Enter", "ls|Enter"}},
 	"fix_bug_with_codex": {{"fix it", "make test"}},
 }
@@ -126,6 +134,9 @@ func TestAdviceCanBeFollowed(t *testing.T) {
 		var value any = text
 		if tool == "keys" {
 			value = strings.Split(text, "|")
+		}
+		if tool == "start" {
+			value = map[string]string{text: "1"}
 		}
 		arguments, _ := json.Marshal(map[string]any{"text": value})
 		call := callOf(tool, string(arguments))
