@@ -35,8 +35,8 @@ func typeAll(t *testing.T, e *engine.Engine, id string, texts ...string) (last p
 	return last
 }
 
-func openTerminal(t testing.TB, e *engine.Engine, id, cwd string) {
-	call := toolCall("open", map[string]any{"cwd": cwd})
+func openTerminal(t testing.TB, e *engine.Engine, id string) {
+	call := toolCall("open", map[string]any{"cwd": "/srv/app"})
 	giveResult(t, e, call, e.Decide(t.Context(), call).ResultToken, fmt.Sprintf(`{"id": %q}`, id))
 }
 
@@ -182,7 +182,7 @@ func TestAWriteThatMayNotHaveArrived(t *testing.T) {
 
 func TestAnApprovalCoversTheResolvedCommandAndItsFolder(t *testing.T) {
 	e, _ := start(t, withTools(t, terminalTools), engine.Options{})
-	openTerminal(t, e, "t", "/srv/app")
+	openTerminal(t, e, "t")
 	held := typing("t", "git reset --hard $to\n")
 	approve := func(want ...string) {
 		t.Helper()
@@ -206,7 +206,7 @@ func TestAnApprovalCoversTheResolvedCommandAndItsFolder(t *testing.T) {
 func TestATerminalIsShownWithoutItsText(t *testing.T) {
 	log, dir := openLog(t)
 	e, clock := start(t, withTools(t, terminalTools), engine.Options{Log: log})
-	openTerminal(t, e, "t", "/srv/app")
+	openTerminal(t, e, "t")
 	typeAll(t, e, "t", "key=hunter1\n", "psql\n", "hunter2\n", "echo hunter3 ")
 	const want = "in /srv/app; definitions: 1; psql may be reading; text on the line"
 	explained := e.Explain(t.Context(), typing("t", "$key\n"))
@@ -264,7 +264,7 @@ func BenchmarkTerminalWrite(b *testing.B) {
 	for _, earlier := range []int{10, 10_000} {
 		b.Run(fmt.Sprint(earlier), func(b *testing.B) {
 			e, _ := start(b, withTools(b, terminalTools), engine.Options{})
-			openTerminal(b, e, "t", "/srv/app")
+			openTerminal(b, e, "t")
 			for i := range earlier {
 				if got := e.Decide(b.Context(), typing("t", terminalWork[i%len(terminalWork)])); !got.Allowed() {
 					b.Fatal(got.Reason)
@@ -295,7 +295,7 @@ func BenchmarkOpenTerminals(b *testing.B) {
 		before := heap()
 		for i := range terminals {
 			*clock = clock.Add(10 * time.Second) // The records for refunds expire.
-			openTerminal(b, e, fmt.Sprint(i), "/srv/app")
+			openTerminal(b, e, fmt.Sprint(i))
 			if got := e.Decide(b.Context(), typing(fmt.Sprint(i), strings.Join(terminalWork, ""))); !got.Allowed() {
 				b.Fatal(got.Reason)
 			}

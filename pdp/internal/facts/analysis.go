@@ -110,12 +110,13 @@ func (f *Facts) findBlocks(entries []*policy.Entry, terminals *Terminals) []bloc
 				bytes += len(part)
 			}
 		}
-		if bytes > f.maxShellBytes {
+		switch {
+		case bytes > f.maxShellBytes:
 			reason := fmt.Sprintf("The shell text is longer than the limit of %d bytes (--max-shell-bytes). Send less in one call.", f.maxShellBytes)
 			b.analysis = &analysis{Analysis: &bash.Analysis{Unresolved: []bash.Unresolved{{Cause: bash.Limit, Reason: reason}}}}
-		} else if terminals != nil && b.usesTerminal() {
+		case terminals != nil && b.usesTerminal():
 			b.analysis = f.follow(b, text, terminals)
-		} else {
+		default:
 			b.analysis = f.analyse(text)
 		}
 	}

@@ -110,7 +110,8 @@ func (w *walker) restore(s *Shell) *state {
 	for name, texts := range s.Aliases {
 		for _, text := range texts {
 			if !slices.ContainsFunc(w.aliases[name], func(old word.Word) bool { return sameWord(old, text) }) {
-				made(&w.aliases)[name] = append(w.aliases[name], text)
+				aliases := made(&w.aliases)
+				aliases[name] = append(aliases[name], text)
 			}
 		}
 	}

@@ -295,7 +295,7 @@ func (s stage) converse(t *testing.T, writes []string, patience int, n *talkTall
 			n.programs++
 			found := slices.DeleteFunc(slices.Clone(reported), func(c bash.Command) bool { return !could(c, ran.argv) })
 			switch trusts = trusts || ran.argv[0] == "ask"; {
-			case len(found) == 0 && !(trusts && strings.Contains(strings.Join(said, ""), "=")):
+			case len(found) == 0 && (!trusts || !strings.Contains(strings.Join(said, ""), "=")):
 				return fmt.Sprintf("%q ran unreported after %q", ran.argv, said)
 			case trusts:
 			case !slices.ContainsFunc(found, func(c bash.Command) bool { return s.mayBeIn(c, ran.dir) }):
