@@ -135,6 +135,9 @@ func (a *Analyser) Enter(s *Shell, before Lines, line string, amidInput bool) (L
 		w := scratchWalker()
 		w.src.text, l.Inside = text, startsInHeredoc
 		l.OpenedAt = heredoc.OpPos.Line()
+		// One in a substitution may end with that, on its first line.
+		at := int(heredoc.OpPos.Offset())
+		l.Doubtful = l.Doubtful || holdsAny(text[:at], []string{"`", "$(", "<(", ">("}) && strings.ContainsAny(text[at:logicalLineEnd(text, at)], "`)")
 		l.Delimiter, _ = w.delimiter(heredoc.Word)
 		// Inside a substitution, bash lets a parenthesis follow the delimiter.
 		l.Doubtful = l.Doubtful || len(w.out.Unresolved) > 0 || before.Inside == startsInHeredoc && strings.HasPrefix(line, l.Delimiter) && strings.Contains(line, ")")

@@ -20,8 +20,9 @@ func TestTheLastWriteIsSeenFor(t *testing.T) {
 		{[]string{"ra <<E\r", "\\\rE\r"}, "[partial]"},
 		{[]string{"ra <<E\r`rb t`\\\rE\rrb 'rb\r", "\rE\r", "rb !r\r"}, "[editing]"},
 		{[]string{"ra \\\r# 'rb\rrb'\r", "ra <<E\r", "^a^b 'rb\r"}, "[editing]"},
-		{[]string{"ra <<EE`", "E"}, "[partial]"},
-		{[]string{"ra <<E; rb <<F", "E", "F"}, "ra; rb"},
+		{[]string{"ra <<E\rE`\r", "\rE\r"}, "[partial]"},
+		{[]string{"rb `rb t<<E`\r"}, "[partial]"},
+		{[]string{"ra <<E; rb <<F\r", "E\r", "F\r"}, "ra; rb"},
 	} {
 		state, got := Open(Opening{OnlyBash: true}), ""
 		for _, text := range c.writes {
