@@ -69,7 +69,9 @@ func (l *loader) terminalID(n *jsonc.Node) *Path {
 }
 
 func (l *loader) opensTerminal(n *jsonc.Node) *OpensTerminal {
-	opens, fields := &OpensTerminal{}, l.fields(n, &opensShape)
+	// Its "id" is the terminal's, and not that of a rule.
+	opens, fields := &OpensTerminal{}, l.Fields(n, &opensShape)
+	fields.Each("description", func(n *jsonc.Node) { l.Text(n) })
 	orInResult := func(other func(*jsonc.Node) *Path) func(*jsonc.Node) *Path {
 		return func(n *jsonc.Node) (path *Path) {
 			if n.Kind != jsonc.String || !strings.HasPrefix(n.Text, ResultRoot) {
