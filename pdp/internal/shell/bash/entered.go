@@ -280,7 +280,9 @@ const maxRepairs = 4
 var (
 	readsOwnArguments = lazyRegexp(`^[ \t]*(let|export|declare|local|typeset|readonly)[ \t]`)
 	loopWithoutName   = lazyRegexp(`^(for|select)[ \t]+['"$]`)
-	subscripted       = lazyRegexp(`^[ \t]*([A-Za-z_]\w*)\[`)
+	// badName has the names in `for k, v in` and `"a".upper()`, with which bash loops and defines nothing.
+	badName     = lazyRegexp(`^[ \t]*(?:for[ \t]+(\w+(?:, *\w+)+)[ \t]|("[^"$\\\x60\n]*"|'[^'\n]*')\.[\w.]+\(\))`)
+	subscripted = lazyRegexp(`^[ \t]*([A-Za-z_]\w*)\[`)
 )
 
 // repair rewrites the line with an error, where the parser refuses what bash takes and
@@ -293,6 +295,9 @@ func repair(text string, at int) string {
 	}
 	if found := loopWithoutName().FindStringSubmatchIndex(line); found != nil && at == start {
 		return before + line[:found[3]] + " x in" + line[found[3]:]
+	}
+	if found := badName().FindStringSubmatchIndex(line); found != nil {
+		return before + line[:max(found[2], found[4])] + "_name" + line[max(found[3], found[5]):]
 	}
 	found := subscripted().FindStringSubmatchIndex(line)
 	if found == nil {
