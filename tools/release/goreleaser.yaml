@@ -17,6 +17,7 @@ builds:
     env: [CGO_ENABLED=0, GOFLAGS=-mod=readonly, GOWORK=off, GOEXPERIMENT=, GOFIPS140=off]
     flags: [-trimpath, -buildvcs=false]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
+    mod_timestamp: "946684800" # 2000-01-01, as for the other files
     hooks:
       post: sh tools/release/notices.sh {{ .Os }} {{ .Arch }} bin/release/notices_{{ .Os }}_{{ .Arch }}
   - {<<: *build, id: linux_arm64, targets: [linux_arm64], skip: '{{ not (contains .Env.PLATFORMS "linux/arm64") }}'}
@@ -31,7 +32,7 @@ archives:
     formats: [tar.gz]
     format_overrides:
       - {goos: windows, formats: [zip]}
-    builds_info: {owner: root, group: root, mode: 0o755, mtime: "2000-01-01T00:00:00Z"}
+    builds_info: {owner: root, group: root, mode: 0o755}
     files:
       - src: LICENSE
         info: &text {owner: root, group: root, mode: 0o644, mtime: "2000-01-01T00:00:00Z"}
