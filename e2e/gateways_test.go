@@ -169,7 +169,7 @@ func TestGatewaysThatSendNoBody(t *testing.T) {
 
 // What Envoy shows of this body is a whole, allowed call.
 func TestEnvoyThatCutsBodies(t *testing.T) {
-	cut := []string{"allow_partial_message: false", "allow_partial_message: true", "max_request_bytes: 4194304", "max_request_bytes: 1024"}
+	cut := []string{"allow_partial_message: false", "allow_partial_message: true", "max_request_bytes: 33554432", "max_request_bytes: 1024"}
 	for _, g := range []realGateway{envoyGRPC, envoyText, envoyHTTP} {
 		t.Run(g.name, func(t *testing.T) {
 			upstream := &headerSpy{}

@@ -162,7 +162,7 @@ func TestAITerminalUnderTheShippedPolicy(t *testing.T) {
 				return strings.NewReplacer("DIR", dir, "COMMAND", command).Replace(aiTerminalCalls[tool])
 			}
 			// The policy denies fish, which this command would not reach even if it ran.
-			wantOutcome(t, agent, tool, arguments("touch denied || fish"), "isError: Denied: PowerShell, cmd and fish")
+			wantOutcome(t, agent, tool, arguments("touch denied || fish -c true"), "isError: Denied: PowerShell, cmd and fish")
 			wantOutcome(t, agent, tool, arguments("touch allowed"), "ok: ")
 			awaitMarker(t, dir, "allowed")
 			wantMarkers(t, dir, "allowed")

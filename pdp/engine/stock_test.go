@@ -80,7 +80,7 @@ func testStockOPA(t *testing.T, program string) {
 	})
 }
 
-// agrees allows for the counting, which stays in Regent.
+// agrees allows for the counting and the approvals, which stay in Regent.
 func agrees(ours pdp.Decision, stock stockDecision) bool {
 	var ourLimits, stockLimits []string
 	for _, quota := range ours.Quotas {
@@ -96,6 +96,9 @@ func agrees(ours pdp.Decision, stock stockDecision) bool {
 	}
 	if ours.Verdict == pdp.RateLimited {
 		return stock.Verdict == pdp.Allow
+	}
+	if ours.Verdict == pdp.ApprovalRequired && strings.HasPrefix(ours.Reason, stock.Reason+" ") {
+		ours.Reason = stock.Reason // The reasons of the other rules that hold the call follow.
 	}
 	return ours.Verdict == stock.Verdict && ours.Rule == stock.Rule && ours.Reason == stock.Reason
 }
