@@ -10,10 +10,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -232,6 +234,12 @@ func stored(t testing.TB, s State) (again State) {
 func TestConversationsAgree(t *testing.T) {
 	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
 		t.Skip("needs Linux's /proc")
+	}
+	// Under nohup or in the background, the programs would inherit that these are ignored, and never end.
+	for _, ending := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(ending) {
+			signal.Notify(make(chan os.Signal, 1), ending)
+		}
 	}
 	for first := range stages {
 		t.Run(fmt.Sprint(first), func(t *testing.T) {
