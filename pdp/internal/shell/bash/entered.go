@@ -101,8 +101,13 @@ func (a *Analyser) Enter(s *Shell, before Lines, line string, amidInput bool) (L
 	case err != nil && !isParseError:
 		return l, Unclear
 	}
-	if l.Doubtful = l.Doubtful || s.aliasShapes(text); err != nil {
+	l.Doubtful = l.Doubtful || s.aliasShapes(text) || before.Continued() && splitToken.MatchString(text)
+	if err != nil {
 		around, bare := a.openAround(text, parseErr)
+		if !bare && parseErr.Incomplete && a.holdsBareFunction(text) {
+			// Bash stops at the body's first word, which may be the quote that is still open.
+			bare, l.Doubtful = true, l.Doubtful || holdsAny(text, readLater) || startsWithAny(text[parseErr.Pos.Offset():], []string{"'", `"`, "$"})
+		}
 		if (bare || !parseErr.Incomplete) && l.Continued() {
 			l.Doubtful = true // The rest of the word may mend it.
 			return l, Unfinished
@@ -231,6 +236,7 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 
 var (
 	startsCompound = lazyRegexp(`^(\(|(\{|\[\[|if|case|while|until|for|select)\s)`)
+	functionHeader = lazyRegexp(`\(\s*\)|\bfunction\s`)
 	// wrongInBash matches the parser's errors that are bash's too.
 	wrongInBash = lazyRegexp("can only contain words|can only be used (to (close|end)|in a)|can only immediately follow|" +
 		"^statements must be separated|^`(function )?foo\\(\\)?` must be followed|^`(for|select) foo[^`]*` must be followed|" +
@@ -252,13 +258,22 @@ func surelyOpen(err syntax.ParseError) bool { return openInBash().MatchString(er
 func hasBareFunction(stmts []*syntax.Stmt) (found bool) {
 	for _, stmt := range stmts {
 		syntax.Walk(stmt, func(node syntax.Node) bool {
-			if decl, ok := node.(*syntax.FuncDecl); ok && decl.Body != nil && !isCompound(decl.Body) {
+			if decl, ok := node.(*syntax.FuncDecl); ok && decl.Body != nil && decl.Body.Cmd != nil && !isCompound(decl.Body) {
 				found = true
 			}
 			return !found
 		})
 	}
 	return found
+}
+
+// holdsBareFunction is hasBareFunction for a text that is unfinished.
+func (a *Analyser) holdsBareFunction(text string) bool {
+	if !functionHeader().MatchString(text) || !a.report.spend(len(text)/4) {
+		return false
+	}
+	stmts, _, _ := parseScript(text, true)
+	return hasBareFunction(stmts)
 }
 
 // aliasShapes reports whether a text names an alias that could change how it parses.

@@ -255,6 +255,7 @@ func (w *walker) heredoc(r *syntax.Redirect) word.Word {
 	for i, part := range r.Hdoc.Parts {
 		lit, ok := part.(*syntax.Lit)
 		if !ok {
+			w.checkQuotedBreaks(part)
 			pieces = w.appendParts(pieces, r.Hdoc.Parts[i:i+1], inHeredoc)
 			continue
 		}
@@ -269,6 +270,21 @@ func (w *walker) heredoc(r *syntax.Redirect) word.Word {
 		}
 	}
 	return w.text(pieces)
+}
+
+// checkQuotedBreaks refuses a line that goes on inside single quotes, in a heredoc's
+// substitution. Bash joins such lines before it sees the quotes.
+func (w *walker) checkQuotedBreaks(part syntax.WordPart) {
+	text := w.src.slice(part)
+	if !w.spend(len(text)/16) || !strings.Contains(text, "\\\n") {
+		return
+	}
+	syntax.Walk(part, func(node syntax.Node) bool {
+		if q, ok := node.(*syntax.SglQuoted); ok && strings.Contains(q.Value, "\\\n") {
+			w.unfamiliar("a line that goes on inside single quotes in a heredoc")
+		}
+		return true
+	})
 }
 
 func stripTabs(text string, atLineStart bool) string {

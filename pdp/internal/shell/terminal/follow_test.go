@@ -23,6 +23,11 @@ func TestTheLastWriteIsSeenFor(t *testing.T) {
 		{[]string{"ra <<E\rE`\r", "\rE\r"}, "[partial]"},
 		{[]string{"rb `rb t<<E`\r"}, "[partial]"},
 		{[]string{"ra <<E; rb <<F\r", "E\r", "F\r"}, "ra; rb"},
+		{[]string{"if ra\r", "f()\r", "E\r", "rb a\r"}, "rb a"},
+		{[]string{"if ra\r", "f()\r", "{ ra; }\r", "then rb; fi\r"}, "rb"},
+		{[]string{"ra $(\r", "f()\r", "ra \\\r"}, "[partial]"},
+		{[]string{"rb $\\\r(rb)#a\r"}, "[partial]"},
+		{[]string{"ra <<E\r$(rb 'a\\\rb')\rE\r"}, "[syntax]"},
 	} {
 		state, got := Open(Opening{OnlyBash: true}), ""
 		for _, text := range c.writes {
