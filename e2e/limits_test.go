@@ -215,11 +215,10 @@ func TestOverloadIsADenialOfLargeCallsOnly(t *testing.T) {
 	}
 }
 
-// A burst waits its turn. The deadline is long, so that the speed of the machine does not count.
 func TestOrdinaryBurstIsServed(t *testing.T) {
 	t.Parallel()
 	var burst sync.WaitGroup
-	for via, send := range transportsOf(t, startService(t, "-p", limitsPolicy, "--state", t.TempDir(), "--deadline", "1m")) {
+	for via, send := range transportsOf(t, startService(t, "-p", limitsPolicy, "--state", t.TempDir())) {
 		for i := range 150 {
 			call := ordinaryCall
 			if i%10 == 0 {

@@ -94,7 +94,7 @@ func (s Server) listenGRPC(e *localEngine) (port, error) {
 	p, logger, maxBytes := s.Protection, s.Engine.Logger, s.Engine.MaxRequestBytes
 	grpc, err := server.Listen(s.GRPC, e, server.Options{
 		CertFile: p.CertFile, KeyFile: p.KeyFile, ClientCAFile: p.ClientCAFile, TokenFile: p.TokenFile, Insecure: p.Insecure,
-		MaxRequestBytes: maxBytes, Logger: logger,
+		MaxRequestBytes: maxBytes, Deadline: s.Engine.Deadline, Logger: logger,
 	})
 	if err != nil {
 		return nil, err

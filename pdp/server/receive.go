@@ -56,6 +56,8 @@ type receiver struct {
 	// memory is reserved for what is read.
 	slots   chan struct{}
 	structs *budget.Budget
+	// patience is how long a request may take to arrive without a slot.
+	patience time.Duration
 }
 
 // reservation is the memory that one request holds until it is answered.
@@ -67,8 +69,8 @@ func (r *reservation) release() {
 }
 
 // read waits for a request. gRPC tells its size only once it is all there, so a
-// slot stands for the largest. With none free, a request must arrive at once, as
-// a small one does.
+// slot stands for the largest. With none free, a request must soon get one, or
+// arrive at once as a small one does.
 func (r receiver) read(recv func(any) error) (mem.BufferSlice, error) {
 	var data mem.BufferSlice
 	if r.slots == nil {
@@ -87,7 +89,11 @@ func (r receiver) read(recv func(any) error) (mem.BufferSlice, error) {
 	select {
 	case err := <-done:
 		return data, err
-	case <-time.After(budget.MaxWait):
+	case r.slots <- struct{}{}:
+		defer func() { <-r.slots }()
+		err := <-done
+		return data, err
+	case <-time.After(r.patience):
 		return nil, refusal{observe.Overload, budget.ErrOverloaded}
 	}
 }

@@ -70,6 +70,9 @@ type Options struct {
 	// MaxRequestBytes bounds a call's arguments and its claims. Zero means
 	// [pdp.DefaultMaxRequestBytes].
 	MaxRequestBytes int
+	// Deadline is the decider's. In a burst, a call may wait a third of it to be read, and
+	// at least 250 ms.
+	Deadline time.Duration
 	// ShutdownTimeout is how long calls in flight get to finish when the server
 	// stops. Zero means five seconds.
 	ShutdownTimeout time.Duration
@@ -115,11 +118,12 @@ func Listen(addr string, decider pdp.Decider, opts Options) (*Server, error) {
 
 	maxBytes := cmp.Or(opts.MaxRequestBytes, pdp.DefaultMaxRequestBytes)
 	limit, structs := receiveLimit(maxBytes), budget.New(structCapacity)
+	patience := max(budget.MaxWait, opts.Deadline/3)
 	guard := guard{
 		token: port.Token, logger: cmp.Or(opts.Logger, slog.Default()),
-		calls:     receiver{limit, make(chan struct{}, max(1, arrivingBytes/limit)), structs},
-		others:    receiver{budget.SmallBytes, make(chan struct{}, max(1, arrivingBytes/limit/4)), structs},
-		exchanges: receiver{limit, nil, structs},
+		calls:     receiver{limit, make(chan struct{}, max(1, arrivingBytes/limit)), structs, patience},
+		others:    receiver{budget.SmallBytes, make(chan struct{}, max(1, arrivingBytes/limit/4)), structs, patience},
+		exchanges: receiver{limit, nil, structs, patience},
 	}
 	s := &Server{
 		guard: guard,
