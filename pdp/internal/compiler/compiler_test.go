@@ -14,6 +14,7 @@ import (
 
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/policy"
+	"github.com/regent/regent/rego"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -87,7 +88,7 @@ func checkStrictly(t *testing.T, program compiler.Program) {
 		modules[module.Path] = parsed
 	}
 	strict := ast.NewCompiler().WithStrict(true)
-	if strict.Compile(modules); strict.Failed() {
+	if rego.Checking(func() { strict.Compile(modules) }); strict.Failed() {
 		t.Fatalf("%v\n%s", strict.Errors, program.Generated.Source)
 	}
 }

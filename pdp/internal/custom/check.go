@@ -43,7 +43,7 @@ func (l *loader) check(listedAt source.Position) {
 	}
 	compiler := l.restrict(ast.NewCompiler().WithSchemas(schemas()))
 	modules, err := withLibrary(l.Modules)
-	if compiler.Compile(modules); compiler.Failed() {
+	if rego.Checking(func() { compiler.Compile(modules) }); compiler.Failed() {
 		err = compiler.Errors
 	}
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp/internal/evaluator"
+	"github.com/regent/regent/rego"
 )
 
 const testTimeout = 10 * time.Second
@@ -64,14 +65,15 @@ func (c *Code) run(ctx context.Context, runner *tester.Runner, compiler *ast.Com
 	if err != nil {
 		return nil, err
 	}
-	all, err := runner.
+	runner.
 		SetCompiler(c.restrict(compiler.WithEnablePrintStatements(true))).
 		SetModules(modules).
 		SetStore(inmem.NewFromObject(c.Data)).
 		SetTimeout(testTimeout).
 		CapturePrintOutput(true).
-		RaiseBuiltinErrors(true).
-		RunTests(ctx, nil)
+		RaiseBuiltinErrors(true)
+	var all chan *tester.Result
+	rego.Checking(func() { all, err = runner.RunTests(ctx, nil) })
 	if err != nil {
 		return nil, c.Diagnostics(err, source.Position{File: c.policyPath})
 	}

@@ -87,9 +87,11 @@ func compile(program compiler.Program, prints bool) (*ast.Compiler, error) {
 		modules[module.Package.Location.File] = module
 	}
 	if len(program.Custom.Modules) == 0 {
-		compiled.WithSkipStages(provenStages...)
+		compiled.WithSkipStages(provenStages...).Compile(modules)
+	} else {
+		rego.Checking(func() { compiled.Compile(modules) })
 	}
-	if compiled.Compile(modules); compiled.Failed() {
+	if compiled.Failed() {
 		return nil, fmt.Errorf("compile the Rego: %w", compiled.Errors)
 	}
 	return compiled, nil
