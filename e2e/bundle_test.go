@@ -141,7 +141,7 @@ func TestSignedBundleFromStockOPA(t *testing.T) {
 	says(hook+policy+" --state empty", "does not load")
 
 	// So does the spare policy that a hook uses while Git has taken the real one away.
-	r.save(".git/HEAD", "")
+	r.run("mkdir .git && : >.git/HEAD")
 	says(hook+policy+" --state state", "Too much.")
 	check(t, os.Remove(policy))
 	says(hook+policy+" --state state", "Too much.")
