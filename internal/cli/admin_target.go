@@ -49,6 +49,13 @@ func (f *targetFlags) addWithLog(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("log", "pdp")
 }
 
+// addForChange is add for a command whose work is recorded in the log.
+func (f *targetFlags) addForChange(cmd *cobra.Command) {
+	f.add(cmd)
+	cmd.Flags().StringVar(&f.log, "log", "", "record this in the log in this `folder`, or off (default: log in the state folder)")
+	cmd.MarkFlagsMutuallyExclusive("log", "pdp")
+}
+
 // isRemote does not take an unset variable in --pdp "$ADDR" to mean local state.
 func isRemote(cmd *cobra.Command) bool {
 	return cmd.Flags().Changed("pdp") || cmd.Flags().Changed("admin-token-file")
@@ -77,6 +84,7 @@ func (f *targetFlags) onService(work func(*cobra.Command, admin.Service, []strin
 		if err != nil {
 			return err
 		}
+		cmd.SetContext(admin.WithActor(cmd.Context(), admin.Actor{Name: service.UserName(), Via: "cli"}))
 		return cmp.Or(work(cmd, opened, args), opened.Close())
 	}
 }
@@ -108,7 +116,28 @@ func (f *targetFlags) openService(cmd *cobra.Command) (closingService, error) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "There is no state in %s. Name another folder with --state, or a server with --pdp.\n", state)
 		state = engine.StateMemory
 	}
-	return engine.OpenAdmin(state)
+	folder, err := service.LogFolder(f.log, state)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := engine.OpenAdmin(state)
+	if err == nil && folder != "" {
+		opened.LogTo(localLog{decisionlog.Folder(folder), cmd.ErrOrStderr()})
+	}
+	return opened, err
+}
+
+// localLog warns when it begins a log, as the one that has the calls must be elsewhere.
+type localLog struct {
+	decisionlog.Folder
+	stderr io.Writer
+}
+
+func (l localLog) CheckEvents() error {
+	if isAbsent(string(l.Folder)) {
+		fmt.Fprintf(l.stderr, "This begins a log in %s. If the calls are logged in another folder, name that with --log.\n", l.Folder)
+	}
+	return l.Folder.CheckEvents()
 }
 
 func isAbsent(path string) bool {

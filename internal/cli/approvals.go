@@ -34,9 +34,10 @@ whose token is given.`,
 	reject := &cobra.Command{Use: "reject ID", Short: "Deny the call, or take back an approval", Args: oneID, RunE: target.onService(resolveApproval(admin.Rejected))}
 	reject.Flags().String("note", "", "tell the agent this `text`")
 	cmd.AddCommand(list, detail, approve, reject)
-	for _, sub := range cmd.Commands() {
-		target.add(sub)
-	}
+	target.add(list)
+	target.add(detail)
+	target.addForChange(approve)
+	target.addForChange(reject)
 	return cmd
 }
 

@@ -35,8 +35,9 @@ func newHistoryCommand() *cobra.Command {
 	}
 	for _, c := range []*cobra.Command{cmd, forget} {
 		c.Flags().String("grant", "", "take only the history of the grant with this `name`")
-		target.add(c)
 	}
+	target.add(cmd)
+	target.addForChange(forget)
 	cmd.AddCommand(forget)
 	return cmd
 }

@@ -27,7 +27,7 @@ func newUsageCommand() *cobra.Command {
 	reset := &cobra.Command{Use: "reset ID", Short: "Set one count to zero", Args: oneID, RunE: target.onService(resetUsage)}
 	cmd.AddCommand(reset)
 	target.add(cmd)
-	target.add(reset)
+	target.addForChange(reset)
 	return cmd
 }
 

@@ -10,6 +10,9 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/pdp/admin"
 )
 
 // LinkLifetime is short, as a link stays in logs and in terminals' scrollback.
@@ -114,7 +117,8 @@ func (c *Console) signedIn(next endpoint) func(*http.Request) (any, error) {
 		if !ok {
 			return nil, errSignedOut
 		}
-		return next(r, who)
+		actor := admin.Actor{Name: who, Via: "console", Address: observe.Host(r.RemoteAddr)}
+		return next(r.WithContext(admin.WithActor(r.Context(), actor)), who)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net"
 	"runtime/debug"
 	"sync/atomic"
 )
@@ -81,4 +82,10 @@ func EntryOf(ctx context.Context) Entry {
 // credential. A nil logger is [slog.Default].
 func LogPanic(logger *slog.Logger, what string, cause any) {
 	cmp.Or(logger, slog.Default()).Error(what+" panicked", "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+}
+
+// Host returns the IP address in a peer's address, or "" for a Unix socket's peer.
+func Host(peer string) string {
+	host, _, _ := net.SplitHostPort(peer)
+	return host
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/internal/transport/httpport"
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -41,6 +42,9 @@ func (c Console) Run(ctx context.Context) (err error) {
 		return err
 	}
 	shown := console.Options{Logger: c.Engine.Logger}
+	if shown.LogFolder, err = LogFolder(c.Log, c.Engine.State); err != nil {
+		return err
+	}
 	if c.Source != nil {
 		e, err := rules.Open(*c.Source, c.Engine)
 		if err != nil {
@@ -57,8 +61,8 @@ func (c Console) Run(ctx context.Context) (err error) {
 		defer state.Close()
 		shown.Admin = state
 	}
-	if shown.LogFolder, err = LogFolder(c.Log, c.Engine.State); err != nil {
-		return err
+	if shown.LogFolder != "" {
+		shown.Admin.(*engine.Admin).LogTo(decisionlog.Folder(shown.LogFolder))
 	}
 	web, err := httpport.Listen(c.Addr, httpport.Options{Logger: c.Engine.Logger})
 	if err != nil {

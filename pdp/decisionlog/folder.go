@@ -32,20 +32,22 @@ type Folder string
 
 // Records implements [Reader].
 func (f Folder) Records(ctx context.Context, query Query, order Order) iter.Seq2[Record, error] {
-	switch order {
-	case NewestFirst:
-		return ReadBackward(ctx, string(f), query)
-	case Following:
-		return Follow(ctx, string(f), query)
-	default:
-		return Read(ctx, string(f), query)
+	return func(yield func(Record, error) bool) {
+		for entry, err := range f.Entries(ctx, TrailQuery{Query: query, NoEvents: true}, order) {
+			if err != nil {
+				entry.Record = &Record{}
+			}
+			if !yield(*entry.Record, err) {
+				return
+			}
+		}
 	}
 }
 
 // Forbidden returns the files that this user may not read, whose records are left out.
 func (f Folder) Forbidden() (paths []string) {
-	slots, _ := listFiles(string(f)) // Reading the records reports that.
-	for _, files := range slots {
+	series, _ := (&reader{dir: string(f), filter: &filter{}}).series() // Reading the records reports that.
+	for _, files := range series {
 		for _, file := range files {
 			if in, err := os.Open(file.path); err == nil {
 				in.Close()

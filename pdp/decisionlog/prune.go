@@ -3,6 +3,7 @@ package decisionlog
 import (
 	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,8 +11,12 @@ import (
 	"time"
 )
 
-// revisionShare is the fraction of a full log, as a divisor, that revisions may keep.
-const revisionShare = 4
+// These are the fractions of a full log, as divisors, that each kind of file may keep.
+const (
+	revisionShare = 4
+	eventShare    = 4
+	refusalShare  = 16
+)
 
 // removable is a file that may be removed, if it is among the oldest.
 type removable struct {
@@ -21,12 +26,20 @@ type removable struct {
 
 // prune removes the oldest files. What it cannot remove is left for next time. Revisions
 // go only once they take more than their share, since many records may name an old one.
+// So do events, which a flood of calls must not push out. Refusals never get more than theirs.
 func (w *Writer) prune() {
 	now := time.Now()
-	records, recordBytes := w.recordFiles(now)
+	room, keepFrom := w.options.MaxBytes, now.Add(-w.options.MaxAge)
+	slots, _ := listFiles(w.dir)
+	series, _ := listEventFiles(w.dir)
+	records, recordBytes := finishedFiles(now, slices.Collect(maps.Values(slots))...)
 	revisions, revisionBytes := w.revisionFiles(now)
-	revisionBytes = removeOldest(revisions, revisionBytes, max(w.options.MaxBytes-recordBytes, w.options.MaxBytes/revisionShare), time.Time{})
-	removeOldest(records, recordBytes, w.options.MaxBytes-revisionBytes, now.Add(-w.options.MaxAge))
+	events, eventBytes := finishedFiles(now, series[eventSeries])
+	refusals, refusalBytes := finishedFiles(now, series[refusalSeries])
+	room -= removeOldest(refusals, refusalBytes, w.options.MaxBytes/refusalShare, keepFrom)
+	room -= removeOldest(events, eventBytes, max(room-recordBytes-revisionBytes, w.options.MaxBytes/eventShare), keepFrom)
+	room -= removeOldest(revisions, revisionBytes, max(room-recordBytes, w.options.MaxBytes/revisionShare), time.Time{})
+	removeOldest(records, recordBytes, room, keepFrom)
 }
 
 // removeOldest returns what is left of total.
@@ -40,16 +53,16 @@ func removeOldest(files []removable, total, limit int64, keepFrom time.Time) int
 	return total
 }
 
-func (w *Writer) recordFiles(now time.Time) (found []removable, total int64) {
-	slots, _ := listFiles(w.dir)
-	for _, files := range slots {
+// finishedFiles also returns the size of all the files of some series.
+func finishedFiles(now time.Time, series ...[]file) (found []removable, total int64) {
+	for _, files := range series {
 		for i, f := range files {
 			info, err := os.Stat(f.path)
 			if err != nil {
 				continue
 			}
 			total += info.Size()
-			// Another process may yet write to the last file of its slot today.
+			// Another process may yet write to the last file of a series today.
 			if i < len(files)-1 || !sameDay(info.ModTime(), now) {
 				found = append(found, removable{f.path, info})
 			}

@@ -23,11 +23,12 @@ type Query struct {
 
 // Matches reports whether the query selects a record.
 func (q *Query) Matches(r *Record) bool {
-	is := func(want, got string) bool { return want == "" || want == got }
 	return q.spans(r.Time) &&
 		is(q.Grant, r.Grant) && is(q.Server, r.Server) && is(q.Tool, r.Tool) && (is(q.ID, r.ID) || q.ID == r.ApprovalID) &&
 		(len(q.Verdicts) == 0 || slices.Contains(q.Verdicts, r.Verdict)) && (!q.ShadowRefuses || r.ShadowRefuses())
 }
+
+func is(want, got string) bool { return want == "" || want == got }
 
 func (q *Query) spans(at time.Time) bool {
 	return !at.Before(q.Since) && (q.Until.IsZero() || at.Before(q.Until))
@@ -35,20 +36,20 @@ func (q *Query) spans(at time.Time) bool {
 
 // filter is a query that can pass over most lines without decoding them.
 type filter struct {
-	Query
+	TrailQuery
 	// needles are in every line that matches.
 	needles [][]byte
 }
 
-func newFilter(q Query) *filter {
-	texts := []string{q.Grant, q.Server, q.Tool, q.ID}
+func newFilter(q TrailQuery) *filter {
+	texts := []string{q.Grant, q.Server, q.Tool, q.ID, q.TraceID}
 	if len(q.Verdicts) == 1 {
 		texts = append(texts, q.Verdicts[0].String())
 	}
 	if q.ShadowRefuses {
 		texts = append(texts, "shadow")
 	}
-	f := &filter{Query: q}
+	f := &filter{TrailQuery: q}
 	for _, text := range texts {
 		if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
 			f.needles = append(f.needles, []byte(`"`+text+`"`))
@@ -69,15 +70,22 @@ func (f *filter) rulesOutTime(line []byte) bool {
 }
 
 // read reports false for a line that is torn or does not match.
-func (f *filter) read(line []byte) (Record, bool, error) {
+func (f *filter) read(line []byte, isEvent bool) (entry Entry, matches bool, err error) {
 	for _, needle := range f.needles {
 		if !bytes.Contains(line, needle) {
-			return Record{}, false, nil
+			return Entry{}, false, nil
 		}
 	}
 	if f.rulesOutTime(line) {
-		return Record{}, false, nil
+		return Entry{}, false, nil
 	}
-	r, whole, err := decode(line)
-	return r, whole && f.Matches(&r), err
+	var whole bool
+	if isEvent {
+		entry.Event = new(Event)
+		whole, err = decode(line, entry.Event, &entry.Event.Version)
+	} else {
+		entry.Record = new(Record)
+		whole, err = decode(line, entry.Record, &entry.Record.Version)
+	}
+	return entry, whole && f.Selects(entry), err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -21,21 +22,24 @@ const (
 // Read yields the records of the log in a folder that match, oldest first. It
 // skips torn lines, and ends after an error. Its memory does not grow with the log.
 func Read(ctx context.Context, dir string, query Query) iter.Seq2[Record, error] {
-	return (&reader{dir: dir, filter: newFilter(query), offsets: map[string]int64{}}).all(ctx)
+	return Folder(dir).Records(ctx, query, OldestFirst)
 }
 
 // ReadBackward is [Read], newest first.
 func ReadBackward(ctx context.Context, dir string, query Query) iter.Seq2[Record, error] {
-	return (&reader{dir: dir, filter: newFilter(query), backward: true}).all(ctx)
+	return Folder(dir).Records(ctx, query, NewestFirst)
 }
 
 // Follow is [Read], and then yields records as they are written until ctx ends.
 func Follow(ctx context.Context, dir string, query Query) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		r := &reader{dir: dir, filter: newFilter(query), offsets: map[string]int64{}}
+	return Folder(dir).Records(ctx, query, Following)
+}
+
+func (r *reader) follow(ctx context.Context) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
 		for {
-			for record, err := range r.all(ctx) {
-				if ctx.Err() != nil || !yield(record, err) || err != nil {
+			for entry, err := range r.all(ctx) {
+				if ctx.Err() != nil || !yield(entry, err) || err != nil {
 					return
 				}
 			}
@@ -69,27 +73,49 @@ type reader struct {
 	offsets map[string]int64
 }
 
-func (r *reader) compare(a, b *Record) int {
-	order := cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID))
+func (r *reader) compare(a, b Entry) int {
 	if r.backward {
-		return -order
+		return b.Compare(a)
 	}
-	return order
+	return a.Compare(b)
 }
 
-// source is the records of one slot, and those that have been read ahead, in order.
+// source is the entries of one series of files, and those that have been read ahead, in order.
 type source struct {
-	next  func() (*Record, error, bool)
-	ahead []*Record
+	next  func() (Entry, error, bool)
+	ahead []Entry
 }
 
-// all merges the slots.
-func (r *reader) all(ctx context.Context) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
+// span is the time between the first and the last that have been read ahead.
+func (s *source) span() time.Duration {
+	first, _ := s.ahead[0].Position()
+	last, _ := s.ahead[len(s.ahead)-1].Position()
+	return last.Sub(first).Abs()
+}
+
+// series returns the files that can hold what the filter selects.
+func (r *reader) series() (all [][]file, err error) {
+	if !r.filter.NoRecords {
 		slots, err := listFiles(r.dir)
+		if err != nil {
+			return nil, err
+		}
+		all = slices.Collect(maps.Values(slots))
+	}
+	if !r.filter.wantsEvents() {
+		return all, nil
+	}
+	events, err := listEventFiles(r.dir)
+	return slices.AppendSeq(all, maps.Values(events)), err
+}
+
+// all merges the series.
+func (r *reader) all(ctx context.Context) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		series, err := r.series()
 		var sources []*source
-		for _, files := range slots {
-			next, stop := iter.Pull2(r.slot(ctx, files))
+		for _, files := range series {
+			next, stop := iter.Pull2(r.entries(ctx, files))
 			defer stop()
 			sources = append(sources, &source{next: next})
 		}
@@ -98,13 +124,13 @@ func (r *reader) all(ctx context.Context) iter.Seq2[Record, error] {
 			if first, err = r.earliest(sources); first == nil || err != nil {
 				break
 			}
-			record := first.ahead[0]
-			if first.ahead = first.ahead[1:]; !yield(*record, nil) {
+			entry := first.ahead[0]
+			if first.ahead = first.ahead[1:]; !yield(entry, nil) {
 				return
 			}
 		}
 		if err != nil {
-			yield(Record{}, err)
+			yield(Entry{}, err)
 		}
 	}
 }
@@ -126,35 +152,35 @@ func (r *reader) earliest(sources []*source) (first *source, err error) {
 // takes anywhere near as long as the span allowed here.
 func (r *reader) readAhead(s *source) error {
 	const span = 5 * time.Second
-	for len(s.ahead) == 0 || len(s.ahead) < disorder && s.ahead[len(s.ahead)-1].Time.Sub(s.ahead[0].Time).Abs() < span {
-		record, err, more := s.next()
+	for len(s.ahead) == 0 || len(s.ahead) < disorder && s.span() < span {
+		entry, err, more := s.next()
 		if err != nil || !more {
 			return err
 		}
-		at, _ := slices.BinarySearchFunc(s.ahead, record, r.compare)
-		s.ahead = slices.Insert(s.ahead, at, record)
+		at, _ := slices.BinarySearchFunc(s.ahead, entry, r.compare)
+		s.ahead = slices.Insert(s.ahead, at, entry)
 	}
 	return nil
 }
 
-func (r *reader) slot(ctx context.Context, files []file) iter.Seq2[*Record, error] {
+func (r *reader) entries(ctx context.Context, files []file) iter.Seq2[Entry, error] {
 	if r.backward {
 		slices.Reverse(files)
 	}
-	return func(yield func(*Record, error) bool) {
+	return func(yield func(Entry, error) bool) {
 		going := true
 		for _, f := range files {
 			var fault error
 			err := r.lines(f, func(line []byte) bool {
-				var record Record
+				var entry Entry
 				var matches bool
-				if record, matches, fault = r.filter.read(line); matches {
-					going = yield(&record, nil)
+				if entry, matches, fault = r.filter.read(line, f.hasEvents); matches {
+					going = yield(entry, nil)
 				}
 				return going && fault == nil
 			})
 			if err = cmp.Or(err, fault, ctx.Err()); going && err != nil {
-				yield(nil, fmt.Errorf("read %s: %w", f.path, err))
+				yield(Entry{}, fmt.Errorf("read %s: %w", f.path, err))
 			}
 			if !going || err != nil {
 				return

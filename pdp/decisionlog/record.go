@@ -31,6 +31,9 @@ type Record struct {
 	Grant   string    `json:"grant"`
 	Server  string    `json:"server"`
 	Session string    `json:"session,omitempty"`
+	// Address is the IP address that the call came from, and TraceID the W3C trace that it is part of.
+	Address string `json:"address,omitempty"`
+	TraceID string `json:"trace_id,omitempty"`
 	// Method is set in place of Tool for another MCP method.
 	Tool   string `json:"tool,omitempty"`
 	Method string `json:"method,omitempty"`
@@ -44,6 +47,8 @@ type Record struct {
 	Fault      Fault  `json:"fault,omitempty"`
 	ApprovalID string `json:"approval_id,omitempty"`
 	Approver   string `json:"approver,omitempty"`
+	// Enforced has what each enforced policy said, if several applied.
+	Enforced []Outcome `json:"enforced,omitempty"`
 	// Shadow has what each shadow policy would have said.
 	Shadow []Outcome `json:"shadow,omitempty"`
 	// Bundles has those of each policy that applied.
@@ -132,18 +137,17 @@ func encode(line *bytes.Buffer, r *Record) error {
 }
 
 // decode reports false for a line that a crash or a full disk has torn.
-func decode(line []byte) (Record, bool, error) {
-	var r Record
-	if err := jsonv2.Unmarshal(line, &r); err == nil && r.Version == Version {
-		return r, true, nil
+func decode(line []byte, into any, version *int) (bool, error) {
+	if err := jsonv2.Unmarshal(line, into); err == nil && *version == Version {
+		return true, nil
 	}
 	var head struct {
 		Version int `json:"v"`
 	}
 	if jsonv2.Unmarshal(line, &head) == nil && head.Version > Version {
-		return Record{}, false, newerError(head.Version)
+		return false, newerError(head.Version)
 	}
-	return Record{}, false, nil
+	return false, nil
 }
 
 func newerError(version int) error {

@@ -33,6 +33,11 @@ func NewStream(out io.Writer) *Writer {
 
 // write takes the record's line, as [writeLine] does.
 func (s *stream) write(r Record, line []byte, deadline time.Time) error {
+	return s.send(line, deadline, func() { s.correct(r) })
+}
+
+// send calls tooLate if the line is written after its caller was told that it was not.
+func (s *stream) send(line []byte, deadline time.Time, tooLate func()) error {
 	if s.stalled.Load() {
 		return errNotRead
 	}
@@ -51,7 +56,7 @@ func (s *stream) write(r Record, line []byte, deadline time.Time) error {
 		case result <- err:
 		case <-abandoned:
 			if err == nil {
-				s.correct(r)
+				tooLate()
 			}
 			s.stalled.Store(false)
 		}

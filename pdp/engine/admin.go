@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/store"
 )
@@ -27,12 +28,20 @@ type Admin struct {
 	store      store.Store
 	now        func() time.Time
 	stopUpkeep func()
+	// log is nil if nothing is recorded.
+	log decisionlog.EventWriter
 }
 
 var _ admin.Service = (*Admin)(nil)
 
 // Admin returns the engine's own approvals and counts. They close with it.
-func (e *Engine) Admin() admin.Service { return &Admin{e.store, e.options.Now, e.stopUpkeep} }
+func (e *Engine) Admin() admin.Service {
+	a := &Admin{store: e.store, now: e.options.Now, stopUpkeep: e.stopUpkeep}
+	if e.options.Log != nil {
+		a.LogTo(e.options.Log)
+	}
+	return a
+}
 
 // OpenAdmin opens the state that engines keep at an [Options.State]. The caller
 // must close it.
@@ -42,7 +51,7 @@ func OpenAdmin(state string) (*Admin, error) {
 		return nil, err
 	}
 	erase := func(ctx context.Context) { _ = opened.Erase(ctx, time.Now()) } // It is tried again.
-	return &Admin{opened, time.Now, startUpkeep(erase)}, nil
+	return &Admin{store: opened, now: time.Now, stopUpkeep: startUpkeep(erase)}, nil
 }
 
 // Close releases the state.
@@ -90,7 +99,10 @@ func (a *Admin) Rule(ctx context.Context, ruling admin.Ruling) (admin.Approval, 
 	if approval.Status == admin.Pending {
 		expires = now.Add(approval.Expires.Sub(approval.Created))
 	}
-	approval, err = a.store.ResolveApproval(ctx, store.Ruling{Ruling: ruling, At: now, Expires: expires})
+	err = a.logged(ctx, func() (decisionlog.Event, error) {
+		approval, err = a.store.ResolveApproval(ctx, store.Ruling{Ruling: ruling, At: now, Expires: expires})
+		return rulingEvent(decisionlog.Kind(ruling.Status), ruling, approval.Approval), err
+	})
 	return approval.Approval, err
 }
 
@@ -120,7 +132,13 @@ func (a *Admin) ResetUsage(ctx context.Context, id string) error {
 	if err != nil || i < 0 {
 		return cmp.Or(err, admin.ErrNotFound)
 	}
-	return a.store.Reset(ctx, stored[i].Counter)
+	c := stored[i].Counter
+	return a.logged(ctx, func() (decisionlog.Event, error) {
+		return decisionlog.Event{
+			Kind: decisionlog.UsageReset, Target: id, Name: c.Name, Used: json.Number(stored[i].Used.String()),
+			File: c.Policy, Grant: c.Grant, Server: c.Server, Session: c.Session,
+		}, a.store.Reset(ctx, c)
+	})
 }
 
 func counterID(c store.Counter) string {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/history"
 	"github.com/regent/regent/pdp/internal/policy"
@@ -77,6 +78,12 @@ func (a *Admin) ClearHistory(ctx context.Context, id string) error {
 		return cmp.Or(err, admin.ErrNotFound)
 	}
 	r := found[0]
+	return a.logged(ctx, func() (decisionlog.Event, error) {
+		return decisionlog.Event{Kind: decisionlog.HistoryCleared, Target: id, Name: r.Name, File: r.Policy, Grant: r.Grant, Session: r.Session}, a.forget(ctx, r)
+	})
+}
+
+func (a *Admin) forget(ctx context.Context, r admin.Remembered) error {
 	if r.Terminal != "" {
 		return a.store.WithNotes(ctx, a.now(), func(book *store.Notebook) error { terminals.Clear(book, r); return nil })
 	}

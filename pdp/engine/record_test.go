@@ -36,7 +36,9 @@ func (d *disk) records(t *testing.T) (records []decisionlog.Record) {
 		if err := json.Unmarshal(line, &record); err != nil {
 			t.Fatal(err)
 		}
-		records = append(records, record)
+		if !bytes.Contains(line, []byte(`","event":"`)) {
+			records = append(records, record)
+		}
 	}
 	return records
 }
@@ -74,6 +76,8 @@ func TestRecords(t *testing.T) {
 	const rest = `"shadow":[{"verdict":"allow",` + next + `,"rule":"/default"}],"argument_keys":["command","token"],"commands":["git push","grep"]}`
 	want := strings.Join([]string{
 		run + `"verdict":"approval_required",` + held + rest,
+		`{"v":1,"time":"2026-01-05T10:00:00Z","id":"*","event":"approved","by":"ops","grant":"default","server":"default","tool":"run","approval_id":"*",` +
+			`"rules":[{"policy":"p.json","policy_revision":"*","rule":"/tools/run/shell/require_approval/0"}],"expires":"2026-01-05T11:00:00Z"}`,
 		run + `"verdict":"allow",` + held + `"approver":"ops",` + rest,
 		head + `"server":"default","session":"s1","tool":"mail","verdict":"allow","policy":"p.json","policy_revision":"*","rule":"/tools/mail",` +
 			`"shadow":[{"verdict":"deny",` + next + `,"rule":"/hide/0"}],"argument_keys":["N","n","o","to"],"has_claims":true,` +

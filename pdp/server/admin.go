@@ -12,8 +12,10 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
+	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/adminwire"
@@ -67,6 +69,15 @@ func (s *adminService) approver(ctx context.Context) (string, error) {
 	return "", status.Error(codes.Unauthenticated, "the admin token is missing, wrong or revoked")
 }
 
+// actingAs names an admin to the log.
+func actingAs(ctx context.Context, name string) context.Context {
+	actor := admin.Actor{Name: name, Via: "grpc"}
+	if from, known := peer.FromContext(ctx); known {
+		actor.Address = observe.Host(from.Addr.String())
+	}
+	return admin.WithActor(ctx, actor)
+}
+
 // isFromPage reports what a browser's request would show, were it bridged to
 // gRPC. Only a plain port on loopback knows that it has no name but localhost.
 func (s *adminService) isFromPage(ctx context.Context) bool {
@@ -107,7 +118,7 @@ func (s *adminService) RuleOnApproval(ctx context.Context, req *regentv1.RuleOnA
 	if err != nil {
 		return nil, err
 	}
-	approval, err := s.Service.Rule(ctx, admin.Ruling{ID: req.GetId(), Status: adminwire.ToStatus(req.GetStatus()), Approver: name, Note: req.GetNote()})
+	approval, err := s.Service.Rule(actingAs(ctx, name), admin.Ruling{ID: req.GetId(), Status: adminwire.ToStatus(req.GetStatus()), Approver: name, Note: req.GetNote()})
 	if err != nil {
 		return nil, adminStatus(err)
 	}
@@ -130,7 +141,7 @@ func (s *adminService) ResetUsage(ctx context.Context, req *regentv1.ResetUsageR
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Service.ResetUsage(ctx, req.GetId()); err != nil {
+	if err := s.Service.ResetUsage(actingAs(ctx, name), req.GetId()); err != nil {
 		return nil, adminStatus(err)
 	}
 	s.Logger.Info("an admin reset a count", "admin", name, "count", req.GetId())
@@ -162,7 +173,7 @@ func (s *adminService) ClearHistory(ctx context.Context, req *regentv1.ClearHist
 	if err != nil {
 		return nil, err
 	}
-	if err := historian.ClearHistory(ctx, req.GetId()); err != nil {
+	if err := historian.ClearHistory(actingAs(ctx, name), req.GetId()); err != nil {
 		return nil, adminStatus(err)
 	}
 	s.Logger.Info("an admin cleared a name in history", "admin", name, "id", req.GetId())

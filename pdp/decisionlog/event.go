@@ -1,0 +1,81 @@
+package decisionlog
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Event is something that happened besides a decision: what an admin did, a reload, or a
+// request that was refused before any policy saw it. It has no verdict, and is kept apart
+// from the records, so that nothing which counts decisions counts it. People and agents
+// wrote much of it, so it must only ever be shown as text.
+type Event struct {
+	Version int       `json:"v"`
+	Time    time.Time `json:"time"`
+	ID      string    `json:"id"`
+	Kind    Kind      `json:"event"`
+	// By is who did it. Via and Address say how they reached Regent, and from where.
+	By      string `json:"by,omitempty"`
+	Via     string `json:"via,omitempty"`
+	Address string `json:"address,omitempty"`
+	TraceID string `json:"trace_id,omitempty"`
+
+	// These say whose call, count or history it is about.
+	Grant   string `json:"grant,omitempty"`
+	Server  string `json:"server,omitempty"`
+	Session string `json:"session,omitempty"`
+	Tool    string `json:"tool,omitempty"`
+
+	ApprovalID string `json:"approval_id,omitempty"`
+	// Rules has every rule that held the call. After a reload it has the policies in force.
+	Rules []Citation `json:"rules,omitempty"`
+	Note  string     `json:"note,omitempty"`
+	// Expires is when a ruling lapses.
+	Expires time.Time `json:"expires,omitzero"`
+
+	// Name is that of the count that was reset, or of what was forgotten, and Target its id.
+	Name   string `json:"name,omitempty"`
+	Target string `json:"target,omitempty"`
+	// Used is what the count had reached.
+	Used json.Number `json:"used,omitempty"`
+	// File is the policy that the count or the history belongs to, or what was reloaded.
+	File string `json:"file,omitempty"`
+
+	// Cause is why a reload failed or a request was refused.
+	Cause string `json:"cause,omitempty"`
+	// LeftOut is set in an event that stands for so many refusals that were not recorded.
+	LeftOut int `json:"left_out,omitzero"`
+}
+
+// Citation names a rule, and the revision of the policy that it is in.
+type Citation struct {
+	Policy         string `json:"policy"`
+	PolicyRevision string `json:"policy_revision,omitempty"`
+	Rule           string `json:"rule,omitempty"`
+	RuleID         string `json:"rule_id,omitempty"`
+}
+
+// Kind is what an [Event] tells of.
+type Kind string
+
+// The kinds.
+const (
+	Approved       Kind = "approved"
+	Rejected       Kind = "rejected"
+	UsageReset     Kind = "usage_reset"
+	HistoryCleared Kind = "history_cleared"
+	Reloaded       Kind = "reloaded"
+	ReloadFailed   Kind = "reload_failed"
+	Refused        Kind = "refused"
+)
+
+// Kinds lists every kind, for filters to offer.
+var Kinds = []Kind{
+	Approved,
+	Rejected,
+	UsageReset,
+	HistoryCleared,
+	Reloaded,
+	ReloadFailed,
+	Refused,
+}
