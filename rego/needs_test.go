@@ -105,7 +105,7 @@ func TestModulesDeclareWhatTheyRead(t *testing.T) {
 				t.Errorf("%s reads %v, which the needs in its METADATA lack", module.Path, facts)
 			}
 			for _, imported := range syntax.Imports {
-				if !slices.Contains(p.imports, nameOf(imported.Path.Value)) {
+				if !slices.Contains(p.Imports, nameOf(imported.Path.Value)) {
 					t.Errorf("%s must have all of its imports in the paragraph after its package", module.Path)
 				}
 			}

@@ -5,13 +5,13 @@ package rego
 import (
 	"cmp"
 	"embed"
-	"encoding/json"
 	"io/fs"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"go.yaml.in/yaml/v3"
 )
 
 //go:embed */*.rego
@@ -36,19 +36,17 @@ type Fact struct{ Kind, Key string }
 
 // Package is an embedded package, with what its METADATA declares under "custom".
 type Package struct {
-	// Name is such as "regent.check".
-	Name string `json:"-"`
+	Outline `yaml:"-"`
 	// Preset is the name by which a policy turns it on, if it is a preset.
-	Preset string `json:"preset"`
+	Preset string `yaml:"preset"`
 	// Groups has a preset's place in each group that includes it.
-	Groups map[string]int `json:"groups"`
+	Groups map[string]int `yaml:"groups"`
 	// Allows is set for a preset that lists what may run, as an allow list does.
-	Allows bool `json:"allows"`
+	Allows bool `yaml:"allows"`
 	// Needs has the keys that it reads of each kind of fact. No keys means all.
-	Needs map[string][]string `json:"needs"`
+	Needs map[string][]string `yaml:"needs"`
 
 	modules []Module
-	imports []string
 }
 
 // folders reads each folder's packages when they are first asked for.
@@ -60,37 +58,25 @@ func init() {
 	}
 }
 
-// readFolder parses only the head of each file, so that a process pays little for
-// the presets that it does not use. A fault here is a bad build, which tests catch.
+// readFolder parses no Rego, so that a process pays little for the presets that it
+// does not use. A fault here is a bad build, which tests catch.
 func readFolder(folder string) map[string]*Package {
 	byName := map[string]*Package{}
 	for _, path := range must(fs.Glob(files, folder+"/*.rego")) {
 		if strings.HasSuffix(path, "_test.rego") {
 			continue
 		}
-		source := string(must(files.ReadFile(path)))
-		syntax := must(ast.ParseModuleWithOpts(path, head(source), ast.ParserOptions{ProcessAnnotation: true}))
-		name := nameOf(syntax.Package.Path)
-		p := cmp.Or(byName[name], &Package{Name: name})
-		byName[name], p.modules = p, append(p.modules, Module{"regent/" + path, source})
-		for _, imported := range syntax.Imports {
-			p.imports = append(p.imports, nameOf(imported.Path.Value))
-		}
-		for _, metadata := range syntax.Annotations {
-			must(p, json.Unmarshal(must(json.Marshal(metadata.Custom)), p))
+		module := Module{"regent/" + path, string(must(files.ReadFile(path)))}
+		comment, rest, _ := strings.Cut(module.Source, "\npackage ")
+		name := strings.TrimSpace(rest[:strings.IndexByte(rest, '\n')])
+		p := cmp.Or(byName[name], &Package{Outline: Outline{Name: name, Path: module.Path}})
+		byName[name], p.modules = p, append(p.modules, module)
+		p.add(module.Source)
+		if _, custom, found := strings.Cut(comment, "\n# custom:"); found {
+			must(p, yaml.Unmarshal([]byte(strings.ReplaceAll(custom, "\n#", "\n")), p))
 		}
 	}
 	return byName
-}
-
-// head returns a module's first paragraph, which has its METADATA and package,
-// and the second if that has its imports.
-func head(source string) string {
-	paragraphs := strings.SplitN(strings.ReplaceAll(source, "\r", ""), "\n\n", 3)
-	if strings.HasPrefix(paragraphs[1], "import ") {
-		return paragraphs[0] + "\n" + paragraphs[1]
-	}
-	return paragraphs[0]
 }
 
 func must[T any](value T, err error) T {
@@ -108,7 +94,7 @@ func closure(names []string) (all []*Package) {
 		// The authors' own package, regent.rules, has no folder.
 		if packages := folders[strings.Split(queue[0], ".")[1]]; packages != nil && !slices.Contains(all, packages()[queue[0]]) {
 			p := packages()[queue[0]]
-			all, queue = append(all, p), append(queue, p.imports...)
+			all, queue = append(all, p), append(queue, p.Imports...)
 		}
 	}
 	return all

@@ -28,7 +28,7 @@ func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.R
 	defer stopWebhook()
 	h.MaxRequestBytes = o.Engine.MaxRequestBytes
 	if remote.Addr == "" {
-		o.Source.Spares, o.Source.Loader.Patience = SpareFolder(o.Engine.State), hookPatience
+		o.Source.Spares, o.Source.Loader.Patience, o.Source.Loader.OneCall = SpareFolder(o.Engine.State), hookPatience, true
 		h.IgnoresReports, h.WantsReport = o.Source.IgnoresReports, o.Source.WantReport
 	}
 	h.Open = func() (pdp.Decider, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
-// Loader loads policies. Its fields matter only to one that names a bundle at a URL.
+// Loader loads policies. But for OneCall, its fields matter only to one that names a bundle at a URL.
 type Loader struct {
 	// State is as in [Options]. The last good bundle from each URL is kept in its folder,
 	// or in [DefaultState] if it has none.
@@ -22,6 +22,8 @@ type Loader struct {
 	// CopiedTo, unless empty, is a folder beneath which policies have been copied, with their
 	// whole paths. Such a policy uses the bundles that were kept for its original.
 	CopiedTo string
+	// OneCall suits a process that decides one call: a rule is compiled only if a call or a test reaches it.
+	OneCall bool
 }
 
 // Load is [LoadPolicy].
@@ -38,6 +40,7 @@ func (l Loader) parse(path string, data []byte) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	parsed.oneCall = l.OneCall
 	store := l.storeFor(parsed)
 	newest, err := parsed.openBundles(store)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -55,25 +54,6 @@ func TestOutputPassesStrictChecks(t *testing.T) {
 			t.Parallel()
 			checkStrictly(t, compileFile(t, path))
 		})
-	}
-}
-
-func TestPiecesHoldEveryRuleOnce(t *testing.T) {
-	for _, path := range glob(t, "testdata/*.json") {
-		program := compileFile(t, path)
-		whole := ast.MustParseModule(program.Generated.Source)
-		var rules []*ast.Rule
-		pieces := program.Pieces(1)
-		for _, piece := range pieces {
-			module := ast.MustParseModule(piece.Source)
-			if rules = append(rules, module.Rules...); !slices.EqualFunc(module.Imports, whole.Imports, (*ast.Import).Equal) {
-				t.Errorf("a piece of %s has other imports", path)
-			}
-		}
-		sameText := func(a, b *ast.Rule) bool { return string(a.Location.Text) == string(b.Location.Text) }
-		if len(pieces) < 2 || !slices.EqualFunc(rules, whole.Rules, sameText) {
-			t.Errorf("the %d pieces of %s have other rules than the whole", len(pieces), path)
-		}
 	}
 }
 

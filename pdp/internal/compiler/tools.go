@@ -17,6 +17,10 @@ const (
 	reasonActionApproval  = "Every call of this tool needs a person's approval."
 )
 
+// maxTableTools is the most tools whose actions are one table. Beyond it each has a rule,
+// which need not be compiled before the tool is called.
+const maxTableTools = 100
+
 // nameIs returns an expression that holds when subject matches a name in which
 // * is any run of characters. It prefers the forms that OPA can index.
 func nameIs(subject, name string) string {
@@ -59,6 +63,9 @@ func (g *generator) listing() {
 	for _, entry := range g.doc.Entries() {
 		_, refuses := actionReasons[entry.Action.Value]
 		switch {
+		case entry != g.doc.AllTools && !policy.IsGlob(entry.Name) && len(g.doc.Tools) > maxTableTools:
+			names, g.tool = append(names, quote(entry.Name)), entry.Name
+			g.addFinding(g.action(entry), guard(entry)...)
 		case entry != g.doc.AllTools && !policy.IsGlob(entry.Name):
 			names = append(names, quote(entry.Name))
 			exact = append(exact, field{entry.Name, inline(g.action(entry))})
@@ -76,7 +83,7 @@ func (g *generator) listing() {
 		g.addFinding(g.action(entry), guard(entry)...)
 	}
 	hasPatterns := len(unlisted) > 0
-	if len(exact) > 0 {
+	if len(names) > 0 {
 		unlisted = slices.Insert(unlisted, 0, "not input.tool in "+set(names))
 	}
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/policy"
+	"github.com/regent/regent/rego"
 )
 
 // kind is a finding's kind of rule, by its name in rego/rank.
@@ -64,18 +65,21 @@ func (g *generator) at(pointer, remark string) {
 
 // rule writes a rule as `opa fmt` would, unless the module has it already.
 func (g *generator) rule(head string, body ...string) {
+	rule := rego.Rule{Name: rego.RuleName(head)}
+	if len(body) > 0 && body[0] == "input.tool == "+quote(g.tool) && !strings.Contains(head, "\nelse ") {
+		rule.Tool = g.tool
+	}
 	switch {
 	case len(body) == 1 && !strings.Contains(head+body[0], "\n"):
 		head += " if " + body[0]
 	case len(body) > 0:
 		head += " if " + bracket("{", body, "", "}")
 	}
-	switch {
-	case g.written[head]:
-	case g.comment != "":
-		g.blocks = append(g.blocks, "# "+g.comment+"\n"+head)
-	default:
-		g.blocks = append(g.blocks, head)
+	if rule.Source = head; g.comment != "" {
+		rule.Source = "# " + g.comment + "\n" + head
+	}
+	if !g.written[head] {
+		g.blocks = append(g.blocks, rule)
 	}
 	g.written[head], g.comment = true, ""
 }

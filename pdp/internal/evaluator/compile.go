@@ -3,6 +3,8 @@ package evaluator
 import (
 	"fmt"
 	"runtime"
+	"slices"
+	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"golang.org/x/sync/errgroup"
@@ -39,29 +41,72 @@ var provenStages = []ast.StageID{
 	ast.StageBuildRequiredCapabilities,
 }
 
-// pieceBytes is how much of a large policy one goroutine parses.
-const pieceBytes = 256 << 10
+// plainCapabilities lists no built-in functions. Only the proven stages look at them,
+// and they would take longer to set up than a rule takes to compile.
+var plainCapabilities = sync.OnceValue(func() *ast.Capabilities {
+	capabilities := ast.CapabilitiesForThisVersion()
+	capabilities.Builtins = nil
+	return capabilities
+})
+
+// newPlainCompiler returns one for Regent's own Rego.
+func newPlainCompiler() *ast.Compiler {
+	return ast.NewCompiler().WithCapabilities(plainCapabilities()).WithSkipStages(provenStages...)
+}
+
+const (
+	// pieceBytes is how much of a large policy one goroutine parses.
+	pieceBytes = 256 << 10
+	// smallBytes is the size of a policy's Rego that a server compiles whole as it loads.
+	smallBytes = 256 << 10
+	// deferredBytes is the most that a call may have to compile of its tool's rules, and of
+	// those for any tool. It takes some 10 ms.
+	deferredBytes = 32 << 10
+)
+
+// pieces returns a package as modules of about pieceBytes, which together mean the same.
+func pieces(outline rego.Outline) (modules []rego.Module) {
+	rules, from, size := outline.Rules, 0, 0
+	for i, rule := range rules {
+		if size += len(rule.Source); size >= pieceBytes || i == len(rules)-1 {
+			outline.Rules, from, size = rules[from:i+1], i+1, 0
+			modules = append(modules, outline.Module(""))
+		}
+	}
+	return modules
+}
 
 // parse works on every core, as parsing is a third of a policy's load time.
 func parse(sources []rego.Module) (map[string]*ast.Module, error) {
 	parsed := make([]*ast.Module, len(sources))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, source := range sources {
-		group.Go(func() (err error) {
-			if parsed[i], err = ast.ParseModule(source.Path, source.Source); err == nil && source.Path == rego.PolicyPath {
-				forgetPlaces(parsed[i])
-			}
-			return err
-		})
+	err := inParallel(len(sources), func(i int) (err error) {
+		parsed[i], err = ast.ParseModuleWithOpts(sources[i].Path, sources[i].Source, ast.ParserOptions{Capabilities: plainCapabilities()})
+		if err == nil && sources[i].Path == rego.PolicyPath {
+			forgetPlaces(parsed[i])
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("parse the generated Rego: %w", err)
 	}
-	err := group.Wait()
 	modules := make(map[string]*ast.Module, len(sources))
 	for i, source := range sources {
 		// Pieces share a path, and a NUL keeps the key apart from any file's.
 		modules[fmt.Sprintf("%s\x00%d", source.Path, i)] = parsed[i]
 	}
-	return modules, err
+	return modules, nil
+}
+
+func inParallel(n int, work func(i int) error) error {
+	if n == 1 { // Another goroutine would first have to grow its stack.
+		return work(0)
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() error { return work(i) })
+	}
+	return group.Wait()
 }
 
 // forgetPlaces gives each term its rule's location. Their own are a third of a
@@ -77,18 +122,45 @@ func forgetPlaces(module *ast.Module) {
 	}
 }
 
-func compile(program compiler.Program, prints bool) (*ast.Compiler, error) {
-	modules, err := parse(append(program.Pieces(pieceBytes), program.Library...))
-	if err != nil {
-		return nil, fmt.Errorf("parse the generated Rego: %w", err)
+// compileLazily leaves a tool's rules to its first call, unless the policy is small or
+// they are large. For a process that decides one call, it leaves all that it can.
+func compileLazily(program compiler.Program, oneCall bool) (*ast.Compiler, error) {
+	generated := newLazyPackage(program.Outline)
+	sizes := map[string]int{}
+	for _, rule := range generated.Rules {
+		sizes[rule.Tool] += len(rule.Source)
 	}
-	compiled := ast.NewCompiler().WithEnablePrintStatements(prints)
+	due := slices.DeleteFunc(slices.Clone(generated.parts), func(p *part) bool {
+		tool := p.rules[0].Tool
+		return sizes[tool] <= deferredBytes && (oneCall || tool != "" && len(program.Generated.Source) > smallBytes)
+	})
+	packages := []*lazyPackage{generated}
+	for _, outline := range program.Packages {
+		p := libraryPackage(outline)
+		if packages = append(packages, p); !oneCall {
+			due = append(due, p.parts...)
+		}
+	}
+	return link(packages), inParallel(len(due), func(i int) error {
+		_, err := due[i].index()
+		return err
+	})
+}
+
+// compileWhole is for explanations, and for custom Rego, which OPA must check with all the rest.
+func compileWhole(program compiler.Program, prints bool) (*ast.Compiler, error) {
+	modules, err := parse(append(pieces(*program.Outline), program.Library...))
+	if err != nil {
+		return nil, err
+	}
 	for _, module := range program.Custom.Modules {
 		modules[module.Package.Location.File] = module
 	}
+	compiled := newPlainCompiler()
 	if len(program.Custom.Modules) == 0 {
-		compiled.WithSkipStages(provenStages...).Compile(modules)
+		compiled.Compile(modules)
 	} else {
+		compiled = ast.NewCompiler().WithEnablePrintStatements(prints)
 		rego.Checking(func() { compiled.Compile(modules) })
 	}
 	if compiled.Failed() {

@@ -52,11 +52,17 @@ type Request struct {
 	Lookups *Lookups
 }
 
-// New compiles a program.
-func New(program compiler.Program) (*Evaluator, error) { return build(program, false) }
+// New compiles a program, or as much of it as calls should not have to wait for. With
+// oneCall, that is as little as it can.
+func New(program compiler.Program, oneCall bool) (*Evaluator, error) {
+	if len(program.Custom.Modules) > 0 || len(program.Custom.Data) > 0 {
+		return build(program, func() (*ast.Compiler, error) { return compileWhole(program, false) })
+	}
+	return build(program, func() (*ast.Compiler, error) { return compileLazily(program, oneCall) })
+}
 
-func build(program compiler.Program, prints bool) (*Evaluator, error) {
-	compiled, err := compile(program, prints)
+func build(program compiler.Program, compile func() (*ast.Compiler, error)) (*Evaluator, error) {
+	compiled, err := compile()
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,9 @@ type Step struct {
 
 // NewPrinting is [New] for tests and explanations. It keeps the calls of print,
 // which New compiles away, so that a server can never log what they are given.
-func NewPrinting(program compiler.Program) (*Evaluator, error) { return build(program, true) }
+func NewPrinting(program compiler.Program) (*Evaluator, error) {
+	return build(program, func() (*ast.Compiler, error) { return compileWhole(program, true) })
+}
 
 // Watched returns an evaluator that tells w what it does.
 func (e *Evaluator) Watched(w *Watch) *Evaluator {
