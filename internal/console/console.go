@@ -45,6 +45,7 @@ type Console struct {
 	options  Options
 	sessions *sessions
 	tallies  *tallies
+	previews previews
 	mux      *http.ServeMux
 }
 
@@ -82,6 +83,7 @@ func (c *Console) routes() []route {
 		{http.MethodDelete, "session", c.signOut},
 		{http.MethodGet, "approvals", c.listApprovals},
 		{http.MethodGet, "approvals/{id}", c.showApproval},
+		{http.MethodGet, "approvals/{id}/ending", c.showEnding},
 		{http.MethodPost, "approvals/{id}", c.ruleOnApproval},
 		{http.MethodGet, "decisions", onlyIf(hasLog, c.listDecisions, errNoLog)},
 		{http.MethodGet, "chart", onlyIf(hasLog, c.showChart, errNoLog)},

@@ -11,11 +11,6 @@ type approval struct {
 	Arguments string `json:"arguments,omitempty"`
 }
 
-func (c *Console) listApprovals(r *http.Request, _ string) (any, error) {
-	approvals, err := c.options.Admin.Approvals(r.Context())
-	return append([]admin.Approval{}, approvals...), err
-}
-
 func (c *Console) showApproval(r *http.Request, _ string) (any, error) {
 	found, err := c.options.Admin.Approval(r.Context(), r.PathValue("id"))
 	return approval{found, string(found.Arguments)}, err

@@ -38,6 +38,8 @@ var (
 	ErrNotFound = errors.New("nothing has this id; it may have expired or been used")
 	// ErrOutdated is the [ErrNotFound] of a request that an edit to its rules has removed.
 	ErrOutdated error = outdatedError{}
+	// ErrUsed is the [ErrNotFound] of an approval that has let its call run.
+	ErrUsed error = usedError{}
 	// ErrInvalid is for a [Ruling] that cannot be recorded.
 	ErrInvalid = errors.New("the ruling is not valid")
 	// ErrRuled is for a request that a person has already decided.
@@ -51,6 +53,12 @@ func (outdatedError) Unwrap() error { return ErrNotFound }
 func (outdatedError) Error() string {
 	return "the request is outdated and was removed, because the rules that held its call have changed"
 }
+
+type usedError struct{}
+
+func (usedError) Unwrap() error { return ErrNotFound }
+
+func (usedError) Error() string { return "the request was approved, and the approval has been used" }
 
 // Status is how far an [Approval] has come.
 type Status string

@@ -32,20 +32,18 @@ await inBrowser(async (page, button) => {
   const again = await call("pay", payment);
   assert.ok(again.runs === 1 && !again.text.includes(id), again.text);
 
-  // The used request keeps its row and its pane, so a second click finds nothing.
-  await page.getByText("has since been used").waitFor();
-  assert.equal(await button("Approve").count(), 0);
-  assert.match(await rows.first().innerText(), /Closed/);
-
-  // The next is rejected by keyboard alone.
-  await rows.first().focus();
-  await page.keyboard.press("ArrowDown");
-  await page.keyboard.press("Enter");
-  await page.locator(".ruling button:enabled").first().waitFor();
-  while (await page.evaluate(() => document.activeElement.name !== "note")) await page.keyboard.press("Tab");
+  // The next request has opened, and is rejected by keyboard alone.
+  await page.locator(".arguments dd", { hasText: /^7$/ }).waitFor();
+  await page.keyboard.press("n");
   await page.keyboard.type("Ask finance.");
   await page.keyboard.press("Tab");
+  await button("Reject").click({ trial: true });
   await page.keyboard.press("Enter");
   await page.getByText("Rejected by").waitFor();
   assert.match((await call("pay", '{"amount":7}')).text, /Ask finance\./);
+
+  // The used request keeps its row, and has nothing to press.
+  await rows.first().getByText("Used").click();
+  await page.getByText("has since been used").waitFor();
+  assert.equal(await button("Approve").count(), 0);
 });

@@ -6,7 +6,7 @@ import { chromium } from "playwright-core";
 
 const executablePath = process.argv[2];
 export const [link, adminToken] = process.argv.slice(3);
-export const base = link.split("#")[0];
+export const base = link?.split("#")[0];
 
 const input = createInterface({ input: process.stdin });
 const answers = input[Symbol.asyncIterator]();
@@ -18,7 +18,8 @@ export async function call(tool, json) {
 }
 
 // inBrowser fails if the page logs an error, opens a dialog or asks another origin for anything.
-export async function inBrowser(scenario) {
+// A scenario with a server of its own gives its address, and may expect requests to fail.
+export async function inBrowser(scenario, { origin = base, requestsFail = false, ...device } = {}) {
   const browser = await chromium.launch({
     executablePath,
     chromiumSandbox: process.getuid() !== 0,
@@ -26,12 +27,14 @@ export async function inBrowser(scenario) {
   });
   const faults = [];
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-    page.setDefaultTimeout(60_000);
-    page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
-    page.on("pageerror", (error) => faults.push(error.stack));
-    page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
-    page.on("request", (request) => request.url().startsWith(base) || faults.push(`a request for ${request.url()}`));
+    const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...device });
+    const isFault = (message) => ["error", "warning"].includes(message.type()) && !(requestsFail && message.text().startsWith("Failed to load resource"));
+    context.setDefaultTimeout(60_000);
+    context.on("console", (message) => isFault(message) && faults.push(message.text()));
+    context.on("weberror", (error) => faults.push(error.error().stack));
+    context.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
+    context.on("request", (request) => request.url().startsWith(origin) || faults.push(`a request for ${request.url()}`));
+    const page = await context.newPage();
     await scenario(page, (name) => page.getByRole("button", { name, exact: true }));
   } finally {
     await browser.close();

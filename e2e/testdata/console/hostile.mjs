@@ -43,6 +43,7 @@ await inBrowser(async (page, button) => {
 
   await page.goto(link);
   await button("Approve").waitFor();
+  await page.locator(".preview").nth(2).getByText("long").waitFor();
   assert.deepEqual(await shown(page.locator(".string")), cases.map(([, expected]) => expected));
   assert.equal((await shown(page.locator(".arguments dt")))[0], `${markup}«\\u202e»`);
   await page.getByText("holds invisible characters").waitFor();
@@ -64,7 +65,7 @@ await inBrowser(async (page, button) => {
   // What is too long to draw at once must be unfolded before it is approved.
   await page.locator(".requests a").nth(2).click();
   await page.getByText("Show all of it to approve").waitFor();
-  await page.locator(".ruling button:enabled").waitFor();
+  await button("Reject").click({ trial: true });
   assert.ok(await button("Approve").isDisabled());
   await page.getByRole("button", { name: "Show more" }).click();
   assert.deepEqual(await shown(page.locator(".string")), ["a«\\u200b»".repeat(6000) + "the end"]);

@@ -1,16 +1,16 @@
 // The frame around the views, and the choice of one by the address.
-import { api, hasSession, poll, signIn, signOut, turns } from "./api.js";
+import { adoptSession, api, hasSession, onSessionChange, poll, signIn, signOut, turns } from "./api.js";
 import { decisions } from "./decisions.js";
 import { fill, h, unlessSame } from "./dom.js";
 import { icon } from "./icons.js";
 import { inbox } from "./inbox.js";
-import { failure } from "./parts.js";
+import { failure, notice } from "./parts.js";
 import { playground } from "./playground.js";
 import { policies } from "./policies.js";
 import { quotas } from "./quotas.js";
 import { brand, signInPage } from "./signin.js";
 
-// A view's open({session, signal, refresh}) returns its element. It may also return
+// A view's open({session, signal, onRuled}) returns its element. It may also return
 // show(route), for each address, and receive(approvals), for each poll.
 const views = new Map([
   ["approvals", { title: "Approvals", icon: "inbox", open: inbox }],
@@ -20,11 +20,20 @@ const views = new Map([
   ["playground", { title: "Playground", icon: "flask", open: playground }],
 ]);
 const approvalsInterval = 1000;
+const sessionInterval = 5000;
 const nextSession = turns();
+let signedInAs;
 
 function currentRoute() {
   const [, name, id, query] = location.hash.match(/^#\/([^/?]*)\/?([^?]*)(.*)/) ?? [];
   return { name, id, query: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+// newName says that the tab acts as someone else than it did.
+function newName(name) {
+  const line = notice("This browser is now signed in as ", h("strong", name), `, and no longer as ${signedInAs}.`);
+  line.append(h("button", { onclick: () => line.remove() }, "OK"));
+  return line;
 }
 
 function frame(session, signal) {
@@ -32,13 +41,16 @@ function frame(session, signal) {
   const tabs = new Map([...views].map(([name, view]) => [name, h("a", { href: `#/${name}` }, icon(view.icon), h("span", view.title))]));
   tabs.get("approvals").append(waiting);
   const main = h("main", { tabindex: -1 });
-  const trouble = h("div.trouble");
+  const trouble = h("div");
   const account = h("div.account", icon("person"), h("span", session.name), h("button.quiet", { onclick: signOut }, "Sign out"));
-  fill(document.body, h("div.frame", h("header.side", brand(), h("nav", { "aria-label": "Views" }, [...tabs.values()]), account), main), trouble);
+  fill(document.body, h("div.frame", h("header.side", brand(), h("nav", { "aria-label": "Views" }, [...tabs.values()]), account), main),
+    h("div.trouble.stack.tight", { role: "status" }, signedInAs && signedInAs !== session.name && newName(session.name), trouble));
+  signedInAs = session.name;
 
   const nextView = turns(signal);
   let shown, view, approvals;
-  let asked = 0;
+  // An answer may be older than the rulings that were made while it was on its way.
+  const ruledMeanwhile = new Map();
 
   const announce = unlessSame((title, pending) => {
     document.title = `${pending ? `(${pending}) ` : ""}${title} · Regent`;
@@ -48,13 +60,28 @@ function frame(session, signal) {
     announce(views.get(shown).title, approvals?.filter((approval) => approval.status === "pending").length);
     if (approvals) view.receive?.(approvals);
   }
-  async function refresh() {
-    const turn = ++asked;
-    const latest = await api("approvals", { signal });
-    if (turn === asked) approvals = latest;
-    fill(trouble);
+  function accept(latest) {
+    approvals = latest.map((approval) => ruledMeanwhile.get(approval.id) ?? approval);
     update();
+  }
+  function onRuled(approval) {
+    ruledMeanwhile.set(approval.id, approval);
+    if (!signal.aborted) accept(approvals);
+  }
+  const report = unlessSame((message) => {
+    fill(trouble, message && failure({ message: `${message} What you see may be out of date.` }));
+    main.classList.toggle("stale", Boolean(message));
+  });
+  async function refresh() {
+    ruledMeanwhile.clear();
+    accept(await api("approvals", { signal }));
+    report();
     return approvalsInterval;
+  }
+  // A token can be given to another name while its session lasts.
+  async function checkName() {
+    if ((await api("session", { signal })).name !== session.name) start();
+    return sessionInterval;
   }
   function navigate() {
     const route = currentRoute();
@@ -62,7 +89,7 @@ function frame(session, signal) {
     if (name !== shown) {
       if (shown) main.focus({ preventScroll: true });
       shown = name;
-      view = views.get(name).open({ session, signal: nextView(), refresh });
+      view = views.get(name).open({ session, signal: nextView(), onRuled });
       tabs.forEach((tab, its) => (tab.ariaCurrent = its === name ? "page" : null));
       fill(main, view.element);
       scrollTo(0, 0);
@@ -72,31 +99,36 @@ function frame(session, signal) {
   }
   addEventListener("hashchange", navigate, { signal });
   navigate();
-  poll(signal, refresh, (error) => fill(trouble, failure({ message: `${error.message} What you see may be out of date.` })));
+  poll(signal, refresh, (error) => report(error.message));
+  poll(signal, checkName, () => {}); // The other poll reports it.
 }
 
 async function start() {
   const signal = nextSession();
   const { name, id } = currentRoute();
+  // What shows the last name goes before the tab takes up another.
+  if (signedInAs) fill(document.body);
   try {
     if (name === "sign-in") {
       history.replaceState(null, "", "#/approvals");
       // A spent link is no news to the browser that spent it.
       await signIn({ link: id }).catch((error) => hasSession() || Promise.reject(error));
     }
-    if (hasSession()) frame(await api("session", { signal }), signal);
-    else showSignIn();
+    if (adoptSession()) frame(await api("session", { signal, timeout: 10_000 }), signal);
+    else showSignIn({});
   } catch (error) {
-    if (!signal.aborted) showSignIn(error);
+    if (!signal.aborted) showSignIn({ error, retry: hasSession() && start });
   }
 }
 
-function showSignIn(error) {
+function showSignIn(cause) {
   nextSession();
+  signedInAs = undefined;
   document.title = "Sign in · Regent";
-  fill(document.body, signInPage(error, start));
+  fill(document.body, signInPage(cause, start));
 }
 
 addEventListener("signedout", ({ detail: cause }) => showSignIn(cause));
 addEventListener("hashchange", () => currentRoute().name === "sign-in" && start());
+onSessionChange(start);
 start();

@@ -10,6 +10,7 @@ const paths = {
   clock: circle + "M12 7.5V12l3 2",
   person: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM4.5 20.5a7.5 5.5 0 0 1 15 0",
   warning: "M12 4l9.5 16h-19zM12 10v4.5M12 17.2v.1",
+  play: "M8 5.5v13l10.5-6.5z",
   dash: "M7 12h10",
   back: "M14.5 6l-6 6 6 6",
 };

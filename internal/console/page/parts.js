@@ -15,6 +15,9 @@ const states = {
   pending: { label: "Waiting", icon: "person", tone: "held" },
   approved: { label: "Approved", icon: "check", tone: "good" },
   rejected: { label: "Rejected", icon: "cross", tone: "bad" },
+  used: { label: "Used", icon: "play", tone: "plain" },
+  expired: { label: "Expired", icon: "clock", tone: "plain" },
+  outdated: { label: "Outdated", icon: "file", tone: "plain" },
   closed: { label: "Closed", icon: "dash", tone: "plain" },
 };
 
@@ -23,6 +26,12 @@ export const badge = (state) => h(`span.badge.${states[state].tone}`, icon(state
 export const tag = (text) => h("span.badge.plain", text);
 
 export const code = (text) => text && h("code", text);
+
+// Backticks that do not stand around whole words may be a shell's, and are kept.
+const quoted = /(?<![^\s(])`([^`]+)`(?![^\s.,:;?!)'])/;
+
+// prose shows a sentence of Regent's, with what it puts in backticks as code.
+export const prose = (text) => text.split(quoted).map((part, i) => (i % 2 ? h("code.inline", part) : part));
 
 export const link = (view, query, ...children) => h("a", { href: `#/${view}${search(query)}` }, children);
 
@@ -35,7 +44,7 @@ export const empty = (iconName, title, ...about) => h("div.empty", icon(iconName
 export const notice = (...children) => h("p.notice.held", icon("warning"), h("span", children));
 
 export function failure(error, retry) {
-  return h("p.notice.bad", { role: "alert" }, icon("warning"), h("span", error.message), retry && h("button", { type: "button", onclick: retry }, "Try again"));
+  return h("p.notice.bad", { role: "alert" }, icon("warning"), h("span", prose(error.message)), retry && h("button", { type: "button", onclick: retry }, "Try again"));
 }
 
 export const loading = () => h("p.loading.muted", { role: "status" }, "Loading…");

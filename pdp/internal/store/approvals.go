@@ -146,6 +146,8 @@ func liveRequest(tx Tx, id string, now time.Time) (Approval, error) {
 		return request, nil
 	case found && request.Status == outdated:
 		return Approval{}, admin.ErrOutdated
+	case found && request.Status == used:
+		return Approval{}, admin.ErrUsed
 	}
 	return Approval{}, admin.ErrNotFound
 }

@@ -1,0 +1,31 @@
+//go:build e2e && unix
+
+package e2e
+
+import (
+	"context"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+// runScenario runs a script of testdata/console that starts "regent serve" itself, in an empty folder.
+func runScenario(t *testing.T, script string, args ...string) {
+	ctx, cancel := context.WithTimeout(t.Context(), 5*maxWait)
+	defer cancel()
+	node := exec.CommandContext(ctx, "node", must(filepath.Abs(filepath.Join("testdata/console", script))), must(exec.LookPath("chromium")))
+	node.Dir, node.WaitDelay, node.SysProcAttr = t.TempDir(), maxWait, &syscall.SysProcAttr{Setpgid: true}
+	node.Env = append(append(node.Environ(), "REGENT="+binary), args...)
+	node.Cancel = func() error { return syscall.Kill(-node.Process.Pid, syscall.SIGKILL) }
+	out, err := node.CombinedOutput()
+	if t.Logf("%s", out); err != nil {
+		t.Fatalf("%s: %v", script, err)
+	}
+}
+
+func TestConsoleClearsSixtyCallsByKeyboard(t *testing.T) { runScenario(t, "sixty.mjs") }
+
+func TestConsoleInboxWithOtherAdminsAndASlowLink(t *testing.T) { runScenario(t, "inbox.mjs") }
+
+func TestConsoleSignIn(t *testing.T) { runScenario(t, "signin.mjs") }
