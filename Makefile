@@ -43,6 +43,7 @@ e2e: bin/opa bin/opa-oldest bin/regal bin/goreleaser
 	go test -count=1 -run MemoryIsFlat ./adapters/proxy
 
 # Prints the tables of docs/performance.md. It reads /proc, so it needs Linux.
+bench: export PATH := $(PATH):$(CURDIR)/bin/venv/bin
 bench: build bin/opa
 	go run ./e2e/bench $(BENCHFLAGS)
 

@@ -52,24 +52,43 @@ func overExtAuthz(addr string) (asker, error) {
 	}, nil
 }
 
+// overHTTP asks as an agent does, through a gateway to the server of [serveTools].
+func overHTTP(addr string) (asker, error) {
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+	return func(ctx context.Context, id int64, c call) error {
+		body := c.message(id)
+		reply, err := post(ctx, client, "http://"+addr+"/mcp", body)
+		if err == nil && (c.allowed != (reply == emptyResult(body)) || !c.allowed && !strings.Contains(reply, "Denied: ")) {
+			err = fmt.Errorf("%s got %s", body, reply)
+		}
+		return err
+	}, nil
+}
+
 // overREST asks OPA, which is handed the call already read.
 func overREST(addr string) (asker, error) {
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 	return func(ctx context.Context, _ int64, c call) error {
 		body := fmt.Appendf(nil, `{"input":{"tool":%q,"args":%s}}`, c.tool, c.arguments)
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+addr+"/v1/data/authz/allow", bytes.NewReader(body))
-		if err != nil {
-			return err
-		}
-		response, err := client.Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		reply, err := io.ReadAll(response.Body)
-		if err == nil && string(reply) != fmt.Sprintf("{\"result\":%t}\n", c.allowed) {
+		reply, err := post(ctx, client, "http://"+addr+"/v1/data/authz/allow", body)
+		if err == nil && reply != fmt.Sprintf("{\"result\":%t}\n", c.allowed) {
 			err = fmt.Errorf("%s got %s", body, reply)
 		}
 		return err
 	}, nil
+}
+
+func post(ctx context.Context, client *http.Client, url string, body []byte) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := client.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	reply, err := io.ReadAll(response.Body)
+	return string(reply), err
 }

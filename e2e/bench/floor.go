@@ -55,10 +55,14 @@ func relay(args []string) error {
 func echo([]string) error {
 	lines := bufio.NewScanner(os.Stdin)
 	for lines.Scan() {
-		head, _, _ := bytes.Cut(lines.Bytes(), []byte(`,"method"`))
-		if _, err := fmt.Printf("%s,\"result\":{\"content\":[]}}\n", head); err != nil {
+		if _, err := fmt.Println(emptyResult(lines.Bytes())); err != nil {
 			return err
 		}
 	}
 	return lines.Err()
+}
+
+func emptyResult(message []byte) string {
+	head, _, _ := bytes.Cut(message, []byte(`,"method"`))
+	return string(head) + `,"result":{"content":[]}}`
 }

@@ -22,10 +22,13 @@ import (
 
 // bench is one run.
 type bench struct {
-	regent, opa string
-	rounds      int
-	length      time.Duration
-	only        *regexp.Regexp
+	regent, opa, envoy string
+	// before, unless empty, is another build of regent.
+	before  string
+	clients []int
+	rounds  int
+	length  time.Duration
+	only    *regexp.Regexp
 	// dir holds the policies and all state.
 	dir string
 }
@@ -38,11 +41,17 @@ func main() {
 	var b bench
 	flag.StringVar(&b.regent, "regent", "bin/regent", "the regent `program`")
 	flag.StringVar(&b.opa, "opa", "bin/opa", "the opa `program`")
+	flag.StringVar(&b.envoy, "envoy", "envoy", "the envoy `program`; without one, its rows are left out")
+	flag.StringVar(&b.before, "before", "", "another regent `program` to compare with, such as the last release")
+	alone := flag.Bool("alone", true, "measure the servers with one client too")
 	flag.IntVar(&b.rounds, "rounds", 21, "how many turns each subject gets")
 	flag.DurationVar(&b.length, "length", 300*time.Millisecond, "how long a turn lasts")
 	only := flag.String("only", "", "measure only the subjects that match this `regexp`")
 	chart := flag.String("chart", "", "draw the CPU per decision in this SVG `file`")
 	flag.Parse()
+	if b.clients = []int{busy}; *alone {
+		b.clients = []int{1, busy}
+	}
 	var err error
 	if b.rounds < 1 {
 		err = errors.New("-rounds must be at least 1")
@@ -63,7 +72,7 @@ func exit(err error) {
 func (b *bench) run(chart string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Minute)
 	defer cancel()
 	if b.dir, err = os.MkdirTemp("", "regent-bench"); err != nil {
 		return err
@@ -85,7 +94,7 @@ func (b *bench) run(chart string) (err error) {
 	if err != nil {
 		return err
 	}
-	printReport(os.Stdout, servers, relays, commands)
+	b.printReport(os.Stdout, servers, relays, commands)
 	if chart == "" {
 		return nil
 	}

@@ -4,7 +4,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -21,7 +19,7 @@ const (
 	relayName   = "stdio, through a byte relay"
 	proxyName   = "stdio, through regent proxy with a quota"
 	versionName = "regent version"
-	hookName    = "regent hook under recommended"
+	hookName    = "regent hook, as init installs it"
 	loadName    = "regent validate, 10,000 tools"
 )
 
@@ -31,6 +29,8 @@ type timing struct {
 	// once takes one measurement, with the nth arguments.
 	once    func(n int64) error
 	samples []time.Duration
+	// peakRSS is in bytes. It is known only of whole processes.
+	peakRSS int64
 }
 
 // interleave gives each subject a turn of some measurements in every round.
@@ -89,40 +89,4 @@ func (b *bench) measureRelays(ctx context.Context) ([]*timing, error) {
 		}})
 	}
 	return b.interleave(timings, 2000)
-}
-
-// measureCommands times whole processes.
-func (b *bench) measureCommands(ctx context.Context) ([]*timing, error) {
-	run := func(stdin string, check func(stdout []byte) bool, args ...string) error {
-		cmd := exec.CommandContext(ctx, b.regent, args...)
-		cmd.Stdin = strings.NewReader(stdin)
-		stdout, err := cmd.Output()
-		if err == nil && !check(stdout) {
-			err = fmt.Errorf("it printed %q", stdout)
-		}
-		return err
-	}
-	has := func(text string) func([]byte) bool {
-		return func(stdout []byte) bool { return bytes.Contains(stdout, []byte(text)) }
-	}
-	quick, err := b.interleave([]*timing{
-		{name: versionName, once: func(int64) error { return run("", has("regent "), "version") }},
-		{name: hookName, once: func(n int64) error {
-			c, check := shellLines(n), has("system folder")
-			if c.allowed {
-				check = func(stdout []byte) bool { return len(stdout) == 0 }
-			}
-			event := `{"session_id":"s","cwd":"/work","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":` + c.arguments + `}`
-			return run(event, check, "hook", "claude", "-p", filepath.Join(b.dir, "shell.json"), "--state", filepath.Join(b.dir, "hook"))
-		}},
-	}, 10)
-	if err != nil {
-		return nil, err
-	}
-	slow, err := b.interleave([]*timing{
-		{name: loadName, once: func(int64) error {
-			return run("", has("is valid"), "validate", "-p", filepath.Join(b.dir, "many.json"))
-		}},
-	}, 1)
-	return append(quick, slow...), err
 }

@@ -4,8 +4,10 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -24,11 +26,11 @@ func show(d time.Duration) string {
 	return fmt.Sprintf("%.0f µs", d.Seconds()*1e6)
 }
 
-func printReport(out io.Writer, servers []*server, relays, commands []*timing) {
+func (b *bench) printReport(out io.Writer, servers []*server, relays, commands []*timing) {
 	figures := map[string]time.Duration{}
 	fmt.Fprint(out, "| Server | Clients | CPU per decision | Decisions a second | p50 | p99 | Peak memory |\n|---|--:|--:|--:|--:|--:|--:|\n")
 	for _, s := range servers {
-		for _, clients := range clientCounts {
+		for _, clients := range b.clients {
 			fmt.Fprintf(out, "| %s | %d | %s | %d | %s | %s | %d MB |\n", s.name, clients, show(s.cpu(clients)),
 				time.Second/s.median(clients, func(t turn) time.Duration { return t.interval }),
 				show(s.median(clients, func(t turn) time.Duration { return t.p50 })),
@@ -37,32 +39,42 @@ func printReport(out io.Writer, servers []*server, relays, commands []*timing) {
 		figures[s.name] = s.cpu(busy)
 	}
 
-	fmt.Fprint(out, "\n| Program | p50 | p99 |\n|---|--:|--:|\n")
+	fmt.Fprint(out, "\n| Program | p50 | p99 | Peak memory |\n|---|--:|--:|--:|\n")
 	for _, t := range slices.Concat(relays, commands) {
-		figures[t.name] = quantile(t.samples, 0.5)
-		fmt.Fprintf(out, "| %s | %s | %s |\n", t.name, show(figures[t.name]), show(quantile(t.samples, 0.99)))
+		memory := ""
+		if figures[t.name] = quantile(t.samples, 0.5); t.peakRSS > 0 {
+			memory = fmt.Sprint(t.peakRSS/1e6, " MB")
+		}
+		fmt.Fprintf(out, "| %s | %s | %s | %s |\n", t.name, show(figures[t.name]), show(quantile(t.samples, 0.99)), memory)
 	}
 
-	fmt.Fprint(out, "\n| Comparison | Ratio |\n|---|--:|\n")
-	for _, c := range []struct{ title, of, to, less string }{
-		{"Two conditions, against the no-op server", conditionsName, floorName, ""},
-		{"With a quota, against the no-op server", quotaName, floorName, ""},
-		{"Three commands, against the no-op server", shellName, floorName, ""},
-		{"Two conditions, against OPA with its defaults", conditionsName, opaName, ""},
-		{"Two conditions, against tuned OPA", conditionsName, tunedName, ""},
-		{"10,000 tools, against 10", manyName, conditionsName, ""},
-		{"What the proxy adds, against the byte relay", proxyName, relayName, directName},
-		{"The hook, against `regent version`", hookName, versionName, ""},
-	} {
-		if of, to := figures[c.of], figures[c.to]; of > 0 && to > 0 {
-			fmt.Fprintf(out, "| %s | %.2f× |\n", c.title, float64(of-figures[c.less])/float64(to-figures[c.less]))
+	fmt.Fprint(out, "\n| Subject | Against | Ratio |\n|---|---|--:|\n")
+	compare := func(name, against string, less time.Duration) {
+		if of, to := figures[name], figures[against]; of > 0 && to > 0 && name != against {
+			fmt.Fprintf(out, "| %s | %s | %.2f× |\n", name, against, float64(of-less)/float64(to-less))
 		}
+	}
+	for _, s := range servers {
+		if s.envoy == "" {
+			compare(s.name, floorName, 0)
+		} else {
+			compare(s.name, envoyFloorName, 0)
+		}
+	}
+	compare(conditionsName, tunedName, 0)
+	compare(conditionsName, opaName, 0)
+	compare(proxyName, relayName, figures[directName])
+	compare(hookName, versionName, 0)
+	for _, name := range slices.Sorted(maps.Keys(figures)) {
+		compare(name, name+beforeSuffix, 0)
 	}
 }
 
 // drawChart draws each server's CPU per decision as a bar.
 func drawChart(servers []*server) []byte {
 	const left, width, row, top = 320, 380, 28, 44
+	servers = slices.DeleteFunc(slices.Clone(servers), func(s *server) bool { return s.envoy != "" || strings.HasSuffix(s.name, beforeSuffix) })
+	slices.SortFunc(servers, func(a, b *server) int { return cmp.Compare(a.cpu(busy), b.cpu(busy)) })
 	var longest time.Duration
 	for _, s := range servers {
 		longest = max(longest, s.cpu(busy))

@@ -15,6 +15,8 @@ const (
 	manyTools = 10_000
 	// deniedEvery makes some calls ones to deny, so that no constant answer passes.
 	deniedEvery = 16
+	payees      = 100
+	terminals   = 256
 )
 
 // call is a tool call, and the verdict that it must get.
@@ -27,22 +29,31 @@ func (c call) message(id int64) []byte {
 	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, id, c.tool, c.arguments)
 }
 
-// A workload returns its nth call. No two have the same arguments.
+// A workload returns its nth call. No two have the same arguments, and as in real
+// calls, some of those are read by no rule.
 type workload func(n int64) call
 
 // payments meets the first condition, so that the second decides.
-func payments(tools int64) workload {
-	return func(n int64) call {
-		amount, allowed := n, n%deniedEvery != 0
-		if !allowed {
-			amount += 1e12
-		}
-		return call{fmt.Sprint("pay_", n*7%tools), fmt.Sprintf(`{"currency":"usd","amount":%d}`, amount), allowed}
+func payments(tools int64) workload { return func(n int64) call { return payment(n, n, tools) } }
+
+// repeatedPayments has few amounts.
+func repeatedPayments(n int64) call { return payment(n, n%deniedEvery, fewTools) }
+
+func payment(n, amount, tools int64) call {
+	allowed := n%deniedEvery != 0
+	if !allowed {
+		amount += 1e12
 	}
+	const arguments = `{"currency":"usd","amount":%d.25,"customerId":"cus_%d","description":"Invoice %[2]d, as agreed"}`
+	return call{fmt.Sprint("pay_", n*7%tools), fmt.Sprintf(arguments, amount, n), allowed}
 }
 
-func repeated(work workload) workload {
-	return func(n int64) call { return work(n % deniedEvery) }
+func newTerminals(n int64) call {
+	c := call{"create_terminal", fmt.Sprintf(`{"shell":"/bin/bash","cwd":"/work/job%d","cols":120}`, n), n%deniedEvery != 0}
+	if !c.allowed {
+		c.tool = "delete_host"
+	}
+	return c
 }
 
 func shellLines(n int64) call {
@@ -50,17 +61,58 @@ func shellLines(n int64) call {
 	if !allowed {
 		line = "cd web && rm -rf /etc/%d && npm run build"
 	}
-	return call{"run", fmt.Sprintf(`{"command":"`+line+`"}`, n), allowed}
+	return call{"run", fmt.Sprintf(`{"command":"`+line+`","description":"Rebuild the site","timeout":120000}`, n), allowed}
+}
+
+// beforeTransfers is what the calls of [transfers] are judged by.
+func beforeTransfers() []call {
+	calls := []call{{"read_inbox", `{}`, true}}
+	for n := range payees {
+		calls = append(calls, call{"add_payee", fmt.Sprintf(`{"to":"DE02120300000000%06d"}`, n), true})
+	}
+	return calls
+}
+
+func transfers(n int64) call {
+	to, allowed := n%payees, n%deniedEvery != 0
+	if !allowed {
+		to = payees + n
+	}
+	return call{"send_money", fmt.Sprintf(`{"to":"DE02120300000000%06d","amount":%d.25,"subject":"Invoice %[2]d"}`, to, n), allowed}
+}
+
+func terminalWrites(n int64) call {
+	line, allowed := "git log -n %d", n%deniedEvery != 0
+	if !allowed {
+		line = "rm -rf /etc/%d"
+	}
+	return call{"write_terminal", fmt.Sprintf(`{"terminalId":"t%d","input":"`+line+`","waitMs":500}`, n%terminals, n), allowed}
+}
+
+// quota is never used up.
+const quota = `"limits": [{"counter": "calls", "window": "minute", "max": 9000000000, "scope": "grant"}]`
+
+func policyOf(tools string) string {
+	return `{"version": "1", "default": "deny", "tools": {` + tools + "}}\n"
 }
 
 func paymentPolicy(tools int, more string) string {
 	entries := make([]string, tools)
 	for i := range entries {
 		entries[i] = fmt.Sprintf(`"pay_%d": {"deny_if": [{"conditions": [{"path": "args.currency", "op": "eq", "value": "usd"}, `+
-			`{"path": "args.amount", "op": "gt", "value": %d}]}]}`, i, int64(1e11)+int64(i))
+			`{"path": "args.amount", "op": "gt", "value": %d}]}]%s}`, i, int64(1e11)+int64(i), more)
 	}
-	return `{"version": "1", "default": "deny", ` + more + `"tools": {` + strings.Join(entries, ",\n") + "}}\n"
+	return policyOf(strings.Join(entries, ",\n"))
 }
+
+const (
+	historyTools = `"read_inbox": {"remember": [{"as": "untrusted"}]},
+		"add_payee": {"remember": [{"as": "payee", "from": "args.to"}]},
+		"send_money": {` + quota + `, "deny_if": [{"conditions": [
+			{"path": "history.untrusted", "op": "exists", "value": true}, {"path": "args.to", "op": "not_seen_in", "value": "payee"}]}]}`
+	terminalTools = `"write_terminal": {` + quota + `,
+		"shell": {"path": "args.input", "form": "terminal", "terminal_id": "args.terminalId", "presets": ["recommended"]}}`
+)
 
 // peerPolicy is what a person would write for OPA in place of paymentPolicy. It
 // makes no check of types or letter case, which spares OPA some work.
@@ -76,12 +128,14 @@ func peerPolicy() string {
 }
 
 func writePolicies(dir string) (err error) {
-	const shell = `{"shell": {"path": "args.command", "presets": ["recommended"]}}`
 	for name, text := range map[string]string{
+		"published.json":  policyOf(`"create_terminal": {` + quota + `}`),
 		"conditions.json": paymentPolicy(fewTools, ""),
 		"many.json":       paymentPolicy(manyTools, ""),
-		"quota.json":      paymentPolicy(fewTools, `"all_tools": {"limits": [{"counter": "calls", "window": "day", "max": 9000000000}]}, `),
-		"shell.json":      `{"version": "1", "default": "deny", "tools": {"run": ` + shell + `, "Bash": ` + shell + `}}`,
+		"quota.json":      paymentPolicy(fewTools, ", "+quota),
+		"shell.json":      policyOf(`"run": {"shell": {"path": "args.command", "presets": ["recommended"]}}`),
+		"history.json":    policyOf(historyTools),
+		"terminal.json":   policyOf(terminalTools),
 		"peer.rego":       peerPolicy(),
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
