@@ -104,6 +104,9 @@ func TestModulesDeclareWhatTheyRead(t *testing.T) {
 			if facts := undeclared(syntax, Needs(name)); len(facts) > 0 {
 				t.Errorf("%s reads %v, which the needs in its METADATA lack", module.Path, facts)
 			}
+			if ReadsClock(syntax) {
+				t.Errorf("%s reads the clock, which only the compiler can declare; take the time as an argument", module.Path)
+			}
 			for _, imported := range syntax.Imports {
 				if !slices.Contains(p.Imports, nameOf(imported.Path.Value)) {
 					t.Errorf("%s must have all of its imports in the paragraph after its package", module.Path)

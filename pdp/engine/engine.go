@@ -62,6 +62,7 @@ type Engine struct {
 	current  atomic.Pointer[view]
 	store    store.Store
 	capacity *capacity
+	answers  *answers
 	// ownFiles returns the program and the state.
 	ownFiles func() []string
 	// storeDown is set from a spend that fails until one that does not.
@@ -94,7 +95,7 @@ func New(policies Policies, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{options: options, store: counts, capacity: newCapacity(runtime.GOMAXPROCS(0))}
+	e := &Engine{options: options, store: counts, answers: newAnswers(), capacity: newCapacity(runtime.GOMAXPROCS(0))}
 	e.ownFiles = programAndState(options.State)
 	e.current.Store(&view{e, policies})
 	if e.stopUpkeep = func() {}; options.State != "" && options.State != StateMemory {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/open-policy-agent/opa/v1/ast"
+
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/call"
@@ -72,7 +74,7 @@ func (s subject) inTurn(ctx context.Context, work func() error) error {
 
 // evaluate turns a failure into a finding that denies.
 func (s subject) evaluate(ctx context.Context) (evaluator.Finding, decisionlog.Fault) {
-	finding, err := s.policy.evaluator.Decide(ctx, s.query())
+	finding, err := s.answer(ctx)
 	if err != nil {
 		return s.engine.failed(err)
 	}
@@ -111,5 +113,9 @@ func needsOf(program compiler.Program, c *call.Call) compiler.Needs {
 }
 
 func (r *request) query(known *facts.Facts, needs compiler.Needs) evaluator.Request {
-	return evaluator.Request{Input: known.Input(needs), At: r.at, Deadline: r.deadline, Lookups: r.lookups}
+	return r.queryOn(known.Input(needs))
+}
+
+func (r *request) queryOn(input *ast.Term) evaluator.Request {
+	return evaluator.Request{Input: input, At: r.at, Deadline: r.deadline, Lookups: r.lookups}
 }

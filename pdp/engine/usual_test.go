@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,6 +27,7 @@ func TestUsualCallChangesNoDecision(t *testing.T) {
 	if a, b := strings.Count(with.Rego(), "\nusual :="), strings.Count(without.Rego(), "\nusual :="); a != len(tools) || b != 0 {
 		t.Fatalf("the policies have %d and %d such rules", a, b)
 	}
+	// The second round finds each tool's usual finding known.
 	calls := []string{`{}`, `{"S": "a"}`, `{"s": "a", "ſ": "b"}`, `{"s": "b", "S": "a"}`, `{"s": 4, "S": 6}`, `{"s": 6, "Other": 1}`}
 	for value := range strings.FieldsSeq(`"a" "b" "5" "true" "" 4 5 5.0 5e0 6 true false null [] ["a"] {}`) {
 		calls = append(calls, `{"s": `+value+`}`)
@@ -33,7 +35,7 @@ func TestUsualCallChangesNoDecision(t *testing.T) {
 	quick, _ := start(t, with, engine.Options{})
 	full, _ := start(t, without, engine.Options{})
 	for i, tool := range tools {
-		for _, arguments := range calls {
+		for _, arguments := range slices.Repeat(calls, 2) {
 			call := callOf(fmt.Sprint("t", i), arguments)
 			call.NoApprovalRequest = true
 			if got, want := quick.Decide(t.Context(), call), full.Decide(t.Context(), call); got.Verdict != want.Verdict || got.Rule != want.Rule {

@@ -25,6 +25,7 @@ func (s *scope) inner() *scope { return &scope{variables: maps.Clone(s.variables
 // If mayBeUndefined, a missing argument may make the expression undefined in
 // place of the marker, which is shorter and quicker.
 func (g *generator) access(path policy.Path, s *scope, mayBeUndefined bool) string {
+	g.current.values.add(path)
 	if path.Root == "session" {
 		return g.use("regent.check") + ".session"
 	}
@@ -97,5 +98,5 @@ func (g *generator) arguments() {
 		body = append(body, "lower(upper(key)) in "+set(quoteAll(slices.Sorted(maps.Keys(folded)))))
 	}
 	g.note("The arguments, marked where a key differs only in letter case from one that is read.",
-		"args := "+g.call("check.marked", "input.args", "keys")+" if "+bracket("{", body, "", "}")+` else := object.get(input, "args", {})`)
+		"args := input.args if input.exact_keys # Regent has looked, and there is none.\n\nelse := "+g.call("check.marked", "input.args", "keys")+" if "+bracket("{", body, "", "}")+` else := object.get(input, "args", {})`)
 }

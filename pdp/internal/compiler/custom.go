@@ -66,6 +66,10 @@ func (g *generator) custom(custom Custom) {
 		return
 	}
 	g.current.paths = append(g.current.paths, custom.Reads...)
+	for _, path := range slices.Concat(custom.Reads, []policy.Path{{Root: "server"}, {Root: "grant"}, {Root: "session"}}) {
+		g.current.values.add(path)
+	}
+	g.current.values.clock = slices.ContainsFunc(custom.Modules, rego.ReadsClock)
 	g.customHistory(custom)
 	with := ""
 	for _, path := range custom.Reads {
@@ -120,6 +124,7 @@ func (g *generator) customKeys(read CustomKeys) {
 	}
 	spellings := map[string][]string{}
 	for _, key := range read.Keys {
+		g.current.values.add(policy.Path{Root: read.Parent.Root, Steps: append(slices.Clip(read.Parent.Steps), policy.Step{Kind: policy.KeyStep, Key: key})})
 		spellings[policy.Fold(key)] = append(spellings[policy.Fold(key)], quote(key))
 	}
 	var keys []field

@@ -55,6 +55,7 @@ func (s *shellGenerator) resourceRules() {
 		return
 	}
 	s.enter(resourceReader)
+	s.current.values.clock = s.reads[all].values.clock // Its exceptions apply here too.
 	for i := 0; all.Files != nil && i < len(all.Files.Rules); i++ {
 		if rule := all.Files.Rules[i]; !rule.Writes {
 			s.fileRule("method_findings", rule, nil)

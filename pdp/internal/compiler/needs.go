@@ -27,6 +27,10 @@ type Needs struct {
 // reads is what some rules read.
 type reads struct {
 	paths []policy.Path
+	// values is the part of paths that Rego reads itself, and not through facts.
+	values values
+	// usual, unless nil, is when a call of the entry's tool is certainly allowed.
+	usual *Usual
 	// facts has the keys of each kind, where "" stands for all. A key is false if
 	// it is only the program in another, as "git" is in "git push".
 	facts map[string]map[string]bool

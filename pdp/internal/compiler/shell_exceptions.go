@@ -21,7 +21,7 @@ func (s *shellGenerator) exception(entry *policy.Entry, e policy.Exception) {
 	fields := []field{{"name", quote(e.Pointer)}, {"rule", quote(e.Rule)}, {"action", quote(string(e.Action))}}
 	body := guard(entry)
 	if !e.Until.IsZero() {
-		body = append(body, "time.now_ns() < time.parse_rfc3339_ns("+quote(e.Until.Format(time.RFC3339Nano))+")")
+		body = append(body, s.now()+" < time.parse_rfc3339_ns("+quote(e.Until.Format(time.RFC3339Nano))+")")
 	}
 	if e.Pattern == "" {
 		s.at(e.Pointer, "")

@@ -7,8 +7,28 @@ import (
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
-// lowerCase matches keys of which no two differ only in letter case.
-var lowerCase = regexp.MustCompile(`^[a-z0-9_]*$`)
+// Usual is what the rule "usual" asks of one tool's arguments. Calls that meet it, and
+// have no miscased key, all get the same finding.
+type Usual struct {
+	// Statements are Rego, in which [UsualArguments] names the arguments.
+	Statements []string
+}
+
+// UsualArguments is the variable that holds a call's arguments in a [Usual].
+const UsualArguments = "given"
+
+// Usual returns nil if the tool has no such rule.
+func (n Needs) Usual() *Usual {
+	for _, part := range n.parts {
+		if part.usual != nil {
+			return part.usual
+		}
+	}
+	return nil
+}
+
+// plainKey matches the keys that can be part of a variable's name.
+var plainKey = regexp.MustCompile(`^\w+$`)
 
 // The comparison that holds if a bound on a number does, and if it does not.
 var (
@@ -20,26 +40,29 @@ var (
 // wanted outcome, or none if that takes the library's functions.
 func plainly(c policy.Condition, wanted bool) []string {
 	steps := c.Path.Steps
-	if c.Path.Root != "args" || c.Extract != "" || c.ValueFrom != nil || len(steps) != 1 || !lowerCase.MatchString(steps[0].Key) {
+	if c.Path.Root != "args" || c.Extract != "" || c.ValueFrom != nil || len(steps) != 1 || !plainKey.MatchString(steps[0].Key) {
 		return nil
 	}
-	value, not := "given"+selector(steps[0].Key), ""
+	argument, value, not := UsualArguments+selector(steps[0].Key), "arg_"+steps[0].Key, ""
+	typed := func(check, test string) []string {
+		return []string{value + " := " + argument, check + "(" + value + ")", test}
+	}
 	if wanted == (c.Op == policy.Neq || c.Op == policy.NotIn) {
 		not = "not "
 	}
 	switch op := operators[c.Op]; {
 	case wanted && within[c.Op] != "":
-		return []string{"is_number(" + value + ")", value + within[c.Op] + literal(c.Value)}
+		return typed("is_number", value+within[c.Op]+literal(c.Value))
 	case beyond[c.Op] != "":
-		return []string{"is_number(" + value + ")", value + beyond[c.Op] + literal(c.Value)}
+		return typed("is_number", value+beyond[c.Op]+literal(c.Value))
 	case c.Op == policy.Regex:
-		return []string{"is_string(" + value + ")", not + "regex.match(" + op.operand(c.Value) + ", " + value + ")"}
+		return typed("is_string", not+"regex.match("+op.operand(c.Value)+", "+value+")")
 	case c.Op != policy.In && c.Op != policy.NotIn && (c.Op != policy.Eq && c.Op != policy.Neq || !isScalar(c.Value)):
 		return nil
 	case not == "":
-		return []string{value + " in " + op.operand(c.Value)}
+		return []string{argument + " in " + op.operand(c.Value)}
 	default:
-		return []string{"is_string(" + value + ")", not + value + " in " + op.operand(c.Value)}
+		return typed("is_string", not+value+" in "+op.operand(c.Value))
 	}
 }
 
@@ -59,10 +82,10 @@ func (g *generator) usualCall(entry *policy.Entry) {
 		body = append(body, statements...)
 	}
 	if body != nil {
+		g.current.usual = &Usual{distinct(body)}
 		// OPA's index would take a level for each argument that is read from input
 		// itself, and so grow with the square of the number of tools.
-		body = slices.Insert(body, 0, `given := object.get(input, "args", {})`)
-		body = append(body, "regex.match("+quoteRegex(lowerCase.String())+`, concat("", object.keys(given))) # No key is miscased.`)
+		body = slices.Insert(body, 0, "input.exact_keys", UsualArguments+` := object.get(input, "args", {})`)
 	}
 	fields := []field{{"verdict", `"allow"`}, {"rule", quote(entry.Pointer)}}
 	if g.hasLimits {

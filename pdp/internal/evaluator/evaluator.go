@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"sync"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -37,6 +38,8 @@ type Evaluator struct {
 
 	// hasCustom is set if the program holds Rego that Regent did not write.
 	hasCustom bool
+	// usualCalls has a *usualCall for each *compiler.Usual whose finding is known.
+	usualCalls *sync.Map
 	// watch is nil unless an author is looking on.
 	watch *Watch
 }
@@ -70,9 +73,10 @@ func build(program compiler.Program, compile func() (*ast.Compiler, error)) (*Ev
 	maps.Copy(data, program.Custom.Data)
 	ctx := context.Background()
 	e := &Evaluator{
-		compiler:  compiled,
-		store:     inmem.NewFromObjectWithOpts(data, inmem.OptReturnASTValuesOnRead(true)),
-		hasCustom: len(program.Custom.Modules) > 0,
+		compiler:   compiled,
+		store:      inmem.NewFromObjectWithOpts(data, inmem.OptReturnASTValuesOnRead(true)),
+		hasCustom:  len(program.Custom.Modules) > 0,
+		usualCalls: new(sync.Map),
 		patterns: cache.NewInterQueryValueCache(ctx, &cache.Config{
 			InterQueryBuiltinValueCache: cache.InterQueryBuiltinValueCacheConfig{MaxNumEntries: new(maxCachedPatterns)},
 		}),

@@ -43,6 +43,9 @@ func (e *Evaluator) Watched(w *Watch) *Evaluator {
 	return &watched
 }
 
+// IsWatched reports whether an evaluation has an effect besides its result.
+func (e *Evaluator) IsWatched() bool { return e.watch != nil }
+
 // Printed returns what the rules print for a call, up to any failure.
 func (e *Evaluator) Printed(ctx context.Context, r Request) []string {
 	if !e.hasCustom {

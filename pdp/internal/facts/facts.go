@@ -11,7 +11,6 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regent/regent/pdp/internal/call"
-	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/policy"
 	"github.com/regent/regent/pdp/internal/shell/programs"
 )
@@ -64,36 +63,3 @@ type Owner interface{ OwnFiles() []string }
 
 // GuardedBy says whom to ask for Regent's own files, if the call changes any file.
 func (f *Facts) GuardedBy(owner Owner) { f.owner = owner }
-
-// providers supply the members of the input besides the call's own. One returns
-// nil for a call that has no such facts, or needs none.
-var providers = []struct {
-	name   string
-	gather func(*Facts, compiler.Needs) *ast.Term
-}{
-	{"shell", shellFacts},
-	{"result", resultFacts},
-	{"annotations", annotationFacts},
-	{"changed", changedFact},
-	{"files", fileFacts},
-	{"terminal", terminalFacts},
-}
-
-// Input returns the call and the facts that a policy's rules need.
-func (f *Facts) Input(needs compiler.Needs) *ast.Term {
-	input := append(make(fields, 0, 16), fields{
-		{"server", ast.InternedTerm(f.Server)}, {"grant", ast.InternedTerm(f.Grant)},
-		{"session", ast.InternedTerm(f.Session)}, {"claims", f.Claims},
-	}...)
-	input = append(input, field{"history", historyFacts(f, needs)}, field{"seen", seenFacts(f, needs)}, field{"hosts", hostFacts(f, needs)},
-		field{"secrets", secretFacts(f, needs)})
-	if f.Method != "" {
-		return append(input, field{"method", ast.InternedTerm(f.Method)}, field{"args", f.Args}, field{"shell", shellFacts(f, needs)},
-			field{"result", resultFacts(f, needs)}).term()
-	}
-	input = append(input, field{"tool", ast.InternedTerm(f.Tool)}, field{"args", f.Args})
-	for _, p := range providers {
-		input = append(input, field{p.name, p.gather(f, needs)})
-	}
-	return input.term()
-}

@@ -15,7 +15,9 @@ else := object.union(only, {"limits": limits}) if [only] := sort(findings)
 else := object.union(rank.first(findings), {"limits": limits})
 
 # The arguments, marked where a key differs only in letter case from one that is read.
-args := check.marked(input.args, keys) if {
+args := input.args if input.exact_keys # Regent has looked, and there is none.
+
+else := check.marked(input.args, keys) if {
 	keys := {"amount"}
 	some key in (object.keys(input.args) - keys)
 	lower(upper(key)) in keys

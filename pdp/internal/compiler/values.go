@@ -1,0 +1,70 @@
+package compiler
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/regent/regent/pdp/internal/policy"
+)
+
+// values says which of a call's own values some rules read, its time among them.
+type values struct {
+	// keys are those of the arguments, and roots the members of the input that count whole.
+	keys, roots []string
+	clock       bool
+}
+
+func (v *values) add(path policy.Path) {
+	list, name := &v.roots, path.Root
+	if name == "args" && len(path.Steps) > 0 && path.Steps[0].Kind == policy.KeyStep {
+		list, name = &v.keys, path.Steps[0].Key
+	}
+	if !slices.Contains(*list, name) {
+		*list = append(*list, name)
+	}
+}
+
+// ReadsWhole reports whether Rego may read any part of a member of the input, such as "claims".
+func (n Needs) ReadsWhole(root string) bool {
+	return slices.ContainsFunc(n.parts, func(r *reads) bool { return slices.Contains(r.values.roots, root) })
+}
+
+// now returns the expression for the call's time.
+func (g *generator) now() string {
+	g.current.values.clock = true
+	return "time.now_ns()"
+}
+
+// ReadsClock reports whether the same input may get another finding later.
+func (n Needs) ReadsClock() bool {
+	return slices.ContainsFunc(n.parts, func(r *reads) bool { return r.values.clock })
+}
+
+// ReadsArguments reports whether Rego reads some argument by its key.
+func (n Needs) ReadsArguments() bool {
+	return slices.ContainsFunc(n.parts, func(r *reads) bool { return len(r.values.keys) > 0 })
+}
+
+// ReadsArgument reports whether Rego reads the argument with a key, and whether it reads
+// one whose key differs only in letter case.
+func (n Needs) ReadsArgument(key string) (exact, miscased bool) {
+	for _, part := range n.parts {
+		for _, read := range part.values.keys {
+			if read == key {
+				exact = true
+			} else if foldAlike(read, key) {
+				miscased = true
+			}
+		}
+	}
+	return exact, miscased
+}
+
+// foldAlike spares most keys the work of [policy.Fold].
+func foldAlike(a, b string) bool {
+	if len(a) == utf8.RuneCountInString(a) && len(b) == utf8.RuneCountInString(b) {
+		return len(a) == len(b) && strings.EqualFold(a, b)
+	}
+	return policy.Fold(a) == policy.Fold(b)
+}

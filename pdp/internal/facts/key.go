@@ -1,0 +1,80 @@
+package facts
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+)
+
+// maxKeyBytes leaves out large inputs, which seldom repeat.
+const maxKeyBytes = 16 << 10
+
+// read passes on all that the rules can read in the input, in a fixed order. What they
+// cannot read is an empty name or a nil term.
+func (in *Input) read(name func(string), term func(*ast.Term)) {
+	c, needs := in.call, in.needs
+	name(c.Tool)
+	name(c.Method)
+	for _, caller := range [...][2]string{{"server", c.Server}, {"grant", c.Grant}, {"session", c.Session}} {
+		if !needs.ReadsWhole(caller[0]) {
+			caller[1] = ""
+		}
+		name(caller[1])
+	}
+	term(when(needs.ReadsWhole("claims"), c.Claims))
+	term(when(needs.ReadsWhole("args") || in.Miscased, c.Args))
+	for _, fact := range in.provided {
+		term(fact)
+	}
+	for _, argument := range in.arguments {
+		term(argument)
+	}
+}
+
+var seed = maphash.MakeSeed()
+
+// Hash is a quick and weak digest of [Input.AppendKey]. OPA's terms already hold theirs.
+func (in *Input) Hash() (sum uint64) {
+	mix := func(n uint64) { sum = (sum ^ n) * 0x9e3779b97f4a7c15 }
+	in.read(func(name string) { mix(maphash.String(seed, name)) }, func(term *ast.Term) {
+		if term != nil {
+			mix(uint64(term.Hash()))
+		}
+	})
+	return sum
+}
+
+// AppendKey adds bytes that two inputs share only if the rules cannot tell them apart.
+// It reports false if the input is too large to have a key.
+func (in *Input) AppendKey(key []byte) ([]byte, bool) {
+	in.read(func(name string) { key = appendText(key, 's', name) }, func(term *ast.Term) { key = appendTerm(key, term) })
+	return key, len(key) < maxKeyBytes
+}
+
+func appendText(key []byte, kind byte, text string) []byte {
+	return append(binary.AppendUvarint(append(key, kind), uint64(len(text))), text[:min(len(text), maxKeyBytes)]...)
+}
+
+func appendTerm(key []byte, term *ast.Term) []byte {
+	if term == nil {
+		return append(key, '-')
+	}
+	full := func(part *ast.Term) bool {
+		key = appendTerm(key, part)
+		return len(key) >= maxKeyBytes
+	}
+	switch value := term.Value.(type) {
+	case ast.String:
+		return appendText(key, 's', string(value))
+	case *ast.Array:
+		key = append(key, '[')
+		value.Until(full)
+	case ast.Object:
+		key = append(key, '{')
+		value.Until(func(name, member *ast.Term) bool { return full(name) || full(member) })
+	default:
+		return appendText(key, 'v', value.String())
+	}
+	return append(key, '.')
+}
