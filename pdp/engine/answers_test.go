@@ -116,7 +116,7 @@ func TestCustomRulesSeeEveryChange(t *testing.T) {
 
 func TestAnExceptionEndsForCallsThatRepeat(t *testing.T) {
 	e, clock := start(t, parse(t, `{"version": "1", "default": "allow", "tools": {"run": {"shell": {"path": "args.command"}}}, "all_tools": {"shell": {
-		"presets": ["credentials"], "except": [{"rule": "preset/credentials", "reason": "For a day.", "until": "2026-01-06T00:00:00Z"}]}}}`), engine.Options{})
+		"presets": ["credentials"], "except": [{"rule": "preset/credentials", "action": "allow", "until": "2026-01-06T00:00:00Z"}]}}}`), engine.Options{})
 	calls := []pdp.Call{shellCall("cat ~/.ssh/id_rsa"), {Method: "resources/read", Arguments: []byte(`{"uri": "file:///root/.ssh/id_rsa"}`)}}
 	for _, want := range []pdp.Verdict{pdp.Allow, pdp.Deny} {
 		for _, call := range slices.Repeat(calls, 3) {
