@@ -64,7 +64,7 @@ type tooLarge struct{ error }
 // nothing was judged.
 func (s service) endpoint(evaluate func(context.Context, []byte) (response, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		ctx := observe.Enter(r.Context(), observe.Entry{Transport: observe.AuthZEN, Header: r.Header.Values})
+		ctx := observe.Enter(r.Context(), observe.Relayed(r, observe.AuthZEN))
 		var answer response
 		body, share, err := budget.ReadBody(r, s.gate.Limit())
 		defer share.Release()

@@ -5,6 +5,7 @@
 package envoy
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"maps"
@@ -26,6 +27,7 @@ import (
 	"github.com/regent/regent/adapters/internal/mcp"
 	"github.com/regent/regent/adapters/internal/relay"
 	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/internal/observe/rpc"
 	"github.com/regent/regent/pdp"
 )
 
@@ -69,14 +71,25 @@ type service struct {
 // Check never fails, since failure_mode_allow would let the request through.
 func (s *service) Check(ctx context.Context, check *authv3.CheckRequest) (*authv3.CheckResponse, error) {
 	from, req := request(check.GetAttributes())
-	ctx = observe.Enter(ctx, observe.Entry{Transport: observe.ExtAuthz, Header: req.Header})
+	ctx = enter(ctx, observe.ExtAuthz, req, check.GetAttributes().GetSource().GetAddress().GetSocketAddress().GetAddress())
 	return response(s.gate.Admit(ctx, s.callers, from, req)), nil
+}
+
+// enter prefers the trace in the gRPC metadata, which names the gateway's span for this
+// very check. If the gateway names no source, the address is its own.
+func enter(ctx context.Context, transport observe.Transport, req mcp.Request, source string) context.Context {
+	entry := rpc.Direct(ctx, transport)
+	entry.Header, entry.Address = req.Header, cmp.Or(observe.Address(source), entry.Address)
+	if entry.Traceparent == "" {
+		entry.Traceparent = observe.Traceparent(req.Header("traceparent")...)
+	}
+	return observe.Enter(ctx, entry)
 }
 
 // Deny is for a server that could not hand a check to Check. The reason starts
 // with "the".
 func (s *service) Deny(ctx context.Context, _ string, cause observe.Cause, reason error) proto.Message {
-	observe.Refused(observe.Enter(ctx, observe.Entry{Transport: observe.ExtAuthz}), cause)
+	observe.Refused(observe.Enter(ctx, rpc.Direct(ctx, observe.ExtAuthz)), cause)
 	_, answer := s.gate.Read(mcp.Request{Fault: reason})
 	return response(mcp.Admission{Answer: answer})
 }

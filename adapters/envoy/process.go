@@ -57,7 +57,7 @@ func (p *processor) Process(stream procStream) error {
 		return brokenStream(err)
 	}
 	from, req := procRequest(stream.Context(), first)
-	ctx := observe.Enter(stream.Context(), observe.Entry{Transport: observe.ExtProc, Header: req.Header})
+	ctx := enter(stream.Context(), observe.ExtProc, req, first.GetAttributes()[procNamespace].GetFields()["source.address"].GetStringValue())
 	hasBody := req.Fault == nil && !first.GetRequestHeaders().GetEndOfStream()
 	if hasBody {
 		share, err := p.receiveBody(ctx, stream, &req)

@@ -50,7 +50,7 @@ func serve(w http.ResponseWriter, r *http.Request, resolver identity.Resolver, o
 	req.Truncated = req.Truncated || agent.truncated
 	req.Fault = cmp.Or(req.Fault, err, checkUpgrade(r))
 
-	ctx := observe.Enter(r.Context(), observe.Entry{Transport: observe.ForwardAuth, Header: req.Header})
+	ctx := observe.Enter(r.Context(), observe.Relayed(r, observe.ForwardAuth))
 	admission := gate.Admit(ctx, resolver, identity.Request{Host: agent.host, Path: agent.uri, Route: agent.route}, req)
 
 	w.Header().Set("X-Regent-Verdict", admission.Decision.Verdict.String())

@@ -18,6 +18,7 @@ import (
 
 	"github.com/regent/regent/adapters/internal/mcp"
 	"github.com/regent/regent/adapters/internal/relay"
+	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp"
 )
 
@@ -51,7 +52,7 @@ func (g guard) handle(ctx context.Context, method string, req sdk.Request) (sdk.
 	if err != nil {
 		return refuse(method, mcp.DenialText(pdp.Decision{Reason: "The call cannot be read: " + err.Error() + "."}))
 	}
-	decision, expect := g.rounds.Decide(ctx, g.gate, call, continuedState(req))
+	decision, expect := g.rounds.Decide(inTrace(ctx, req), g.gate, call, continuedState(req))
 	if !decision.Allowed() {
 		return refuse(method, mcp.DenialText(decision))
 	}
@@ -73,6 +74,18 @@ func (g guard) handle(ctx context.Context, method string, req sdk.Request) (sdk.
 		return result, err
 	}
 	return g.check(ctx, pdp.Result{Call: call, Token: decision.ResultToken, More: more}, result, err)
+}
+
+// inTrace joins the trace in a request's headers, or else the one in a tool call's _meta.
+func inTrace(ctx context.Context, req sdk.Request) context.Context {
+	if extra := req.GetExtra(); extra != nil {
+		ctx = observe.InTrace(ctx, observe.Traceparent(extra.Header["Traceparent"]...))
+	}
+	if params, ok := req.GetParams().(*sdk.CallToolParamsRaw); ok {
+		traceparent, _ := params.Meta["traceparent"].(string)
+		ctx = observe.InTrace(ctx, traceparent)
+	}
+	return ctx
 }
 
 func (g guard) read(ctx context.Context, method string, req sdk.Request) (call pdp.Call, err error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/adapters/internal/mcp"
 	"github.com/regent/regent/adapters/internal/relay"
+	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/internal/transport/token"
 )
 
@@ -58,6 +59,7 @@ type handler struct {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	ctx := observe.Enter(r.Context(), observe.Direct(r, observe.Other).In(part))
 	gate := relay.NewGate(h.Options, mcp.HTTP)
 	req, share := gate.Receive(r)
 	defer share.Release()
@@ -70,7 +72,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out := newResponse(w)
 	defer out.close()
 
-	who := gate.Identify(r.Context(), h.Resolver, identity.Request{
+	who := gate.Identify(ctx, h.Resolver, identity.Request{
 		Host: h.Host, Path: r.URL.EscapedPath(), Peer: peer(r), Route: h.Route,
 	}, req)
 	switch atServer := req.Path == cmp.Or(h.Upstream.URL.EscapedPath(), "/"); {
@@ -78,10 +80,10 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		out.answer(who.Answer)
 	case atServer:
 		gate.Decider, req.Caller = who.Identity.Decider, who.Identity.Caller
-		parsed, answer := gate.Read(req)
+		parsed, answer := gate.ReadCounted(ctx, req)
 		var e *relay.Exchange
 		if answer.Decision.Allowed() {
-			e, answer = h.shared.Begin(r.Context(), gate, req, parsed, at)
+			e, answer = h.shared.Begin(ctx, gate, req, parsed, at)
 		}
 		if e == nil {
 			out.answer(answer)

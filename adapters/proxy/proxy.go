@@ -15,3 +15,6 @@ type Options = mcp.Options
 // A Waiter is a Decider that may keep a call waiting for a person. Later calls
 // overtake such a call, and no other.
 type Waiter = mcp.Waiter
+
+// part is how the log names the proxy.
+const part = "proxy"

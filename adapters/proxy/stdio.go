@@ -10,6 +10,7 @@ import (
 
 	"github.com/regent/regent/adapters/internal/mcp"
 	"github.com/regent/regent/adapters/internal/relay"
+	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp"
 )
 
@@ -82,13 +83,15 @@ func (c *client) readLine() (line []byte, err error) {
 		}
 	}
 	if tooLong != nil {
+		observe.Refusal{Entry: observe.Entry{Part: part}, Cause: observe.TooLarge}.Report()
 		c.out.send(c.Gate.RefuseTooLarge(tooLong.Outlines()).Body)
 	}
 	return line, err
 }
 
 func (c *client) handle(ctx context.Context, t *turn, line []byte, to server) {
-	parsed, answer := c.Gate.Read(mcp.Request{Body: bytes.TrimRight(line, "\r\n"), Caller: c.Caller})
+	ctx = observe.Enter(ctx, observe.Entry{Part: part})
+	parsed, answer := c.Gate.ReadCounted(ctx, mcp.Request{Body: bytes.TrimRight(line, "\r\n"), Caller: c.Caller})
 	if !answer.Decision.Allowed() {
 		c.out.send(answer.Body)
 		return

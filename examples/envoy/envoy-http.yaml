@@ -14,6 +14,8 @@ static_resources:
               typed_config:
                 "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
                 stat_prefix: mcp
+                # Adds the agent's address to X-Forwarded-For, for Regent's log.
+                use_remote_address: true
                 stream_idle_timeout: 3600s
                 route_config:
                   ignore_port_in_host_matching: true

@@ -59,8 +59,9 @@ static_resources:
                         response_header_mode: SEND
                         response_body_mode: FULL_DUPLEX_STREAMED
                         response_trailer_mode: SEND
-                      # Names the client's certificate, if you ask for one.
+                      # Names the client's address, and its certificate if you ask for one.
                       request_attributes:
+                        - source.address
                         - connection.uri_san_peer_certificate
                         - connection.dns_san_peer_certificate
                         - connection.subject_peer_certificate

@@ -20,6 +20,7 @@ type explainedResult struct {
 
 type explainedPolicy struct {
 	Policy    string                   `json:"policy"`
+	Revision  string                   `json:"policy_revision"`
 	Tool      string                   `json:"tool,omitempty"`
 	Shadow    bool                     `json:"shadow,omitempty"`
 	Rules     []explainedRule          `json:"rules"`
@@ -47,7 +48,7 @@ type explainedCommand struct {
 func newExplainedResult(x engine.Explanation) explainedResult {
 	result := explainedResult{decisionResult: newDecisionResult(x.Decision), Policies: []explainedPolicy{}}
 	for _, p := range x.Policies {
-		policy := explainedPolicy{Policy: p.Name, Tool: p.Tool, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Terminals: p.Terminals, Printed: p.Printed, Rules: []explainedRule{}}
+		policy := explainedPolicy{Policy: p.Name, Revision: p.Revision, Tool: p.Tool, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Terminals: p.Terminals, Printed: p.Printed, Rules: []explainedRule{}}
 		for _, r := range p.Rules {
 			rule := explainedRule{Rule: r.Name, Position: r.Position, Detail: r.Detail}
 			if r.Applies {

@@ -117,7 +117,7 @@ func (c *Console) signedIn(next endpoint) func(*http.Request) (any, error) {
 		if !ok {
 			return nil, errSignedOut
 		}
-		actor := admin.Actor{Name: who, Via: "console", Address: observe.Host(r.RemoteAddr)}
+		actor := admin.Actor{Name: who, Via: "console", Address: observe.Address(r.RemoteAddr)}
 		return next(r.WithContext(admin.WithActor(r.Context(), actor)), who)
 	}
 }
@@ -136,6 +136,7 @@ func (c *Console) signIn(r *http.Request) (any, error) {
 	}
 	p, err := use(secret)
 	if err != nil {
+		observe.Refusal{Entry: observe.Direct(r, observe.Other).In("console"), Cause: observe.Credential, Reason: err.Error()}.Report()
 		return nil, err
 	}
 	c.options.Logger.Info("signed in to the console", "admin", p.name, "by", method, "from", r.RemoteAddr)

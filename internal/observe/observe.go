@@ -8,7 +8,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net"
+	"net/netip"
 	"runtime/debug"
 	"sync/atomic"
 )
@@ -40,19 +40,42 @@ const (
 	UnknownCaller
 	Overload
 	Panic
+	// WrongSite is a request for another host, or from another site's page.
+	WrongSite
 )
 
 // Causes has each cause's name.
 var Causes = [...]string{
 	Unreadable: "unreadable", TooLarge: "too_large", Credential: "credential",
-	UnknownCaller: "unknown_caller", Overload: "overload", Panic: "panic",
+	UnknownCaller: "unknown_caller", Overload: "overload", Panic: "panic", WrongSite: "wrong_site",
 }
 
 // refusals are the process's own, as expvar's counts are.
 var refusals [len(Transports)][len(Causes)]atomic.Uint64
 
 // Refused counts a refusal of the request that ctx belongs to.
-func Refused(ctx context.Context, cause Cause) { refusals[EntryOf(ctx).Transport][cause].Add(1) }
+func Refused(ctx context.Context, cause Cause) { Refusal{Entry: EntryOf(ctx), Cause: cause}.Report() }
+
+// Refusal is a request that was refused before any policy saw it.
+type Refusal struct {
+	Entry
+	Cause Cause
+	// Reason may say more. It never quotes a credential, or anything else that is unverified.
+	Reason string
+}
+
+// Report counts the refusal, and tells the process's listener of it.
+func (r Refusal) Report() {
+	refusals[r.Transport][r.Cause].Add(1)
+	if listen := listener.Load(); listen != nil && *listen != nil {
+		(*listen)(r)
+	}
+}
+
+var listener atomic.Pointer[func(Refusal)]
+
+// OnRefusal sets the process's listener, which must return at once, or with nil removes it.
+func OnRefusal(listen func(Refusal)) { listener.Store(&listen) }
 
 // Refusals returns a count since the process started.
 func Refusals(transport Transport, cause Cause) uint64 { return refusals[transport][cause].Load() }
@@ -63,7 +86,21 @@ type Entry struct {
 	// Header, unless nil, returns the values of one of the request's HTTP headers,
 	// given its name in lower case.
 	Header func(name string) []string
+	// Part names, for the log, a part of Regent that is no Transport.
+	Part string
+	// Address is the client's, if it is known. Traceparent is from [Traceparent].
+	Address     netip.Addr
+	Traceparent string
 }
+
+// In returns the entry as that of a part of Regent.
+func (e Entry) In(part string) Entry {
+	e.Part = part
+	return e
+}
+
+// Via names the way in.
+func (e Entry) Via() string { return cmp.Or(e.Part, Transports[e.Transport]) }
 
 type entryKey struct{}
 
@@ -82,10 +119,4 @@ func EntryOf(ctx context.Context) Entry {
 // credential. A nil logger is [slog.Default].
 func LogPanic(logger *slog.Logger, what string, cause any) {
 	cmp.Or(logger, slog.Default()).Error(what+" panicked", "type", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
-}
-
-// Host returns the IP address in a peer's address, or "" for a Unix socket's peer.
-func Host(peer string) string {
-	host, _, _ := net.SplitHostPort(peer)
-	return host
 }

@@ -63,6 +63,7 @@ func (c Console) Run(ctx context.Context) (err error) {
 	}
 	if shown.LogFolder != "" {
 		shown.Admin.(*engine.Admin).LogTo(decisionlog.Folder(shown.LogFolder))
+		defer logRefusals(decisionlog.Folder(shown.LogFolder), c.Engine.Logger)()
 	}
 	web, err := httpport.Listen(c.Addr, httpport.Options{Logger: c.Engine.Logger})
 	if err != nil {

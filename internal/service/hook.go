@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"io"
+	"os"
 	"os/signal"
 	"syscall"
 	"time"
@@ -44,5 +45,5 @@ func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.R
 		}
 		return e, nil
 	}
-	return h.Run(ctx, in, out)
+	return h.Run(pdp.WithOrigin(ctx, "", os.Getenv("TRACEPARENT")), in, out)
 }

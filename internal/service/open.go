@@ -62,6 +62,8 @@ type localEngine struct {
 	options engine.Options
 	// logFolder is empty if the log is not in one.
 	logFolder string
+	// stopRefusals is nil unless they are logged.
+	stopRefusals func()
 }
 
 // open loads the rules and opens the state and the log. The caller must close the result.
@@ -89,7 +91,19 @@ func (o Options) open() (_ *localEngine, err error) {
 	return e, nil
 }
 
-func (e *localEngine) Close() error { return errors.Join(e.Engine.Close(), e.options.Log.Close()) }
+// logRefusals has the log record the process's refusals, until the engine is closed.
+func (e *localEngine) logRefusals() {
+	if e.options.Log != nil {
+		e.stopRefusals = logRefusals(e.options.Log, e.options.Logger)
+	}
+}
+
+func (e *localEngine) Close() error {
+	if e.stopRefusals != nil {
+		e.stopRefusals()
+	}
+	return errors.Join(e.Engine.Close(), e.options.Log.Close())
+}
 
 // follow reloads the rules on a change or on SIGHUP, until ctx ends.
 func follow(ctx context.Context, e *rules.Engine, onReload func(error)) {

@@ -115,6 +115,7 @@ func (p *Proxy) openDecider(ctx context.Context) (io.Closer, error) {
 			return nil, fmt.Errorf("%s %w", p.Source.Config, ErrSeveralServers)
 		}
 	}
+	local.logRefusals()
 	follow(ctx, local.Engine, func(error) {})
 	return local, nil
 }

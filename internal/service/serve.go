@@ -64,6 +64,7 @@ func (s Server) Run(ctx context.Context) error {
 		return err
 	}
 	defer e.Close()
+	e.logRefusals()
 
 	metrics.ShowBundles(e.Bundles)
 	m := monitor{metrics: metrics.Handler(e.Admin()), stopping: ctx.Done()}

@@ -115,7 +115,7 @@ func (t *Traces) Decided(ctx context.Context, r engine.Report) {
 // metadata, which names the gateway's span for this very check.
 func withParent(ctx context.Context, entry observe.Entry) context.Context {
 	fromMetadata := func(name string) []string { return metadata.ValueFromIncomingContext(ctx, name) }
-	parent := ctx
+	parent := propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": entry.Traceparent})
 	for _, header := range []func(string) []string{entry.Header, fromMetadata} {
 		if header != nil {
 			parent = propagation.TraceContext{}.Extract(parent, propagation.MapCarrier{

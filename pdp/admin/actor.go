@@ -1,6 +1,9 @@
 package admin
 
-import "context"
+import (
+	"context"
+	"net/netip"
+)
 
 // Actor is who calls a [Service], as the log will name them.
 type Actor struct {
@@ -8,7 +11,7 @@ type Actor struct {
 	// Via is the way in: "cli", "console" or "grpc".
 	Via string
 	// Address is where a request came from, if it came over a network.
-	Address string
+	Address netip.Addr
 }
 
 type actorKey struct{}

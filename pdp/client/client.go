@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/regent/regent/internal/observe/rpc"
 	"github.com/regent/regent/pdp"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
 )
@@ -183,9 +184,9 @@ func (c *Client) Refund(ctx context.Context, token string) (bool, error) {
 	return resp.GetRefunded(), nil
 }
 
-// outgoing adds the token and the timeout to ctx.
+// outgoing adds the token, the origin and the timeout to ctx.
 func (c *Client) outgoing(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(c.authorized(ctx), c.timeout)
+	return context.WithTimeout(c.authorized(rpc.Forward(ctx)), c.timeout)
 }
 
 func (c *Client) authorized(ctx context.Context) context.Context {

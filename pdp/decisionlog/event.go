@@ -2,6 +2,7 @@ package decisionlog
 
 import (
 	"encoding/json"
+	"net/netip"
 	"time"
 )
 
@@ -15,10 +16,10 @@ type Event struct {
 	ID      string    `json:"id"`
 	Kind    Kind      `json:"event"`
 	// By is who did it. Via and Address say how they reached Regent, and from where.
-	By      string `json:"by,omitempty"`
-	Via     string `json:"via,omitempty"`
-	Address string `json:"address,omitempty"`
-	TraceID string `json:"trace_id,omitempty"`
+	By      string     `json:"by,omitempty"`
+	Via     string     `json:"via,omitempty"`
+	Address netip.Addr `json:"address,omitzero"`
+	TraceID string     `json:"trace_id,omitempty"`
 
 	// These say whose call, count or history it is about.
 	Grant   string `json:"grant,omitempty"`
@@ -40,9 +41,12 @@ type Event struct {
 	Used json.Number `json:"used,omitempty"`
 	// File is the policy that the count or the history belongs to, or what was reloaded.
 	File string `json:"file,omitempty"`
+	// Revision is that of the File in force after a reload.
+	Revision string `json:"revision,omitempty"`
 
-	// Cause is why a reload failed or a request was refused.
-	Cause string `json:"cause,omitempty"`
+	// Cause is why a request was refused, in a word. Reason may say more, or why a reload failed.
+	Cause  string `json:"cause,omitempty"`
+	Reason string `json:"reason,omitempty"`
 	// LeftOut is set in an event that stands for so many refusals that were not recorded.
 	LeftOut int `json:"left_out,omitzero"`
 }

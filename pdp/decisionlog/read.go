@@ -199,6 +199,9 @@ func (r *reader) lines(f file, yield func(line []byte) bool) (err error) {
 	if r.backward {
 		return backward(f.path, yield)
 	}
+	if r.offsets[f.path] > info.Size() { // It was deleted, and another has its name.
+		r.offsets[f.path] = 0
+	}
 	if r.offsets[f.path] < info.Size() {
 		r.offsets[f.path], err = forward(f.path, r.offsets[f.path], yield)
 	}

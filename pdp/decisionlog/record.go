@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -32,8 +33,8 @@ type Record struct {
 	Server  string    `json:"server"`
 	Session string    `json:"session,omitempty"`
 	// Address is the IP address that the call came from, and TraceID the W3C trace that it is part of.
-	Address string `json:"address,omitempty"`
-	TraceID string `json:"trace_id,omitempty"`
+	Address netip.Addr `json:"address,omitzero"`
+	TraceID string     `json:"trace_id,omitempty"`
 	// Method is set in place of Tool for another MCP method.
 	Tool   string `json:"tool,omitempty"`
 	Method string `json:"method,omitempty"`

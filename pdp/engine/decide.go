@@ -31,7 +31,7 @@ func (v *view) answer(ctx context.Context, req *request) result {
 		out = v.safely(func() result { return v.decide(ctx, req) })
 	}
 	taken := out.UndoToken
-	if out = v.safely(func() result { return v.record(req, out) }); taken != "" && !out.Allowed() {
+	if out = v.safely(func() result { return v.record(ctx, req, out) }); taken != "" && !out.Allowed() {
 		v.undo(ctx, taken)
 	}
 	out.ID = req.id
@@ -51,8 +51,10 @@ func (v *view) decide(ctx context.Context, req *request) result {
 	}
 	req.applies(layers)
 	outcome := outcome{stale: true}
+	var judged verdict
 	for outcome.stale { // Another call has changed what this one was judged by.
-		outcome = v.commit(ctx, req, known, layers.enforced, v.judge(ctx, req, known, layers.enforced))
+		judged = v.judge(ctx, req, known, layers.enforced)
+		outcome = v.commit(ctx, req, known, layers.enforced, judged)
 	}
 	shadows, taken := v.tryShadows(ctx, req, known, layers.shadow, outcome.Verdict)
 	outcome.UndoToken += taken.UndoToken
@@ -60,7 +62,7 @@ func (v *view) decide(ctx context.Context, req *request) result {
 		(outcome.wantsResult || taken.wantsResult || v.resultNeed(req, known, layers.all()) > pdp.IgnoresResults) {
 		outcome.ResultToken = req.id
 	}
-	return result{outcome, known, layers, shadows}
+	return result{outcome, known, layers, v.eachEnforced(ctx, req, known, judged.said, outcome), shadows}
 }
 
 // request is a call as it arrived, with what the engine gives each one.
@@ -95,9 +97,9 @@ type outcome struct {
 type result struct {
 	outcome
 	// facts is nil if the call was not read.
-	facts   *facts.Facts
-	layers  layers
-	shadows []decisionlog.Outcome
+	facts             *facts.Facts
+	layers            layers
+	enforced, shadows []decisionlog.Outcome
 }
 
 func (e *Engine) newRequest(ctx context.Context, c pdp.Call) *request {

@@ -28,8 +28,9 @@ type Explanation struct {
 
 // PolicyExplanation is what one policy makes of a call.
 type PolicyExplanation struct {
-	Name   string
-	Shadow bool
+	Name     string
+	Revision string
+	Shadow   bool
 	// Tool is set if this is about a call that the call makes.
 	Tool string
 	// Rules has every rule that could apply to the tool.
@@ -112,7 +113,7 @@ func (e *Engine) Explain(ctx context.Context, call pdp.Call) Explanation {
 }
 
 func (s subject) explain(ctx context.Context, quotas map[string]RuleOutcome) PolicyExplanation {
-	x := PolicyExplanation{Name: s.policy.name, Shadow: s.shadow, History: s.remembered(ctx)}
+	x := PolicyExplanation{Name: s.policy.name, Revision: s.policy.revision, Shadow: s.shadow, History: s.remembered(ctx)}
 	if s.depth > 0 {
 		x.Tool = s.known.Tool
 		s.judge(ctx) // The decision stopped short of it if the outer call was denied.

@@ -24,10 +24,12 @@ type verdict struct {
 	memories []recalled
 	// uncertain says that the verdict depends on what Regent is not sure of.
 	uncertain bool
+	// said has what each policy found, up to the first denial, if several are judging.
+	said []decisionlog.Outcome
 }
 
 // judge returns the strictest verdict of the policies, the first among equals
-// unless a later one allows by an exception, and the limits of them all.
+// unless a later one says more of why it allows, and the limits of them all.
 // Each judges the call, and those that it makes.
 func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, policies []*Policy) verdict {
 	strictest := verdict{outcome: outcome{Decision: pdp.Decision{Verdict: pdp.Allow}}}
@@ -39,11 +41,14 @@ func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, po
 		if finding.fault == decisionlog.Overload {
 			return verdict{outcome: denial(decisionlog.Overload, reasonOverloaded)}
 		}
-		if strictest.Policy == "" || finding.Verdict < strictest.Verdict || strictest.Allowed() && finding.Kind == evaluator.Exception {
+		if len(policies) > 1 {
+			strictest.said = note(strictest.said, p, finding.Finding)
+		}
+		if outranks(p, finding.Finding, strictest.Decision) {
 			strictest.outcome = outcome{Decision: p.decision(finding.Verdict, finding.Rule, finding.Reason), fault: finding.fault}
 		}
 		if finding.Verdict == pdp.Deny {
-			return verdict{outcome: strictest.outcome, uncertain: finding.uncertain}
+			return verdict{outcome: strictest.outcome, uncertain: finding.uncertain, said: strictest.said}
 		}
 		if _, refusal := req.innerCalls(known, p); refusal != nil {
 			return verdict{outcome: outcome{Decision: *refusal}}

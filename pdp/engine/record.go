@@ -2,11 +2,13 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"slices"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/call"
@@ -21,7 +23,7 @@ const (
 )
 
 // record logs a result, and returns it. If it cannot be logged, the call is denied.
-func (e *Engine) record(req *request, out result) result {
+func (e *Engine) record(ctx context.Context, req *request, out result) result {
 	if e.options.Log == nil || req.DryRun {
 		return out
 	}
@@ -29,7 +31,7 @@ func (e *Engine) record(req *request, out result) result {
 	if isRoutine(&record) && len(out.Quotas) == 0 {
 		return out
 	}
-	err := e.write(req, &record, out.layers)
+	err := e.write(ctx, req, &record, out.layers)
 	if err == nil {
 		return out
 	}
@@ -44,7 +46,9 @@ func isRoutine(r *decisionlog.Record) bool {
 	return r.Method != "" && len(r.Logged) == 0 && !ruled(r.Outcome) && !slices.ContainsFunc(r.Shadow, ruled)
 }
 
-func (e *Engine) write(req *request, record *decisionlog.Record, policies layers) error {
+func (e *Engine) write(ctx context.Context, req *request, record *decisionlog.Record, policies layers) error {
+	origin := observe.EntryOf(ctx)
+	record.Address, record.TraceID = origin.Address, origin.TraceID()
 	for _, p := range policies.all() {
 		if err := e.options.Log.Keep(p.revision, p.sourceFiles); err != nil {
 			return err
@@ -53,6 +57,9 @@ func (e *Engine) write(req *request, record *decisionlog.Record, policies layers
 			record.Bundles = append(record.Bundles, decisionlog.Bundle{Policy: p.name, Name: b.Name, Revision: b.Revision})
 		}
 		p.addRuleID(&record.Outcome)
+		for i := range record.Enforced {
+			p.addRuleID(&record.Enforced[i])
+		}
 		for i := range record.Shadow {
 			p.addRuleID(&record.Shadow[i])
 		}
@@ -75,7 +82,7 @@ func newRecord(req *request, out result) decisionlog.Record {
 	clip := func(name string) string { return name[:min(len(name), call.MaxNameBytes)] }
 	r := decisionlog.Record{
 		Time: req.at.UTC(), ID: req.id, Grant: clip(req.Grant), Server: clip(req.Server), Session: clip(req.Session), Tool: clip(req.Tool),
-		Outcome: out.logged(), Fault: out.fault, ApprovalID: out.ApprovalID, Approver: out.approver, Shadow: out.shadows,
+		Outcome: out.logged(), Fault: out.fault, ApprovalID: out.ApprovalID, Approver: out.approver, Enforced: out.enforced, Shadow: out.shadows,
 	}
 	if !call.IsToolCall(req.Method) {
 		r.Method = clip(req.Method)

@@ -82,7 +82,7 @@ func (e *Engine) recordResult(ctx context.Context, req *request, token string, c
 		if record.Outcome = check.logged(); uuid.Validate(token) == nil {
 			record.DecisionID = token
 		}
-		if err := e.write(req, &record, check.layers); err != nil {
+		if err := e.write(ctx, req, &record, check.layers); err != nil {
 			e.options.Logger.Error("the decision log has failed", "error", err)
 			if check.Action == pdp.Replace {
 				check.screening = withheld(decisionlog.Unlogged, "The call ran, but its result is withheld, as the decision log cannot be written.")

@@ -12,10 +12,10 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
 	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/internal/observe/rpc"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/adminwire"
@@ -57,7 +57,7 @@ type adminService struct {
 // approver authenticates a call. Every method starts with it.
 func (s *adminService) approver(ctx context.Context) (string, error) {
 	if s.isFromPage(ctx) {
-		return "", status.Error(codes.PermissionDenied, "the request has an Origin, or is for another host")
+		return "", refuseAdmin(ctx, observe.WrongSite, codes.PermissionDenied, "the request has an Origin, or is for another host")
 	}
 	values, gateways := metadata.ValueFromIncomingContext(ctx, "authorization"), s.server.port.Token
 	if len(values) == 1 && s.Approver != nil && (gateways == nil || !gateways.IsBearer(values...)) {
@@ -66,16 +66,18 @@ func (s *adminService) approver(ctx context.Context) (string, error) {
 			return name, nil
 		}
 	}
-	return "", status.Error(codes.Unauthenticated, "the admin token is missing, wrong or revoked")
+	return "", refuseAdmin(ctx, observe.Credential, codes.Unauthenticated, "the admin token is missing, wrong or revoked")
 }
 
 // actingAs names an admin to the log.
 func actingAs(ctx context.Context, name string) context.Context {
-	actor := admin.Actor{Name: name, Via: "grpc"}
-	if from, known := peer.FromContext(ctx); known {
-		actor.Address = observe.Host(from.Addr.String())
-	}
-	return admin.WithActor(ctx, actor)
+	return admin.WithActor(ctx, admin.Actor{Name: name, Via: "grpc", Address: rpc.Direct(ctx, observe.GRPC).Address})
+}
+
+// refuseAdmin reports a refusal, and returns its error.
+func refuseAdmin(ctx context.Context, cause observe.Cause, code codes.Code, reason string) error {
+	observe.Refusal{Entry: rpc.Direct(ctx, observe.Other).In("grpc"), Cause: cause, Reason: reason}.Report()
+	return status.Error(code, reason)
 }
 
 // isFromPage reports what a browser's request would show, were it bridged to

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/internal/observe/rpc"
 	"github.com/regent/regent/internal/transport/listen"
 )
 
@@ -77,7 +78,7 @@ func deny(ctx context.Context, srv any, method string, refused refusal) (any, er
 			return denial, nil
 		}
 	}
-	observe.Refused(ctx, refused.cause)
+	observe.Refusal{Entry: rpc.Direct(ctx, observe.Other).In("grpc"), Cause: refused.cause}.Report()
 	return nil, status.Error(refusalCodes[refused.cause], refused.Error())
 }
 
@@ -118,7 +119,7 @@ func needsNoToken(method string) bool {
 // authenticate is a tap handle, so it runs before anything is read.
 func (g guard) authenticate(ctx context.Context, call *tap.Info) (context.Context, error) {
 	if g.token != nil && !needsNoToken(call.FullMethodName) && !g.token.IsBearer(call.Header["authorization"]...) {
-		observe.Refused(ctx, observe.Credential)
+		observe.Refusal{Entry: rpc.Direct(ctx, observe.Other).In("grpc"), Cause: observe.Credential, Reason: "the port's token is missing or wrong"}.Report()
 		return ctx, status.Error(codes.Unauthenticated, "the bearer token is missing or wrong")
 	}
 	return ctx, nil

@@ -7,6 +7,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/internal/observe/rpc"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/adminwire"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
@@ -17,6 +19,7 @@ func (s *service) CheckResult(ctx context.Context, req *regentv1.CheckResultRequ
 	if err != nil {
 		return adminwire.FromResultDecision(pdp.Withheld(fmt.Sprintf("The result's call cannot be read: %v.", err))), nil
 	}
+	ctx = observe.Enter(ctx, rpc.Relayed(ctx, observe.GRPC))
 	return adminwire.FromResultDecision(pdp.Checker(s.decider).CheckResult(ctx, pdp.Result{
 		Call: call, Token: req.GetResultToken(), Body: adminwire.JSON(req.GetResultJson()), Error: adminwire.JSON(req.GetErrorJson()),
 		Unreadable: req.GetUnreadable(), More: req.GetMore(),

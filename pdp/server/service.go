@@ -18,6 +18,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/regent/regent/internal/observe"
+	"github.com/regent/regent/internal/observe/rpc"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/internal/adminwire"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
@@ -31,7 +32,7 @@ type service struct {
 }
 
 func (s *service) Decide(ctx context.Context, req *regentv1.DecideRequest) (*regentv1.DecideResponse, error) {
-	ctx = observe.Enter(ctx, observe.Entry{Transport: observe.GRPC})
+	ctx = observe.Enter(ctx, rpc.Relayed(ctx, observe.GRPC))
 	call, err := s.call(req)
 	if err = cmp.Or(err, checkNodeStructs(ctx, req)); err != nil {
 		cause := observe.Unreadable
@@ -75,7 +76,7 @@ func (s *service) Deny(ctx context.Context, method string, cause observe.Cause, 
 	if method != regentv1.DecisionService_Decide_FullMethodName {
 		return nil
 	}
-	observe.Refused(observe.Enter(ctx, observe.Entry{Transport: observe.GRPC}), cause)
+	observe.Refused(observe.Enter(ctx, rpc.Relayed(ctx, observe.GRPC)), cause)
 	return denial("The" + strings.TrimPrefix(reason.Error(), "the") + ".")
 }
 

@@ -50,7 +50,7 @@ func (g Gate) IdentifyAndRead(ctx context.Context, resolver identity.Resolver, f
 		}
 		req.Caller = admission.Identity.Caller
 	}
-	parsed, admission.Answer = g.readCounted(ctx, req)
+	parsed, admission.Answer = g.ReadCounted(ctx, req)
 	return parsed, admission
 }
 
@@ -71,7 +71,11 @@ func (g Gate) Identify(ctx context.Context, resolver identity.Resolver, from ide
 	}
 	if err != nil {
 		admission = Admission{Answer: g.rejectCaller(req, err)}
-		observe.Refused(ctx, admission.cause)
+		refusal := observe.Refusal{Entry: observe.EntryOf(ctx), Cause: admission.cause}
+		if credential, ok := errors.AsType[*identity.CredentialError](err); ok {
+			refusal.Reason = credential.Reason
+		}
+		refusal.Report()
 	}
 	return admission
 }

@@ -114,14 +114,15 @@ var pass = Answer{Decision: pdp.Decision{Verdict: pdp.Allow}}
 // Judge reads a request and puts each JSON-RPC request and notification in it to
 // the Decider. Replies to the server pass, as does what MCP sends with no body.
 func (g Gate) Judge(ctx context.Context, req Request) Answer {
-	parsed, answer := g.readCounted(ctx, req)
+	parsed, answer := g.ReadCounted(ctx, req)
 	if !answer.Decision.Allowed() {
 		return answer
 	}
 	return g.Decide(ctx, parsed)
 }
 
-func (g Gate) readCounted(ctx context.Context, req Request) (Parsed, Answer) {
+// ReadCounted is [Gate.Read], and reports a refusal to the metrics and the log.
+func (g Gate) ReadCounted(ctx context.Context, req Request) (Parsed, Answer) {
 	parsed, answer := g.Read(req)
 	if !answer.Decision.Allowed() {
 		observe.Refused(ctx, answer.cause)
@@ -184,7 +185,7 @@ func (g Gate) Decide(ctx context.Context, p Parsed) Answer {
 		if msg.isReply() {
 			continue
 		}
-		if answer.Decision = g.Ask(ctx, p.Call(i)); !answer.Decision.Allowed() {
+		if answer.Decision = g.Ask(observe.InTrace(ctx, msg.traceparent), p.Call(i)); !answer.Decision.Allowed() {
 			for _, earlier := range answer.batch {
 				g.Refund(ctx, UndoToken(earlier))
 			}

@@ -40,8 +40,8 @@ type message struct {
 	requestID jsontext.Value
 	// task is set when the client expects a task in place of the result.
 	task bool
-	// revision is the protocol version in _meta.
-	revision string
+	// These are from _meta. The revision is the protocol's version.
+	revision, traceparent string
 }
 
 func (m message) isReply() bool { return !m.hasMethod }

@@ -166,8 +166,11 @@ func (r *reader) params(m *message) {
 			m.task = r.value().Kind() != 'n'
 		case "_meta":
 			r.object(func(key string) {
-				if v := r.value(); key == metaRevision {
+				switch v := r.value(); key {
+				case metaRevision:
 					m.revision = text(v)
+				case "traceparent":
+					m.traceparent = text(v)
 				}
 			})
 		default:

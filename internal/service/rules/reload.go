@@ -120,6 +120,7 @@ func (r *reloader) reload() {
 	default:
 		r.failure, r.retryAt = "", time.Time{}
 		r.use(set)
+		r.recordReload(nil)
 		r.onReload(nil)
 		r.logLoaded("reloaded")
 	}
@@ -129,6 +130,7 @@ func (r *reloader) fail(err error) {
 	r.applyRevocations()
 	if r.retryAt = time.Now().Add(retryInterval); r.failure != err.Error() {
 		r.failure = err.Error()
+		r.recordReload(err)
 		r.onReload(err)
 		r.logFailure(err)
 	}

@@ -21,6 +21,7 @@ func (s *Server) Handle(pattern string, handler http.Handler) {
 		case !s.answersTo(r):
 			refuseHost(w, r)
 		case crossSite(r) && (s.crossSite == nil || !s.crossSite()):
+			report(r, observe.WrongSite, "the request is from another site's page")
 			http.Error(w, "Regent refuses requests from another site's pages.", http.StatusForbidden)
 		default:
 			serveDirect(handler, w, r)
@@ -50,7 +51,7 @@ func (s *Server) RequireToken(handler http.Handler) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !s.port.Token.IsBearer(r.Header.Values("Authorization")...) {
-			observe.Refused(r.Context(), observe.Credential)
+			report(r, observe.Credential, badToken)
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, "The bearer token is missing or wrong.", http.StatusUnauthorized)
 			return
@@ -69,7 +70,7 @@ func (s *Server) HandleRelayed(pattern string, handler http.Handler) {
 		case token == nil && !s.answersTo(r):
 			refuseHost(w, r)
 		case token != nil && !token.Is(r.Header.Values(TokenHeader)...):
-			observe.Refused(r.Context(), observe.Credential)
+			report(r, observe.Credential, badToken)
 			// A 401 would reach the agent, and send it to fetch a credential.
 			http.Error(w, "The gateway's token for Regent, in the header "+TokenHeader+", is missing or wrong.", http.StatusForbidden)
 		default:
@@ -78,7 +79,14 @@ func (s *Server) HandleRelayed(pattern string, handler http.Handler) {
 	})
 }
 
+const badToken = "the port's token is missing or wrong" //nolint:gosec // This is no credential.
+
+func report(r *http.Request, cause observe.Cause, reason string) {
+	observe.Refusal{Entry: observe.Direct(r, observe.Other).In("http"), Cause: cause, Reason: reason}.Report()
+}
+
 func refuseHost(w http.ResponseWriter, r *http.Request) {
+	report(r, observe.WrongSite, "the request is for another host")
 	http.Error(w, fmt.Sprintf("Regent does not answer to the host %.255q; name it with --http-host.", hostname(r.Host)), http.StatusForbidden)
 }
 
@@ -105,7 +113,7 @@ func recoverPanics(handler http.Handler, logger *slog.Logger) http.Handler {
 				return
 			}
 			if cause != http.ErrAbortHandler { //nolint:errorlint // net/http compares it so.
-				observe.Refused(r.Context(), observe.Panic)
+				report(r, observe.Panic, "")
 				observe.LogPanic(logger, "a handler", cause)
 			}
 			panic(http.ErrAbortHandler)
