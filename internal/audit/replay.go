@@ -60,7 +60,7 @@ type Summary struct {
 }
 
 // Run replays a log.
-func (r Replay) Run(ctx context.Context, log decisionlog.Reader) (s Summary, err error) {
+func (r Replay) Run(ctx context.Context, log decisionlog.Trail) (s Summary, err error) {
 	replay, err := engine.NewReplay(r.Policies)
 	if err != nil {
 		return s, err
@@ -81,7 +81,7 @@ func (r Replay) Run(ctx context.Context, log decisionlog.Reader) (s Summary, err
 		if r.OnRecord(record.Time); record.Result != "" {
 			continue // It is not a call.
 		}
-		reported := r.Reported.Matches(&record) && !isBefore(&record, first)
+		reported := r.Reported.Matches(&record) && !isBefore(decisionlog.Entry{Record: &record}, first)
 		// Other policies can mend a rule's error, and bind a caller that the configuration knows.
 		mendable := record.Fault == decisionlog.RuleError || record.Fault == decisionlog.Unbound && !refusesCaller(&record)
 		if record.Fault != "" && !mendable {

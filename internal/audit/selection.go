@@ -2,55 +2,79 @@
 package audit
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/regent/regent/pdp/decisionlog"
 )
 
-// Selection is the records that match a query.
+// Selection is what a person asks of the log, on the command line or in the console.
 type Selection struct {
 	decisionlog.Query
+	// Events takes events in place of decisions, as Kinds and By do. All takes both.
+	Events, All bool
+	Kinds       []decisionlog.Kind
+	By, TraceID string
 	// Last, unless zero, keeps only so many of the newest.
 	Last uint
 }
 
-// first returns the oldest record that Last keeps, or nil if it keeps all. Finding
+// AddKinds takes the names of kinds of event, between commas.
+func (s *Selection) AddKinds(text string) error {
+	for name := range strings.SplitSeq(text, ",") {
+		kind := decisionlog.Kind(strings.TrimSpace(name))
+		if !slices.Contains(decisionlog.Kinds, kind) {
+			return fmt.Errorf("the kinds are %s", strings.ReplaceAll(strings.Trim(fmt.Sprint(decisionlog.Kinds), "[]"), " ", ", "))
+		}
+		s.Kinds = append(s.Kinds, kind)
+	}
+	return nil
+}
+
+// TrailQuery returns all of the selection but Last.
+func (s Selection) TrailQuery() decisionlog.TrailQuery {
+	events := s.Events || len(s.Kinds) > 0 || s.By != ""
+	return decisionlog.TrailQuery{Query: s.Query, NoRecords: events && !s.All, NoEvents: !events && !s.All, Kinds: s.Kinds, By: s.By, TraceID: s.TraceID}
+}
+
+// first returns the oldest entry that Last keeps, or nil if it keeps all. Finding
 // that first spares holding the others.
-func (s Selection) first(ctx context.Context, log decisionlog.Reader) (*decisionlog.Record, error) {
+func (s Selection) first(ctx context.Context, log decisionlog.Trail) (*decisionlog.Entry, error) {
 	if s.Last == 0 {
 		return nil, nil
 	}
 	left := s.Last
-	for record, err := range log.Records(ctx, s.Query, decisionlog.NewestFirst) {
+	for entry, err := range log.Entries(ctx, s.TrailQuery(), decisionlog.NewestFirst) {
 		if left--; left == 0 || err != nil {
-			return &record, err
+			return &entry, err
 		}
 	}
 	return nil, nil
 }
 
-// Records yields those that match, from the oldest that Last keeps.
-func (s Selection) Records(ctx context.Context, log decisionlog.Reader, order decisionlog.Order) iter.Seq2[decisionlog.Record, error] {
-	return func(yield func(decisionlog.Record, error) bool) {
+// Entries yields those that match, from the oldest that Last keeps.
+func (s Selection) Entries(ctx context.Context, log decisionlog.Trail, order decisionlog.Order) iter.Seq2[decisionlog.Entry, error] {
+	return func(yield func(decisionlog.Entry, error) bool) {
 		first, err := s.first(ctx, log)
 		if err != nil {
-			yield(decisionlog.Record{}, err)
+			yield(decisionlog.Entry{}, err)
 			return
 		}
 		if first != nil {
-			s.Since = first.Time
+			s.Since, _ = first.Position()
 		}
-		for record, err := range log.Records(ctx, s.Query, order) {
-			if (err != nil || !isBefore(&record, first)) && !yield(record, err) {
+		for entry, err := range log.Entries(ctx, s.TrailQuery(), order) {
+			if (err != nil || !isBefore(entry, first)) && !yield(entry, err) {
 				return
 			}
 		}
 	}
 }
 
-// isBefore reports whether a record comes before first, which may be nil.
-func isBefore(record, first *decisionlog.Record) bool {
-	return first != nil && cmp.Or(record.Time.Compare(first.Time), cmp.Compare(record.ID, first.ID)) < 0
+// isBefore reports whether an entry comes before first, which may be nil.
+func isBefore(entry decisionlog.Entry, first *decisionlog.Entry) bool {
+	return first != nil && entry.Compare(*first) < 0
 }

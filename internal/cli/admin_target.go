@@ -145,14 +145,26 @@ func isAbsent(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
+// noteShare writes to standard error, so that what programs read stays as it is.
+func noteShare(cmd *cobra.Command, replica string) {
+	if replica != "" {
+		fmt.Fprintf(cmd.ErrOrStderr(), "This is one replica's share of the log, from %s. Replicas share their state in Redis, but each logs only what it handles.\n", word(replica))
+	}
+}
+
 // withLog runs work on the decision log.
-func (f *targetFlags) withLog(cmd *cobra.Command, work func(*cobra.Command, decisionlog.Reader) error) error {
+func (f *targetFlags) withLog(cmd *cobra.Command, work func(*cobra.Command, decisionlog.Trail) error) error {
 	if isRemote(cmd) {
 		remote, err := f.connect(cmd)
 		if err != nil {
 			return err
 		}
 		defer remote.Close()
+		replica, err := remote.Replica(cmd.Context())
+		if err != nil {
+			return err
+		}
+		noteShare(cmd, replica)
 		return work(cmd, remote)
 	}
 	state, err := service.StateLocation(f.state)
@@ -168,6 +180,7 @@ func (f *targetFlags) withLog(cmd *cobra.Command, work func(*cobra.Command, deci
 	case isAbsent(folder):
 		fmt.Fprintf(cmd.ErrOrStderr(), "There is no log in %s. Name another folder with --state or --log, or a server with --pdp.\n", folder)
 	}
+	noteShare(cmd, service.Replica(state))
 	for _, path := range decisionlog.Folder(folder).Forbidden() {
 		fmt.Fprintf(cmd.ErrOrStderr(), "The records in %s are left out, as the file is another user's. Give it to this user with chown.\n", path)
 	}

@@ -30,20 +30,34 @@ func newLogCommand() *cobra.Command {
 		Use:   "log",
 		Short: "Show who called what, and why it was allowed",
 		Long: `Print the decision log, oldest first, merged from every process that wrote to it.
-With --id, also show the rule as it read when it decided.`,
+With --id, also show each rule as it read when it decided, and who ruled on the call.
+
+The log also has events: rulings, resets, cleared history, reloads and refused
+requests. They are printed with --events, --kind, --by or --all.`,
 		Example: `  regent log --since 24h --grant ci-bot
   regent log --verdict deny,rate_limited -n 20 --follow
-  regent log --id k3vq7xw2m5ra`,
+  regent log --id k3vq7xw2m5ra
+  regent log --by ann --kind approved --since 30d`,
 		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.target.withLog(cmd, c.print) },
 	}
 	c.target.addWithLog(cmd)
 	addQueryFlags(cmd, &c.query)
-	cmd.Flags().BoolVarP(&c.follow, "follow", "f", false, "go on printing calls as they are decided")
+	flags := cmd.Flags()
+	flags.BoolVarP(&c.follow, "follow", "f", false, "go on printing calls as they are decided")
+	flags.StringVar(&c.query.TraceID, "trace", "", "only calls in the trace with this `id`")
+	flags.BoolVar(&c.query.Events, "events", false, "print events in place of calls")
+	flags.Func("kind", "only events of these `kinds`, between commas, such as approved,rejected", c.query.AddKinds)
+	flags.StringVar(&c.query.By, "by", "", "only what the person with this `name` did")
+	flags.BoolVar(&c.query.All, "all", false, "print both calls and events")
+	for _, ofEvents := range []string{"events", "kind"} {
+		cmd.MarkFlagsMutuallyExclusive(ofEvents, "verdict")
+		cmd.MarkFlagsMutuallyExclusive(ofEvents, "shadow")
+	}
 	return cmd
 }
 
-func (c *logCommand) print(cmd *cobra.Command, log decisionlog.Reader) error {
+func (c *logCommand) print(cmd *cobra.Command, log decisionlog.Trail) error {
 	ctx, order := cmd.Context(), decisionlog.OldestFirst
 	if c.follow {
 		var stop context.CancelFunc
@@ -51,11 +65,15 @@ func (c *logCommand) print(cmd *cobra.Command, log decisionlog.Reader) error {
 		defer stop()
 		order = decisionlog.Following
 	}
+	// A program that asks for a request's decisions must not be handed a line with no verdict.
+	if c.query.ID != "" && !wantsJSON(cmd) && c.query.TrailQuery().NoEvents {
+		c.query.All = true
+	}
 	out, printed := bufio.NewWriter(cmd.OutOrStdout()), uint(0)
-	for record, err := range c.query.Records(ctx, log, order) {
-		var result fmt.Stringer = recordLine{record}
-		if err == nil && c.query.ID != "" {
-			result, err = trace(ctx, log, record)
+	for entry, err := range c.query.Entries(ctx, log, order) {
+		var result fmt.Stringer
+		if err == nil {
+			result, err = c.describe(ctx, log, entry)
 		}
 		if err == nil {
 			err = printResult(out, wantsJSON(cmd), result)
@@ -72,6 +90,18 @@ func (c *logCommand) print(cmd *cobra.Command, log decisionlog.Reader) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), "No record matches.")
 	}
 	return out.Flush()
+}
+
+func (c *logCommand) describe(ctx context.Context, log decisionlog.Reader, entry decisionlog.Entry) (fmt.Stringer, error) {
+	switch inFull := c.query.ID != ""; {
+	case entry.Event != nil && inFull:
+		return eventDetail{entry.Event}, nil
+	case entry.Event != nil:
+		return eventLine{entry.Event}, nil
+	case inFull:
+		return trace(ctx, log, *entry.Record)
+	}
+	return recordLine{*entry.Record}, nil
 }
 
 // pairs writes " name=value" for each name whose value is not empty.
@@ -94,6 +124,14 @@ type recordLine struct{ decisionlog.Record }
 
 func (r recordLine) String() string {
 	fields := []string{"result", string(r.Result), "rule", r.Rule, "rule_id", r.RuleID, "fault", string(r.Fault), "approval", r.ApprovalID, "approver", r.Approver}
+	if len(r.Enforced) > 0 {
+		fields = append(fields, "policy", r.Policy)
+	}
+	for _, other := range r.Enforced {
+		if other.Policy != r.Policy {
+			fields = append(fields, "also", other.Policy+":"+other.Rule)
+		}
+	}
 	for _, shadow := range r.Shadow {
 		if shadow.Verdict != pdp.Allow || shadow.Result != "" {
 			fields = append(fields, "shadow", cmp.Or(string(shadow.Result), shadow.Verdict.String()), "shadow_rule", shadow.Rule, "shadow_rule_id", shadow.RuleID)
@@ -106,23 +144,44 @@ func (r recordLine) String() string {
 type recordDetail struct {
 	decisionlog.Record
 	Source *decisionlog.Source `json:"source,omitempty"`
+	// Enforced takes the place of the record's own.
+	Enforced []tracedOutcome `json:"enforced,omitempty"`
 	// lost says that the log no longer has the policy.
 	lost bool
 }
 
+type tracedOutcome struct {
+	decisionlog.Outcome
+	Source *decisionlog.Source `json:"source,omitempty"`
+	lost   bool
+}
+
 func trace(ctx context.Context, log decisionlog.Reader, record decisionlog.Record) (recordDetail, error) {
-	detail := recordDetail{Record: record}
-	if record.Rule == "" {
-		return detail, nil
+	var traced []tracedOutcome
+	for _, o := range append([]decisionlog.Outcome{record.Outcome}, record.Enforced...) {
+		t := tracedOutcome{Outcome: o}
+		if o.Rule != "" {
+			revision, err := log.Revision(ctx, o.PolicyRevision)
+			if t.lost = errors.Is(err, fs.ErrNotExist); err != nil && !t.lost {
+				return recordDetail{}, err
+			}
+			if source, found := revision.Of(o.Policy).Find(o.Rule); found {
+				t.Source = &source
+			}
+		}
+		traced = append(traced, t)
 	}
-	revision, err := log.Revision(ctx, record.PolicyRevision)
-	if detail.lost = errors.Is(err, fs.ErrNotExist); detail.lost {
-		return detail, nil
+	return recordDetail{record, traced[0].Source, traced[1:], traced[0].lost}, nil
+}
+
+func sourceText(source *decisionlog.Source, lost bool) string {
+	switch {
+	case source != nil:
+		return fmt.Sprintf("%s:%d: %s", source.File, source.Line, source.Text)
+	case lost:
+		return "(the log has not kept this revision)"
 	}
-	if source, found := revision.Find(record.Rule); found {
-		detail.Source = &source
-	}
-	return detail, err
+	return ""
 }
 
 func (d recordDetail) String() string {
@@ -131,6 +190,8 @@ func (d recordDetail) String() string {
 	s.add("grant", d.Grant)
 	s.add("server", d.Server)
 	s.add("session", d.Session)
+	s.add("address", addressText(d.Address))
+	s.add("trace", d.TraceID)
 	s.add("tool", d.Tool)
 	s.add("method", d.Method)
 	s.add("calls", strings.Join(d.Calls, ", "))
@@ -158,13 +219,19 @@ func (d recordDetail) String() string {
 	}
 	s.add("rule", d.Rule)
 	s.add("rule id", d.RuleID)
-	if d.Source != nil {
-		s.add("source", fmt.Sprintf("%s:%d: %s", d.Source.File, d.Source.Line, d.Source.Text))
-	} else if d.lost {
-		s.add("source", "(the log has not kept this revision)")
+	s.add("source", sourceText(d.Source, d.lost))
+	for _, o := range d.Enforced {
+		if o.Policy != d.Policy {
+			s.add("also", outcomeText(o.Outcome))
+			s.add("source", sourceText(o.Source, o.lost))
+		}
 	}
 	for _, o := range d.Shadow {
-		s.add("shadow", o.Verdict.String()+pairs("result", string(o.Result), "policy", o.Policy, "revision", o.PolicyRevision, "rule", o.Rule, "rule_id", o.RuleID))
+		s.add("shadow", outcomeText(o))
 	}
 	return word(d.ID) + " " + d.Verdict.String() + s.String()
+}
+
+func outcomeText(o decisionlog.Outcome) string {
+	return o.Verdict.String() + pairs("result", string(o.Result), "policy", o.Policy, "revision", o.PolicyRevision, "rule", o.Rule, "rule_id", o.RuleID)
 }

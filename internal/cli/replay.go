@@ -42,7 +42,7 @@ lacks, and the summary says which log_values would supply it.`,
 	return cmd
 }
 
-func (c *replayCommand) run(cmd *cobra.Command, log decisionlog.Reader) error {
+func (c *replayCommand) run(cmd *cobra.Command, log decisionlog.Trail) error {
 	loaded, err := c.source.Load()
 	if err != nil {
 		return err

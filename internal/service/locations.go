@@ -1,8 +1,10 @@
 package service
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -70,4 +72,13 @@ func SpareFolder(state string) string {
 		return ""
 	}
 	return filepath.Join(filepath.Dir(log), "policies")
+}
+
+// Replica names this machine if the state is one that several can share, and is otherwise "".
+func Replica(state string) string {
+	if !strings.Contains(state, "://") {
+		return ""
+	}
+	host, _ := os.Hostname()
+	return cmp.Or(strings.ToValidUTF8(host, ""), "an unnamed host")
 }

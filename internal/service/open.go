@@ -38,6 +38,9 @@ type Options struct {
 	Stdout io.Writer
 	// These files take the place of [WebhookURLVariable] and [WebhookSecretVariable].
 	WebhookURLFile, WebhookSecretFile string
+
+	// copyLog, unless nil, gets what is logged, even if the log itself is off.
+	copyLog func(decisionlog.Entry)
 }
 
 // Remote is a running server, which decides in place of an engine in this process.
@@ -80,9 +83,14 @@ func (o Options) open() (_ *localEngine, err error) {
 		e.options.Log = decisionlog.NewStream(o.Stdout)
 	case e.logFolder != "":
 		e.options.Log, err = decisionlog.Open(e.logFolder, decisionlog.Options{MaxAge: o.LogMaxAge, MaxBytes: int64(o.LogMaxBytes)})
+	case o.copyLog != nil:
+		e.options.Log = decisionlog.NewStream(io.Discard)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if o.copyLog != nil {
+		e.options.Log.CopyTo(o.copyLog)
 	}
 	e.options.OwnFiles = sync.OnceValue(func() []string { return source.AllNames(e.logFolder, o.WebhookURLFile, o.WebhookSecretFile) })
 	if e.Engine, err = rules.Open(o.Source, e.options); err != nil {

@@ -50,6 +50,14 @@ func (s Server) Run(ctx context.Context) error {
 		return err
 	}
 	defer traces.Close()
+	logs, err := telemetry.NewLogs(ctx, s.Versions["version"], logger)
+	if err != nil {
+		return err
+	}
+	defer logs.Close()
+	if logs != nil {
+		s.copyLog = logs.Send
+	}
 	s.Engine.OnDecision = func(ctx context.Context, report engine.Report) {
 		metrics.Decided(ctx, report)
 		traces.Decided(ctx, report)
@@ -65,6 +73,9 @@ func (s Server) Run(ctx context.Context) error {
 	}
 	defer e.Close()
 	e.logRefusals()
+	if logs != nil && e.logFolder != "" {
+		logs.Follow(ctx, decisionlog.Folder(e.logFolder))
+	}
 
 	metrics.ShowBundles(e.Bundles)
 	m := monitor{metrics: metrics.Handler(e.Admin()), stopping: ctx.Done()}
@@ -100,7 +111,7 @@ func (s Server) listenGRPC(e *localEngine) (port, error) {
 	if err != nil {
 		return nil, err
 	}
-	admins := server.Admin{Service: e.Admin(), Approver: e.AdminName, Logger: logger}
+	admins := server.Admin{Service: e.Admin(), Approver: e.AdminName, Replica: Replica(e.options.State), Logger: logger}
 	if e.logFolder != "" {
 		admins.Log = decisionlog.Folder(e.logFolder)
 	}

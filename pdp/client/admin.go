@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/regent/regent/pdp/admin"
@@ -28,9 +29,9 @@ type Admin struct {
 }
 
 var (
-	_ admin.Service      = (*Admin)(nil)
-	_ admin.Historian    = (*Admin)(nil)
-	_ decisionlog.Reader = (*Admin)(nil)
+	_ admin.Service     = (*Admin)(nil)
+	_ admin.Historian   = (*Admin)(nil)
+	_ decisionlog.Trail = (*Admin)(nil)
 )
 
 // NewAdmin is [New] for an admin, whose own token is [Options.Token]. The timeout
@@ -117,19 +118,41 @@ func (a *Admin) ClearHistory(ctx context.Context, id string) error {
 
 // Records implements [decisionlog.Reader].
 func (a *Admin) Records(ctx context.Context, query decisionlog.Query, order decisionlog.Order) iter.Seq2[decisionlog.Record, error] {
-	return func(yield func(decisionlog.Record, error) bool) {
+	return decisionlog.RecordsOf(ctx, a, query, order)
+}
+
+var errNoEvents = errors.New("the server is of a release that logs no events and no traces")
+
+// Entries implements [decisionlog.Trail].
+func (a *Admin) Entries(ctx context.Context, query decisionlog.TrailQuery, order decisionlog.Order) iter.Seq2[decisionlog.Entry, error] {
+	return func(yield func(decisionlog.Entry, error) bool) {
 		ctx, cancel := context.WithCancel(a.client.authorized(ctx))
 		defer cancel()
 		for message, err := range receive(a.service.ReadLog(ctx, adminwire.FromQuery(query, order), anySize)) {
-			var record decisionlog.Record
+			var entry decisionlog.Entry
 			if err == nil {
-				record, err = adminwire.ToRecord(message)
+				entry, err = adminwire.ToEntry(message)
 			}
-			if order == decisionlog.Following && ctx.Err() != nil || !yield(record, err) || err != nil {
+			// An older server passes over the fields that it does not know.
+			if err == nil && (query.NoRecords || query.By != "" || query.TraceID != "") && !query.Selects(entry) {
+				err = errNoEvents
+			}
+			if order == decisionlog.Following && ctx.Err() != nil || !yield(entry, err) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+// Replica returns the name of the server if other replicas may have the rest of the log, or else "".
+func (a *Admin) Replica(ctx context.Context) (string, error) {
+	ctx, cancel := a.client.outgoing(ctx)
+	defer cancel()
+	resp, err := a.service.DescribeLog(ctx, &regentv1.DescribeLogRequest{})
+	if err != nil && status.Code(err) != codes.Unimplemented {
+		return "", adminError(err)
+	}
+	return resp.GetReplica(), nil
 }
 
 // Revision implements [decisionlog.Reader].

@@ -50,6 +50,9 @@ func (w *Writer) WriteEvent(e *Event) error {
 	if err != nil {
 		return err
 	}
+	if w.send != nil {
+		w.send(Entry{Event: e}) // It has happened, whether or not it can be written.
+	}
 	if w.stream != nil {
 		return w.stream.send(line, time.Now().Add(eventWait), func() {})
 	}

@@ -32,16 +32,7 @@ type Folder string
 
 // Records implements [Reader].
 func (f Folder) Records(ctx context.Context, query Query, order Order) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		for entry, err := range f.Entries(ctx, TrailQuery{Query: query, NoEvents: true}, order) {
-			if err != nil {
-				entry.Record = &Record{}
-			}
-			if !yield(*entry.Record, err) {
-				return
-			}
-		}
-	}
+	return RecordsOf(ctx, f, query, order)
 }
 
 // Forbidden returns the files that this user may not read, whose records are left out.

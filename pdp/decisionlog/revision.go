@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -96,6 +97,16 @@ func ReadRevision(dir, name string) (Revision, error) {
 		return Revision{}, fmt.Errorf("read the policy revision %s: %w", name, err)
 	}
 	return revision, nil
+}
+
+// Of returns the revision under a policy's name. Policies with the same text share a
+// revision, which is kept under the name of whichever decided first.
+func (r Revision) Of(policy string) Revision {
+	if len(r.Files) > 0 && policy != "" {
+		r.Files = slices.Clone(r.Files)
+		r.Files[0].Name = policy
+	}
+	return r
 }
 
 // Source is where a rule stood, and how it read.

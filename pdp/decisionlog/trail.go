@@ -75,3 +75,37 @@ func (f Folder) Entries(ctx context.Context, query TrailQuery, order Order) iter
 		}
 	}
 }
+
+// RecordsOf implements [Reader.Records] for a trail.
+func RecordsOf(ctx context.Context, trail Trail, query Query, order Order) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for entry, err := range trail.Entries(ctx, TrailQuery{Query: query, NoEvents: true}, order) {
+			if err != nil {
+				entry.Record = &Record{}
+			}
+			if !yield(*entry.Record, err) {
+				return
+			}
+		}
+	}
+}
+
+// AsTrail returns a reader as a trail, which has no events unless it was one already.
+func AsTrail(log Reader) Trail {
+	if trail, isTrail := log.(Trail); isTrail {
+		return trail
+	}
+	return recordsOnly{log}
+}
+
+type recordsOnly struct{ Reader }
+
+func (r recordsOnly) Entries(ctx context.Context, query TrailQuery, order Order) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for record, err := range r.Records(ctx, query.Query, order) {
+			if entry := (Entry{Record: &record}); (err != nil || query.Selects(entry)) && !yield(entry, err) {
+				return
+			}
+		}
+	}
+}

@@ -40,8 +40,10 @@ type Options struct {
 
 // Writer appends to a log. It is safe for concurrent use.
 type Writer struct {
-	// stream is nil for a writer to a folder, and otherwise the rest is unused.
+	// stream is nil for a writer to a folder, and otherwise only send is used.
 	stream *stream
+	// send is nil unless [Writer.CopyTo] has set it.
+	send func(Entry)
 
 	mu  sync.Mutex
 	out *os.File
@@ -131,7 +133,10 @@ func (w *Writer) Write(r *Record) error { return w.WriteBy(time.Now().Add(pdp.De
 
 // WriteBy is [Writer.Write] with the time at which to give up on a stream that is not being
 // read. If the stream takes the record after all, one that denies the call follows it.
-func (w *Writer) WriteBy(deadline time.Time, r *Record) error {
+func (w *Writer) WriteBy(deadline time.Time, r *Record) (err error) {
+	if w.send != nil {
+		defer w.copyRecord(*r, &err)
+	}
 	line := lines.Get().(*bytes.Buffer)
 	defer lines.Put(line)
 	line.Reset()

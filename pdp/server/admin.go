@@ -29,8 +29,10 @@ const adminMethods = "/regent.v1.AdminService/"
 type Admin struct {
 	// Service serves history too, if it is an [admin.Historian].
 	Service admin.Service
-	// Log is nil if there is none to read.
+	// Log is nil if there is none to read. It serves events too, if it is a [decisionlog.Trail].
 	Log decisionlog.Reader
+	// Replica names this server, if others may have the rest of the log.
+	Replica string
 	// Approver returns the name of the admin whose token this is. If it is nil,
 	// everyone is refused.
 	Approver func(token string) (name string, ok bool)
@@ -201,10 +203,10 @@ func (s *adminService) ReadLog(req *regentv1.ReadLogRequest, out grpc.ServerStre
 	}
 	// A follower would hold up the server's shutdown.
 	defer context.AfterFunc(s.server.running, cancel)()
-	for record, err := range s.Log.Records(ctx, query, order) {
+	for entry, err := range decisionlog.AsTrail(s.Log).Entries(ctx, query, order) {
 		var line *regentv1.ReadLogResponse
 		if err == nil {
-			line, err = adminwire.FromRecord(&record)
+			line, err = adminwire.FromEntry(entry)
 		}
 		if err != nil {
 			return adminStatus(err)
@@ -223,6 +225,13 @@ func (s *adminService) ReadLog(req *regentv1.ReadLogRequest, out grpc.ServerStre
 		return status.Error(codes.Unavailable, "the server is stopping")
 	}
 	return nil
+}
+
+func (s *adminService) DescribeLog(ctx context.Context, _ *regentv1.DescribeLogRequest) (*regentv1.DescribeLogResponse, error) {
+	if err := s.mayReadLog(ctx); err != nil {
+		return nil, err
+	}
+	return &regentv1.DescribeLogResponse{Replica: s.Replica}, nil
 }
 
 func (s *adminService) GetRevision(req *regentv1.GetRevisionRequest, out grpc.ServerStreamingServer[regentv1.GetRevisionResponse]) error {

@@ -5,12 +5,8 @@ package adminwire
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"strings"
-	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -124,60 +120,4 @@ func ToUsage(m *regentv1.Usage) admin.Usage {
 		Policy: m.GetPolicy(), Server: m.GetServer(), Grant: m.GetGrant(), Session: m.GetSession(), Per: m.GetPer(),
 		Used: json.Number(m.GetUsed()), Max: json.Number(m.GetMax()), ResetAfter: m.GetResetAfter().AsDuration(),
 	}
-}
-
-// FromQuery returns the request for some records.
-func FromQuery(q decisionlog.Query, order decisionlog.Order) *regentv1.ReadLogRequest {
-	stamp := func(t time.Time) *timestamppb.Timestamp {
-		if t.IsZero() {
-			return nil
-		}
-		return timestamppb.New(t)
-	}
-	m := &regentv1.ReadLogRequest{
-		Since: stamp(q.Since), Until: stamp(q.Until), Grant: q.Grant, Server: q.Server, Tool: q.Tool,
-		Id: q.ID, ShadowRefuses: q.ShadowRefuses, Order: orders[order],
-	}
-	for _, verdict := range q.Verdicts {
-		m.Verdicts = append(m.Verdicts, verdicts[verdict])
-	}
-	return m
-}
-
-// ToQuery undoes [FromQuery].
-func ToQuery(m *regentv1.ReadLogRequest) (decisionlog.Query, decisionlog.Order, error) {
-	moment := func(t *timestamppb.Timestamp) time.Time {
-		if t == nil {
-			return time.Time{}
-		}
-		return t.AsTime()
-	}
-	q := decisionlog.Query{
-		Since: moment(m.GetSince()), Until: moment(m.GetUntil()), Grant: m.GetGrant(), Server: m.GetServer(), Tool: m.GetTool(),
-		ID: m.GetId(), ShadowRefuses: m.GetShadowRefuses(),
-	}
-	order, allKnown := keyOf(orders, m.GetOrder())
-	for _, v := range m.GetVerdicts() {
-		verdict, known := keyOf(verdicts, v)
-		q.Verdicts, allKnown = append(q.Verdicts, verdict), allKnown && known
-	}
-	if !allKnown {
-		return q, order, errors.New("the order or a verdict is not one that this server knows")
-	}
-	return q, order, nil
-}
-
-// FromRecord returns a record's message.
-func FromRecord(r *decisionlog.Record) (*regentv1.ReadLogResponse, error) {
-	line, err := jsonv2.Marshal(r)
-	return &regentv1.ReadLogResponse{RecordJson: string(line)}, err
-}
-
-// ToRecord undoes [FromRecord].
-func ToRecord(m *regentv1.ReadLogResponse) (r decisionlog.Record, err error) {
-	err = jsonv2.Unmarshal([]byte(m.GetRecordJson()), &r)
-	if r.Version > decisionlog.Version {
-		err = fmt.Errorf("the server's log has format version %d; run a newer release of Regent", r.Version)
-	}
-	return r, err
 }

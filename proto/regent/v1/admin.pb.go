@@ -1360,7 +1360,18 @@ type ReadLogRequest struct {
 	// That a shadow policy would have refused.
 	ShadowRefuses bool `protobuf:"varint,8,opt,name=shadow_refuses,json=shadowRefuses,proto3" json:"shadow_refuses,omitempty"`
 	// How to send them.
-	Order         LogOrder `protobuf:"varint,9,opt,name=order,proto3,enum=regent.v1.LogOrder" json:"order,omitempty"`
+	Order LogOrder `protobuf:"varint,9,opt,name=order,proto3,enum=regent.v1.LogOrder" json:"order,omitempty"`
+	// Also send the events that match, such as rulings. They have no verdict, so
+	// verdicts and shadow_refuses select none.
+	Events bool `protobuf:"varint,10,opt,name=events,proto3" json:"events,omitempty"`
+	// Send only events.
+	NoRecords bool `protobuf:"varint,11,opt,name=no_records,json=noRecords,proto3" json:"no_records,omitempty"`
+	// Of the events, only those of these kinds, such as "approved".
+	Kinds []string `protobuf:"bytes,12,rep,name=kinds,proto3" json:"kinds,omitempty"`
+	// What this person did, and the calls that their rulings decided.
+	By string `protobuf:"bytes,13,opt,name=by,proto3" json:"by,omitempty"`
+	// In this W3C trace.
+	TraceId       string `protobuf:"bytes,14,opt,name=trace_id,json=traceId,proto3" json:"trace_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1458,11 +1469,48 @@ func (x *ReadLogRequest) GetOrder() LogOrder {
 	return LogOrder_LOG_ORDER_UNSPECIFIED
 }
 
-// ReadLogResponse is one record.
+func (x *ReadLogRequest) GetEvents() bool {
+	if x != nil {
+		return x.Events
+	}
+	return false
+}
+
+func (x *ReadLogRequest) GetNoRecords() bool {
+	if x != nil {
+		return x.NoRecords
+	}
+	return false
+}
+
+func (x *ReadLogRequest) GetKinds() []string {
+	if x != nil {
+		return x.Kinds
+	}
+	return nil
+}
+
+func (x *ReadLogRequest) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *ReadLogRequest) GetTraceId() string {
+	if x != nil {
+		return x.TraceId
+	}
+	return ""
+}
+
+// ReadLogResponse is one record or one event.
 type ReadLogResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A line of the log, whose format has a version of its own.
-	RecordJson    string `protobuf:"bytes,1,opt,name=record_json,json=recordJson,proto3" json:"record_json,omitempty"`
+	RecordJson string `protobuf:"bytes,1,opt,name=record_json,json=recordJson,proto3" json:"record_json,omitempty"`
+	// An event's line, in place of a record's.
+	EventJson     string `protobuf:"bytes,2,opt,name=event_json,json=eventJson,proto3" json:"event_json,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1504,6 +1552,97 @@ func (x *ReadLogResponse) GetRecordJson() string {
 	return ""
 }
 
+func (x *ReadLogResponse) GetEventJson() string {
+	if x != nil {
+		return x.EventJson
+	}
+	return ""
+}
+
+// DescribeLogRequest asks about the server's log.
+type DescribeLogRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeLogRequest) Reset() {
+	*x = DescribeLogRequest{}
+	mi := &file_regent_v1_admin_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeLogRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeLogRequest) ProtoMessage() {}
+
+func (x *DescribeLogRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeLogRequest.ProtoReflect.Descriptor instead.
+func (*DescribeLogRequest) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{20}
+}
+
+// DescribeLogResponse describes it.
+type DescribeLogResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of the server's host, if it may be one of several replicas. Each
+	// of them logs only what it has handled.
+	Replica       string `protobuf:"bytes,1,opt,name=replica,proto3" json:"replica,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DescribeLogResponse) Reset() {
+	*x = DescribeLogResponse{}
+	mi := &file_regent_v1_admin_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DescribeLogResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DescribeLogResponse) ProtoMessage() {}
+
+func (x *DescribeLogResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DescribeLogResponse.ProtoReflect.Descriptor instead.
+func (*DescribeLogResponse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *DescribeLogResponse) GetReplica() string {
+	if x != nil {
+		return x.Replica
+	}
+	return ""
+}
+
 // GetRevisionRequest names a policy's revision.
 type GetRevisionRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1515,7 +1654,7 @@ type GetRevisionRequest struct {
 
 func (x *GetRevisionRequest) Reset() {
 	*x = GetRevisionRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[20]
+	mi := &file_regent_v1_admin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1527,7 +1666,7 @@ func (x *GetRevisionRequest) String() string {
 func (*GetRevisionRequest) ProtoMessage() {}
 
 func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[20]
+	mi := &file_regent_v1_admin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1540,7 +1679,7 @@ func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRevisionRequest.ProtoReflect.Descriptor instead.
 func (*GetRevisionRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{20}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *GetRevisionRequest) GetRevision() string {
@@ -1563,7 +1702,7 @@ type GetRevisionResponse struct {
 
 func (x *GetRevisionResponse) Reset() {
 	*x = GetRevisionResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[21]
+	mi := &file_regent_v1_admin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1575,7 +1714,7 @@ func (x *GetRevisionResponse) String() string {
 func (*GetRevisionResponse) ProtoMessage() {}
 
 func (x *GetRevisionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[21]
+	mi := &file_regent_v1_admin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1588,7 +1727,7 @@ func (x *GetRevisionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRevisionResponse.ProtoReflect.Descriptor instead.
 func (*GetRevisionResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{21}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *GetRevisionResponse) GetName() string {
@@ -1697,7 +1836,7 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"remembered\"%\n" +
 	"\x13ClearHistoryRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x16\n" +
-	"\x14ClearHistoryResponse\"\xc8\x02\n" +
+	"\x14ClearHistoryResponse\"\xc0\x03\n" +
 	"\x0eReadLogRequest\x120\n" +
 	"\x05since\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x14\n" +
@@ -1707,10 +1846,22 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\bverdicts\x18\x06 \x03(\x0e2\x12.regent.v1.VerdictR\bverdicts\x12\x0e\n" +
 	"\x02id\x18\a \x01(\tR\x02id\x12%\n" +
 	"\x0eshadow_refuses\x18\b \x01(\bR\rshadowRefuses\x12)\n" +
-	"\x05order\x18\t \x01(\x0e2\x13.regent.v1.LogOrderR\x05order\"2\n" +
+	"\x05order\x18\t \x01(\x0e2\x13.regent.v1.LogOrderR\x05order\x12\x16\n" +
+	"\x06events\x18\n" +
+	" \x01(\bR\x06events\x12\x1d\n" +
+	"\n" +
+	"no_records\x18\v \x01(\bR\tnoRecords\x12\x14\n" +
+	"\x05kinds\x18\f \x03(\tR\x05kinds\x12\x0e\n" +
+	"\x02by\x18\r \x01(\tR\x02by\x12\x19\n" +
+	"\btrace_id\x18\x0e \x01(\tR\atraceId\"Q\n" +
 	"\x0fReadLogResponse\x12\x1f\n" +
 	"\vrecord_json\x18\x01 \x01(\tR\n" +
-	"recordJson\"0\n" +
+	"recordJson\x12\x1d\n" +
+	"\n" +
+	"event_json\x18\x02 \x01(\tR\teventJson\"\x14\n" +
+	"\x12DescribeLogRequest\"/\n" +
+	"\x13DescribeLogResponse\x12\x18\n" +
+	"\areplica\x18\x01 \x01(\tR\areplica\"0\n" +
 	"\x12GetRevisionRequest\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\tR\brevision\"=\n" +
 	"\x13GetRevisionResponse\x12\x12\n" +
@@ -1724,7 +1875,7 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\bLogOrder\x12\x19\n" +
 	"\x15LOG_ORDER_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16LOG_ORDER_NEWEST_FIRST\x10\x01\x12\x14\n" +
-	"\x10LOG_ORDER_FOLLOW\x10\x022\xf1\x05\n" +
+	"\x10LOG_ORDER_FOLLOW\x10\x022\xc4\x06\n" +
 	"\fAdminService\x12Y\n" +
 	"\rListApprovals\x12\x1f.regent.v1.ListApprovalsRequest\x1a .regent.v1.ListApprovalsResponse\"\x03\x90\x02\x010\x01\x12Q\n" +
 	"\vGetApproval\x12\x1d.regent.v1.GetApprovalRequest\x1a\x1e.regent.v1.GetApprovalResponse\"\x03\x90\x02\x01\x12U\n" +
@@ -1734,7 +1885,8 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"ResetUsage\x12\x1c.regent.v1.ResetUsageRequest\x1a\x1d.regent.v1.ResetUsageResponse\x12S\n" +
 	"\vListHistory\x12\x1d.regent.v1.ListHistoryRequest\x1a\x1e.regent.v1.ListHistoryResponse\"\x03\x90\x02\x010\x01\x12O\n" +
 	"\fClearHistory\x12\x1e.regent.v1.ClearHistoryRequest\x1a\x1f.regent.v1.ClearHistoryResponse\x12G\n" +
-	"\aReadLog\x12\x19.regent.v1.ReadLogRequest\x1a\x1a.regent.v1.ReadLogResponse\"\x03\x90\x02\x010\x01\x12S\n" +
+	"\aReadLog\x12\x19.regent.v1.ReadLogRequest\x1a\x1a.regent.v1.ReadLogResponse\"\x03\x90\x02\x010\x01\x12Q\n" +
+	"\vDescribeLog\x12\x1d.regent.v1.DescribeLogRequest\x1a\x1e.regent.v1.DescribeLogResponse\"\x03\x90\x02\x01\x12S\n" +
 	"\vGetRevision\x12\x1d.regent.v1.GetRevisionRequest\x1a\x1e.regent.v1.GetRevisionResponse\"\x03\x90\x02\x010\x01B:Z8github.com/regent/regent/proto/regent/v1;regentv1b\x06proto3"
 
 var (
@@ -1750,7 +1902,7 @@ func file_regent_v1_admin_proto_rawDescGZIP() []byte {
 }
 
 var file_regent_v1_admin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_regent_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_regent_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_regent_v1_admin_proto_goTypes = []any{
 	(ApprovalStatus)(0),            // 0: regent.v1.ApprovalStatus
 	(LogOrder)(0),                  // 1: regent.v1.LogOrder
@@ -1774,30 +1926,32 @@ var file_regent_v1_admin_proto_goTypes = []any{
 	(*ClearHistoryResponse)(nil),   // 19: regent.v1.ClearHistoryResponse
 	(*ReadLogRequest)(nil),         // 20: regent.v1.ReadLogRequest
 	(*ReadLogResponse)(nil),        // 21: regent.v1.ReadLogResponse
-	(*GetRevisionRequest)(nil),     // 22: regent.v1.GetRevisionRequest
-	(*GetRevisionResponse)(nil),    // 23: regent.v1.GetRevisionResponse
-	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),    // 25: google.protobuf.Duration
-	(Verdict)(0),                   // 26: regent.v1.Verdict
+	(*DescribeLogRequest)(nil),     // 22: regent.v1.DescribeLogRequest
+	(*DescribeLogResponse)(nil),    // 23: regent.v1.DescribeLogResponse
+	(*GetRevisionRequest)(nil),     // 24: regent.v1.GetRevisionRequest
+	(*GetRevisionResponse)(nil),    // 25: regent.v1.GetRevisionResponse
+	(*timestamppb.Timestamp)(nil),  // 26: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),    // 27: google.protobuf.Duration
+	(Verdict)(0),                   // 28: regent.v1.Verdict
 }
 var file_regent_v1_admin_proto_depIdxs = []int32{
 	0,  // 0: regent.v1.Approval.status:type_name -> regent.v1.ApprovalStatus
-	24, // 1: regent.v1.Approval.created:type_name -> google.protobuf.Timestamp
-	24, // 2: regent.v1.Approval.expires:type_name -> google.protobuf.Timestamp
+	26, // 1: regent.v1.Approval.created:type_name -> google.protobuf.Timestamp
+	26, // 2: regent.v1.Approval.expires:type_name -> google.protobuf.Timestamp
 	3,  // 3: regent.v1.Approval.holds:type_name -> regent.v1.Hold
 	2,  // 4: regent.v1.ListApprovalsResponse.approval:type_name -> regent.v1.Approval
 	2,  // 5: regent.v1.GetApprovalResponse.approval:type_name -> regent.v1.Approval
 	0,  // 6: regent.v1.RuleOnApprovalRequest.status:type_name -> regent.v1.ApprovalStatus
 	2,  // 7: regent.v1.RuleOnApprovalResponse.approval:type_name -> regent.v1.Approval
-	25, // 8: regent.v1.Usage.window:type_name -> google.protobuf.Duration
-	25, // 9: regent.v1.Usage.reset_after:type_name -> google.protobuf.Duration
+	27, // 8: regent.v1.Usage.window:type_name -> google.protobuf.Duration
+	27, // 9: regent.v1.Usage.reset_after:type_name -> google.protobuf.Duration
 	10, // 10: regent.v1.ListUsageResponse.usage:type_name -> regent.v1.Usage
-	24, // 11: regent.v1.Remembered.at:type_name -> google.protobuf.Timestamp
-	24, // 12: regent.v1.Remembered.expires:type_name -> google.protobuf.Timestamp
+	26, // 11: regent.v1.Remembered.at:type_name -> google.protobuf.Timestamp
+	26, // 12: regent.v1.Remembered.expires:type_name -> google.protobuf.Timestamp
 	15, // 13: regent.v1.ListHistoryResponse.remembered:type_name -> regent.v1.Remembered
-	24, // 14: regent.v1.ReadLogRequest.since:type_name -> google.protobuf.Timestamp
-	24, // 15: regent.v1.ReadLogRequest.until:type_name -> google.protobuf.Timestamp
-	26, // 16: regent.v1.ReadLogRequest.verdicts:type_name -> regent.v1.Verdict
+	26, // 14: regent.v1.ReadLogRequest.since:type_name -> google.protobuf.Timestamp
+	26, // 15: regent.v1.ReadLogRequest.until:type_name -> google.protobuf.Timestamp
+	28, // 16: regent.v1.ReadLogRequest.verdicts:type_name -> regent.v1.Verdict
 	1,  // 17: regent.v1.ReadLogRequest.order:type_name -> regent.v1.LogOrder
 	4,  // 18: regent.v1.AdminService.ListApprovals:input_type -> regent.v1.ListApprovalsRequest
 	6,  // 19: regent.v1.AdminService.GetApproval:input_type -> regent.v1.GetApprovalRequest
@@ -1807,18 +1961,20 @@ var file_regent_v1_admin_proto_depIdxs = []int32{
 	16, // 23: regent.v1.AdminService.ListHistory:input_type -> regent.v1.ListHistoryRequest
 	18, // 24: regent.v1.AdminService.ClearHistory:input_type -> regent.v1.ClearHistoryRequest
 	20, // 25: regent.v1.AdminService.ReadLog:input_type -> regent.v1.ReadLogRequest
-	22, // 26: regent.v1.AdminService.GetRevision:input_type -> regent.v1.GetRevisionRequest
-	5,  // 27: regent.v1.AdminService.ListApprovals:output_type -> regent.v1.ListApprovalsResponse
-	7,  // 28: regent.v1.AdminService.GetApproval:output_type -> regent.v1.GetApprovalResponse
-	9,  // 29: regent.v1.AdminService.RuleOnApproval:output_type -> regent.v1.RuleOnApprovalResponse
-	12, // 30: regent.v1.AdminService.ListUsage:output_type -> regent.v1.ListUsageResponse
-	14, // 31: regent.v1.AdminService.ResetUsage:output_type -> regent.v1.ResetUsageResponse
-	17, // 32: regent.v1.AdminService.ListHistory:output_type -> regent.v1.ListHistoryResponse
-	19, // 33: regent.v1.AdminService.ClearHistory:output_type -> regent.v1.ClearHistoryResponse
-	21, // 34: regent.v1.AdminService.ReadLog:output_type -> regent.v1.ReadLogResponse
-	23, // 35: regent.v1.AdminService.GetRevision:output_type -> regent.v1.GetRevisionResponse
-	27, // [27:36] is the sub-list for method output_type
-	18, // [18:27] is the sub-list for method input_type
+	22, // 26: regent.v1.AdminService.DescribeLog:input_type -> regent.v1.DescribeLogRequest
+	24, // 27: regent.v1.AdminService.GetRevision:input_type -> regent.v1.GetRevisionRequest
+	5,  // 28: regent.v1.AdminService.ListApprovals:output_type -> regent.v1.ListApprovalsResponse
+	7,  // 29: regent.v1.AdminService.GetApproval:output_type -> regent.v1.GetApprovalResponse
+	9,  // 30: regent.v1.AdminService.RuleOnApproval:output_type -> regent.v1.RuleOnApprovalResponse
+	12, // 31: regent.v1.AdminService.ListUsage:output_type -> regent.v1.ListUsageResponse
+	14, // 32: regent.v1.AdminService.ResetUsage:output_type -> regent.v1.ResetUsageResponse
+	17, // 33: regent.v1.AdminService.ListHistory:output_type -> regent.v1.ListHistoryResponse
+	19, // 34: regent.v1.AdminService.ClearHistory:output_type -> regent.v1.ClearHistoryResponse
+	21, // 35: regent.v1.AdminService.ReadLog:output_type -> regent.v1.ReadLogResponse
+	23, // 36: regent.v1.AdminService.DescribeLog:output_type -> regent.v1.DescribeLogResponse
+	25, // 37: regent.v1.AdminService.GetRevision:output_type -> regent.v1.GetRevisionResponse
+	28, // [28:38] is the sub-list for method output_type
+	18, // [18:28] is the sub-list for method input_type
 	18, // [18:18] is the sub-list for extension type_name
 	18, // [18:18] is the sub-list for extension extendee
 	0,  // [0:18] is the sub-list for field type_name
@@ -1836,7 +1992,7 @@ func file_regent_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_regent_v1_admin_proto_rawDesc), len(file_regent_v1_admin_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   22,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -27,6 +27,7 @@ const (
 	AdminService_ListHistory_FullMethodName    = "/regent.v1.AdminService/ListHistory"
 	AdminService_ClearHistory_FullMethodName   = "/regent.v1.AdminService/ClearHistory"
 	AdminService_ReadLog_FullMethodName        = "/regent.v1.AdminService/ReadLog"
+	AdminService_DescribeLog_FullMethodName    = "/regent.v1.AdminService/DescribeLog"
 	AdminService_GetRevision_FullMethodName    = "/regent.v1.AdminService/GetRevision"
 )
 
@@ -58,9 +59,11 @@ type AdminServiceClient interface {
 	ListHistory(ctx context.Context, in *ListHistoryRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListHistoryResponse], error)
 	// ClearHistory forgets one name and its values, or fails with NOT_FOUND.
 	ClearHistory(ctx context.Context, in *ClearHistoryRequest, opts ...grpc.CallOption) (*ClearHistoryResponse, error)
-	// ReadLog sends the records that match. It fails with UNIMPLEMENTED if the
-	// server keeps no log in a folder.
+	// ReadLog sends the records that match, and events if they are asked for. It
+	// fails with UNIMPLEMENTED if the server keeps no log in a folder.
 	ReadLog(ctx context.Context, in *ReadLogRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadLogResponse], error)
+	// DescribeLog says how much of the log ReadLog can send.
+	DescribeLog(ctx context.Context, in *DescribeLogRequest, opts ...grpc.CallOption) (*DescribeLogResponse, error)
 	// GetRevision sends the files of a policy as they were when it decided: the
 	// policy, and then its custom Rego and data. It fails with NOT_FOUND if the
 	// log has not kept them.
@@ -191,6 +194,16 @@ func (c *adminServiceClient) ReadLog(ctx context.Context, in *ReadLogRequest, op
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AdminService_ReadLogClient = grpc.ServerStreamingClient[ReadLogResponse]
 
+func (c *adminServiceClient) DescribeLog(ctx context.Context, in *DescribeLogRequest, opts ...grpc.CallOption) (*DescribeLogResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DescribeLogResponse)
+	err := c.cc.Invoke(ctx, AdminService_DescribeLog_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *adminServiceClient) GetRevision(ctx context.Context, in *GetRevisionRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetRevisionResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[4], AdminService_GetRevision_FullMethodName, cOpts...)
@@ -238,9 +251,11 @@ type AdminServiceServer interface {
 	ListHistory(*ListHistoryRequest, grpc.ServerStreamingServer[ListHistoryResponse]) error
 	// ClearHistory forgets one name and its values, or fails with NOT_FOUND.
 	ClearHistory(context.Context, *ClearHistoryRequest) (*ClearHistoryResponse, error)
-	// ReadLog sends the records that match. It fails with UNIMPLEMENTED if the
-	// server keeps no log in a folder.
+	// ReadLog sends the records that match, and events if they are asked for. It
+	// fails with UNIMPLEMENTED if the server keeps no log in a folder.
 	ReadLog(*ReadLogRequest, grpc.ServerStreamingServer[ReadLogResponse]) error
+	// DescribeLog says how much of the log ReadLog can send.
+	DescribeLog(context.Context, *DescribeLogRequest) (*DescribeLogResponse, error)
 	// GetRevision sends the files of a policy as they were when it decided: the
 	// policy, and then its custom Rego and data. It fails with NOT_FOUND if the
 	// log has not kept them.
@@ -278,6 +293,9 @@ func (UnimplementedAdminServiceServer) ClearHistory(context.Context, *ClearHisto
 }
 func (UnimplementedAdminServiceServer) ReadLog(*ReadLogRequest, grpc.ServerStreamingServer[ReadLogResponse]) error {
 	return status.Error(codes.Unimplemented, "method ReadLog not implemented")
+}
+func (UnimplementedAdminServiceServer) DescribeLog(context.Context, *DescribeLogRequest) (*DescribeLogResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DescribeLog not implemented")
 }
 func (UnimplementedAdminServiceServer) GetRevision(*GetRevisionRequest, grpc.ServerStreamingServer[GetRevisionResponse]) error {
 	return status.Error(codes.Unimplemented, "method GetRevision not implemented")
@@ -419,6 +437,24 @@ func _AdminService_ReadLog_Handler(srv interface{}, stream grpc.ServerStream) er
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AdminService_ReadLogServer = grpc.ServerStreamingServer[ReadLogResponse]
 
+func _AdminService_DescribeLog_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DescribeLogRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).DescribeLog(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_DescribeLog_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).DescribeLog(ctx, req.(*DescribeLogRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _AdminService_GetRevision_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(GetRevisionRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -452,6 +488,10 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ClearHistory",
 			Handler:    _AdminService_ClearHistory_Handler,
+		},
+		{
+			MethodName: "DescribeLog",
+			Handler:    _AdminService_DescribeLog_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{
