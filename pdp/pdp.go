@@ -64,6 +64,8 @@ type Call struct {
 	DryRun bool
 	// NoApprovalRequest is for an enforcement point that asks a person itself. A
 	// call that needs approval gets that verdict, and no request is opened or used.
+	// A rule that names its approvers is the exception: its decision has an ApprovalID,
+	// and the enforcement point must then refuse the call and ask nobody.
 	NoApprovalRequest bool
 	// Workspace is nil unless the enforcement point is on the agent's machine.
 	Workspace *Workspace
@@ -94,7 +96,7 @@ type Decision struct {
 	// ID identifies this decision.
 	ID string
 	// ApprovalID identifies the request that a person must approve, or has ruled
-	// on. Once it is approved, the same call is allowed once.
+	// on. Once it is approved, the same call is allowed once, or for a stated time.
 	ApprovalID string
 	// Policy and PolicyRevision name the policy that Rule belongs to.
 	Policy         string

@@ -174,7 +174,7 @@ func (h *run) answer(ctx context.Context, data []byte) (string, error) {
 		return "", err
 	case decision.Allowed():
 		return host.noOpinion, nil
-	case decision.Verdict == pdp.ApprovalRequired && event.asks:
+	case decision.Verdict == pdp.ApprovalRequired && event.asks && decision.ApprovalID == "":
 		return host.refuse(ask, cmp.Or(decision.Reason, "The policy wants a person to approve this call.")), nil
 	case decision.Verdict == pdp.ApprovalRequired && decision.ApprovalID == "":
 		return host.refuse(deny, mcp.DenialText(decision)+" This hook cannot ask, so ask the user to do it."), nil
@@ -183,7 +183,7 @@ func (h *run) answer(ctx context.Context, data []byte) (string, error) {
 }
 
 // call puts an event into the policy's terms. Where event.asks is set the host
-// gets the approval, so nobody would answer a request for it that Regent stored.
+// gets the approval, so Regent opens a request only if a rule names its approvers.
 func (h *run) call(p *payload, event event, tool toolCall) (pdp.Call, error) {
 	if tool.name == "" {
 		p.fail(errors.New("the request names no tool"))

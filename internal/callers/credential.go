@@ -70,6 +70,8 @@ func (d *Directory) authenticate(ctx context.Context, req identity.Request) (ide
 	case req.Route.Grant != "":
 		caller.Grant = req.Route.Grant
 		return who, d.checkNamedGrant(caller.Grant, caller.Claims)
+	case auth.isToken && !auth.holder.Revoked && auth.holder.HasExpired(d.now()):
+		err = fmt.Errorf("the token of the grant %q has expired", auth.holder.Name)
 	case auth.isToken:
 		caller.Grant, err = live(auth.holder)
 	case auth.isJWT && auth.bearer == "":

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/internal/callers/issuer"
@@ -36,12 +37,13 @@ type Directory struct {
 	remote *issuer.Remote
 	// signIn is nil unless the issuer's name is a URL, at which clients find it.
 	signIn *identity.SignIn
+	now    func() time.Time
 }
 
 // index returns a directory that knows names, and decides nothing.
 func index(c *config.Config) *Directory {
 	d := &Directory{
-		config: c, endpoints: endpointsOf(c.Servers),
+		config: c, now: time.Now, endpoints: endpointsOf(c.Servers),
 		grants: map[string]config.Grant{}, tokens: map[string]config.Grant{}, peers: map[string]config.Grant{},
 		subjects: map[string]bool{}, servers: map[string]config.Server{},
 	}
@@ -66,6 +68,9 @@ func index(c *config.Config) *Directory {
 func New(c *config.Config, e *engine.Engine, options engine.Options, previous *Directory) *Directory {
 	d := index(c)
 	d.policy, d.unbound = e.With(c.Bindings), e.With(engine.Bindings{})
+	if options.Now != nil {
+		d.now = options.Now
+	}
 	if c.JWT != nil {
 		d.trust(c.JWT, options, previous)
 	}

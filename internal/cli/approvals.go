@@ -16,28 +16,46 @@ func newApprovalsCommand() *cobra.Command {
 		Use:   "approvals",
 		Short: "List, approve and reject the calls that wait for a person",
 		Long: `A call that needs approval is answered with an id. Once you approve that, the
-same call from the same grant is allowed once.
+same call from the same grant is allowed once, or for the time that --for gives.
 
 On local state the approver is the system's user. With --pdp it is the admin
-whose token is given.`,
+whose token is given. A rule that names its "approvers" counts only admins.`,
 		Example: `  regent approvals list
   regent approvals approve k3vq7xw2m5ra
+  regent approvals approve k3vq7xw2m5ra --for 2h --scope rule
   regent approvals reject k3vq7xw2m5ra --note "Use the staging database."`,
 		Args: noArgs,
 		RunE: showHelp,
 	}
 	list := &cobra.Command{Use: "list", Short: "List the pending requests, oldest first", Args: noArgs, RunE: target.onService(listApprovals)}
-	list.Flags().Bool("all", false, "also list those that are rejected, or approved and not yet used")
+	list.Flags().Bool("all", false, "also list those that are rejected, or approved and still in force")
+	list.Flags().Bool("standing", false, "list only the approvals that are for a time")
+	list.MarkFlagsMutuallyExclusive("all", "standing")
 	detail := &cobra.Command{Use: "show ID", Short: "Show all of one request", Args: oneID, RunE: target.onService(showApproval)}
-	approve := &cobra.Command{Use: "approve ID", Short: "Let the call run once", Args: oneID, RunE: target.onService(resolveApproval(admin.Approved))}
-	approve.Flags().String("note", "", "keep this `text` with the request")
-	reject := &cobra.Command{Use: "reject ID", Short: "Deny the call, or take back an approval", Args: oneID, RunE: target.onService(resolveApproval(admin.Rejected))}
-	reject.Flags().String("note", "", "tell the agent this `text`")
-	cmd.AddCommand(list, detail, approve, reject)
 	target.add(list)
 	target.add(detail)
-	target.addForChange(approve)
-	target.addForChange(reject)
+	cmd.AddCommand(list, detail)
+
+	var ruling admin.Ruling
+	addRuling := func(verb, short, note string, status admin.Status) *cobra.Command {
+		sub := &cobra.Command{Use: verb + " ID", Short: short, Args: oneID}
+		sub.RunE = target.onService(func(cmd *cobra.Command, state admin.Service, args []string) error {
+			ruling.ID, ruling.Status, ruling.Approver = args[0], status, service.UserName()
+			return resolveApproval(cmd, state, ruling)
+		})
+		sub.Flags().StringVar(&ruling.Note, "note", "", note)
+		target.addForChange(sub)
+		cmd.AddCommand(sub)
+		return sub
+	}
+	const logged = "keep this `text` in the log"
+	approve := addRuling("approve", "Let the call run once, or for a time", logged+", and with the request", admin.Approved)
+	approve.Flags().Var((*positiveDuration)(&ruling.For), "for", "approve for this long, up to 30d, rather than once")
+	approve.Flags().Lookup("for").DefValue = ""
+	approve.Flags().StringVar((*string)(&ruling.Scope), "scope", "", "with --for, approve the same `call`, or the rule for this grant: call or rule (default: call)")
+	addRuling("reject", "Deny the call, even if it was approved", "tell the agent this `text`", admin.Rejected)
+	addRuling("withdraw", "End an approval, or take back yours from a pending request", logged, admin.Withdrawn)
+	addRuling("undo", "Undo a rejection, so that the request is pending again", logged, admin.Pending)
 	return cmd
 }
 
@@ -53,9 +71,10 @@ func listApprovals(cmd *cobra.Command, state admin.Service, _ []string) error {
 		return err
 	}
 	all, _ := cmd.Flags().GetBool("all")
+	standing, _ := cmd.Flags().GetBool("standing")
 	listed := 0
 	for _, summary := range summaries {
-		if summary.Status != admin.Pending && !all {
+		if standing && summary.Scope == "" || !standing && !all && summary.Status != admin.Pending {
 			continue
 		}
 		approval, err := state.Approval(cmd.Context(), summary.ID)
@@ -67,7 +86,11 @@ func listApprovals(cmd *cobra.Command, state admin.Service, _ []string) error {
 			return err
 		}
 	}
-	if listed == 0 && !wantsJSON(cmd) {
+	switch {
+	case listed > 0 || wantsJSON(cmd):
+	case standing:
+		fmt.Fprintln(cmd.ErrOrStderr(), "Nothing is approved for a time.")
+	default:
 		fmt.Fprintln(cmd.ErrOrStderr(), "No call is waiting for approval.")
 	}
 	return nil
@@ -75,24 +98,41 @@ func listApprovals(cmd *cobra.Command, state admin.Service, _ []string) error {
 
 func showApproval(cmd *cobra.Command, state admin.Service, args []string) error {
 	approval, err := state.Approval(cmd.Context(), args[0])
+	if errors.Is(err, admin.ErrNotFound) {
+		if kept, err := state.(admin.Reviser).Kept(cmd.Context(), args[0]); err == nil {
+			return show(cmd, approvalDetail{kept, true})
+		}
+	}
 	if err != nil {
 		return about(args[0], err)
 	}
-	return show(cmd, approvalDetail{approval})
+	return show(cmd, approvalDetail{Approval: approval})
 }
 
 // resolveApproval prints the whole request, so that a slip can be seen and taken back.
-func resolveApproval(status admin.Status) func(*cobra.Command, admin.Service, []string) error {
-	return func(cmd *cobra.Command, state admin.Service, args []string) error {
-		asked, err := state.Approval(cmd.Context(), args[0])
-		if err != nil {
-			return about(args[0], err)
-		}
-		ruled, err := state.Rule(cmd.Context(), admin.Ruling{ID: asked.ID, Status: status, Approver: service.UserName(), Note: cmd.Flag("note").Value.String()})
-		if err != nil {
-			return about(args[0], err)
-		}
-		ruled.Arguments, ruled.Commands, ruled.Holds = asked.Arguments, asked.Commands, asked.Holds
-		return show(cmd, approvalDetail{ruled})
+func resolveApproval(cmd *cobra.Command, state admin.Service, ruling admin.Ruling) error {
+	if ruling.Scope != "" && ruling.For == 0 {
+		return usageError(cmd, "--scope needs --for, to say for how long")
 	}
+	asked, err := state.Approval(cmd.Context(), ruling.ID)
+	if err != nil {
+		return about(ruling.ID, err)
+	}
+	apply := state.Rule
+	switch ruling.Status {
+	case admin.Withdrawn:
+		apply = state.(admin.Reviser).Withdraw
+	case admin.Pending:
+		apply = state.(admin.Reviser).UndoRejection
+	case admin.Approved, admin.Rejected:
+	}
+	ruled, err := apply(cmd.Context(), ruling)
+	if errors.Is(err, admin.ErrForbidden) && !isRemote(cmd) {
+		err = fmt.Errorf("%w; ask a server with --pdp and --admin-token-file, or sign in to the console with the token", err)
+	}
+	if err != nil {
+		return about(ruling.ID, err)
+	}
+	ruled.Arguments, ruled.Commands, ruled.Holds = asked.Arguments, asked.Commands, asked.Holds
+	return show(cmd, approvalDetail{Approval: ruled})
 }

@@ -63,10 +63,44 @@ func (s *sheet) addLines(label, text string) {
 
 func approvalHeading(a admin.Approval) string {
 	status := string(a.Status)
-	if a.Approver != "" {
+	if a.Status == admin.Approved && len(a.Votes) > 1 {
+		names := a.Approvers()
+		for i := range names {
+			names[i] = word(names[i])
+		}
+		status += " by " + strings.Join(names, " and ")
+	} else if a.Approver != "" {
 		status += " by " + word(a.Approver)
 	}
+	if a.Status == admin.Withdrawn {
+		return word(a.ID) + " " + status
+	}
 	return fmt.Sprintf("%s %s, until %s", word(a.ID), status, localTime(a.Expires))
+}
+
+var scopeTexts = map[admin.Scope]string{
+	admin.SameCall: "this call, however often it is made",
+	admin.SameRule: "every call of this grant, on this server, that only these rules hold",
+}
+
+// addTally says who must approve, who has, and what an approval for a time covers.
+func (s *sheet) addTally(a admin.Approval) {
+	if a.Status == admin.Approved {
+		s.add("covers", scopeTexts[a.Scope])
+	}
+	if len(a.Needs) == 0 || a.Status == admin.Rejected || a.Status == admin.Withdrawn {
+		return
+	}
+	for _, need := range a.Needs {
+		s.add("approvals", need.String())
+	}
+	for _, vote := range a.Votes {
+		text := word(vote.Approver) + ", at " + localTime(vote.At)
+		if vote.Scope != "" {
+			text += fmt.Sprintf(", the same %s for %s", vote.Scope, new(positiveDuration(time.Duration(vote.ForSeconds)*time.Second)))
+		}
+		s.add("given by", text)
+	}
 }
 
 // approvalEntry is a request in a list.
@@ -81,6 +115,7 @@ func (e approvalEntry) String() string {
 	}
 	var s sheet
 	s.add("call", fmt.Sprintf("tool=%s grant=%s server=%s", word(e.Tool), word(e.Grant), word(e.Server)))
+	s.addTally(e.Approval)
 	holds := e.AllHolds()
 	for _, hold := range holds[:min(len(holds), listedCommands)] {
 		s.add("rule", hold.Rule)
@@ -96,10 +131,19 @@ func (e approvalEntry) String() string {
 }
 
 // approvalDetail is all of a request.
-type approvalDetail struct{ admin.Approval }
+type approvalDetail struct {
+	admin.Approval
+	// Kept says that it is no longer in force, and that Expires is when it will be erased.
+	Kept bool `json:"kept,omitempty"`
+}
 
 func (d approvalDetail) String() string {
 	var s sheet
+	if d.Kept {
+		s.add("kept", "This is a copy of what was approved. It lets no call through, and is erased at the time above.")
+		d.Scope = ""
+	}
+	s.addTally(d.Approval)
 	s.add("note", d.Note)
 	s.add("asked", localTime(d.Created))
 	s.add("grant", d.Grant)
@@ -114,6 +158,9 @@ func (d approvalDetail) String() string {
 		}
 		s.add("rule", hold.Rule)
 		s.add("reason", hold.Reason)
+		if hold.Approvers.Count > 0 {
+			s.add("needs", hold.Approvers.String())
+		}
 	}
 	s.add("tool", d.Tool)
 	if len(d.Arguments) <= maxIndentedBytes {

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"errors"
+	"os"
 	"regexp"
 	"testing"
 	"testing/synctest"
@@ -11,6 +13,17 @@ import (
 )
 
 func TestOperatingScripts(t *testing.T) { testscript.Run(t, scriptsIn("testdata/approvals")) }
+
+// Release 1 wrote all that is in testdata/release1, with an --approval-ttl of a century.
+// It is never regenerated.
+func TestRelease1sAdminsAndRequestsOpenWhole(t *testing.T) {
+	params := scriptsIn("testdata/release1")
+	setup := params.Setup
+	params.Setup = func(env *testscript.Env) error {
+		return errors.Join(setup(env), os.CopyFS(env.WorkDir, os.DirFS("testdata/release1/files")))
+	}
+	testscript.Run(t, params)
+}
 
 func TestMomentsAreTimesOrAges(t *testing.T) {
 	ago := func(d time.Duration) time.Time { return time.Now().Add(-d) }

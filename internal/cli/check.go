@@ -104,7 +104,7 @@ func (c *checkCommand) ofMethod() bool {
 }
 
 func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
-	c.defaults.Claims = json.RawMessage(c.claims)
+	c.defaults.Claims, c.options.Trial = json.RawMessage(c.claims), true
 	decider, err := c.open()
 	if err != nil {
 		return err

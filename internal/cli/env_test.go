@@ -24,6 +24,7 @@ func preparedServe(t *testing.T, args ...string) (*cobra.Command, error) {
 var twoValues = map[string][2]string{
 	"string": {"one", "two"}, "stringSlice": {"one", "two"}, "stringArray": {"one", "two"}, "bool": {"true", "false"},
 	"int": {"1", "2"}, "size": {"1", "2KiB"}, "duration": {"1s", "2s"}, "format": {"json", "text"}, "level": {"warn", "error"},
+	"URL": {"https://one.example", "https://two.example"},
 }
 
 func TestEveryServeFlagHasAVariable(t *testing.T) {

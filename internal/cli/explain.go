@@ -35,8 +35,9 @@ type explainedRule struct {
 	Rule string `json:"rule"`
 	engine.Position
 	// Verdict is absent for a rule that does not apply.
-	Verdict *pdp.Verdict `json:"verdict,omitempty"`
-	Detail  string       `json:"detail,omitempty"`
+	Verdict   *pdp.Verdict      `json:"verdict,omitempty"`
+	Detail    string            `json:"detail,omitempty"`
+	Approvers []admin.Approvers `json:"approvers,omitempty"`
 }
 
 type explainedCommand struct {
@@ -50,7 +51,7 @@ func newExplainedResult(x engine.Explanation) explainedResult {
 	for _, p := range x.Policies {
 		policy := explainedPolicy{Policy: p.Name, Revision: p.Revision, Tool: p.Tool, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Terminals: p.Terminals, Printed: p.Printed, Rules: []explainedRule{}}
 		for _, r := range p.Rules {
-			rule := explainedRule{Rule: r.Name, Position: r.Position, Detail: r.Detail}
+			rule := explainedRule{Rule: r.Name, Position: r.Position, Detail: r.Detail, Approvers: r.Approvers}
 			if r.Applies {
 				rule.Verdict = &r.Verdict
 			}
@@ -103,6 +104,9 @@ func (r explainedResult) String() string {
 			}
 			if !strings.HasPrefix(rule.Rule, "/") {
 				rule.Rule = "custom"
+			}
+			for _, approvers := range rule.Approvers {
+				rule.Detail = strings.TrimSpace(rule.Detail + " (needs " + approvers.String() + ")")
 			}
 			rules = append(rules, []string{verdict, place, rule.Rule, rule.Detail})
 		}

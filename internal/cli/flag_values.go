@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"math"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -83,5 +84,20 @@ func (p *configPath) Set(path string) error {
 	if *p = configPath(path); path == "" {
 		return errors.New("name a file")
 	}
+	return nil
+}
+
+// webAddress is a flag's value, to which a path and a fragment can be added.
+type webAddress string
+
+func (a *webAddress) String() string { return string(*a) }
+func (a *webAddress) Type() string   { return "URL" }
+
+func (a *webAddress) Set(text string) error {
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || u.User != nil || strings.ContainsAny(text, "?#<>| ") {
+		return errors.New("want an address such as https://regent.example.com, with no user, query or fragment")
+	}
+	*a = webAddress(u.String())
 	return nil
 }

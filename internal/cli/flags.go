@@ -60,6 +60,9 @@ func addEngineFlags(cmd *cobra.Command, o *service.Options) {
 
 	o.Engine.ApprovalTTL = engine.DefaultApprovalTTL
 	flags.Var((*positiveDuration)(&o.Engine.ApprovalTTL), "approval-ttl", "how long a request waits for a person, and how long their answer then stands")
+	flags.Var((*positiveDuration)(&o.Engine.KeepApproved), "keep-approved", "keep the arguments that a person approves for this long (default: erase them when the call runs)")
+	flags.Lookup("keep-approved").DefValue = ""
+	flags.Var((*webAddress)(&o.ConsoleURL), "console-url", "link the webhook's messages to the console at this URL (default: serve's own HTTP port)")
 	flags.StringVar(&o.WebhookURLFile, "webhook-url-file", "", "announce requests for approval to the URL in this `file` (default: $"+service.WebhookURLVariable+")")
 	flags.StringVar(&o.WebhookSecretFile, "webhook-secret-file", "", "sign them with the secret in this `file` (default: $"+service.WebhookSecretVariable+")")
 }
@@ -86,7 +89,7 @@ func addRemoteFlags(cmd *cobra.Command, r *service.Remote) {
 	addConnectionFlags(cmd, r)
 	flags := cmd.Flags()
 	flags.StringVar(&r.TokenFile, "pdp-token-file", "", "send the bearer token in this `file`")
-	for _, local := range []string{"policy", "config", "shadow", "approval-ttl", "webhook-url-file", "webhook-secret-file"} {
+	for _, local := range []string{"policy", "config", "shadow", "approval-ttl", "keep-approved", "console-url", "webhook-url-file", "webhook-secret-file"} {
 		if flags.Lookup(local) != nil {
 			cmd.MarkFlagsMutuallyExclusive("pdp", local)
 		}

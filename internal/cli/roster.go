@@ -2,8 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +18,7 @@ import (
 type rosterCommand struct {
 	roster config.Roster
 	path   string
+	terms  config.Terms
 }
 
 func newGrantCommand() *cobra.Command {
@@ -31,17 +35,36 @@ and leave the rest of it as it is. A running server sees the change by itself.`,
 	return cmd
 }
 
-func (c *rosterCommand) addTo(cmd *cobra.Command, revoking string) {
+func (c *rosterCommand) addTo(cmd *cobra.Command, revoking string) (create *cobra.Command) {
 	cmd.Args, cmd.RunE = noArgs, showHelp
 	oneName := oneArg("name one " + c.roster.Noun)
+	create = &cobra.Command{Use: "create NAME", Short: "Make a bearer token, which is shown only once", Args: oneName, RunE: c.create}
+	create.Flags().Func("expires", "refuse the token after this `time`, such as 90d or 2026-06-30 (default: never)", setFutureTime(&c.terms.Expires))
 	cmd.AddCommand(
-		&cobra.Command{Use: "create NAME", Short: "Make a bearer token, which is shown only once", Args: oneName, RunE: c.create},
+		create,
 		&cobra.Command{Use: "list", Short: "List the " + c.roster.Noun + "s", Args: noArgs, RunE: c.list},
 		&cobra.Command{Use: "revoke NAME", Short: revoking, Args: oneName, RunE: c.revoke},
 	)
 	cmd.PersistentFlags().StringVarP(&c.path, "config", "c", "regent.yaml", "the configuration `file`")
 	for _, sub := range cmd.Commands() {
 		addJSONFlag(sub)
+	}
+	return create
+}
+
+// setFutureTime takes a time, which is local unless it says, or a span from now.
+func setFutureTime(to *time.Time) func(string) error {
+	return func(text string) error {
+		if span, err := parseDuration(text); err == nil {
+			*to = time.Now().Add(span)
+		} else if setTime(to)(text) != nil {
+			return errors.New("want a span such as 12h or 90d, or a time such as 2026-06-30 or 2026-06-30T10:00:00Z")
+		}
+		if !to.After(time.Now()) {
+			return errors.New("that is not in the future")
+		}
+		*to = to.Add(time.Second - 1).Truncate(time.Second) // The file holds whole seconds.
+		return nil
 	}
 }
 
@@ -81,7 +104,10 @@ type tokenResult struct {
 func (r tokenResult) String() string { return r.Token }
 
 func (c *rosterCommand) create(cmd *cobra.Command, args []string) error {
-	token, err := c.roster.Create(c.path, args[0])
+	if !cmd.Flags().Changed("read-only") {
+		c.terms.ReadOnly = nil
+	}
+	token, err := c.roster.CreateWith(c.path, args[0], c.terms)
 	if err != nil {
 		return err
 	}
@@ -119,22 +145,40 @@ type holderResult struct {
 	HasToken bool   `json:"has_token"`
 	Peer     string `json:"peer,omitempty"`
 	Revoked  bool   `json:"revoked"`
+	// Expires is when the token stops working, and Expired says that it has.
+	Expires  time.Time `json:"expires,omitzero"`
+	Expired  bool      `json:"expired,omitempty"`
+	Groups   []string  `json:"groups,omitempty"`
+	ReadOnly bool      `json:"read_only,omitempty"`
+	// showsGroups says that its table has that column.
+	showsGroups bool
 }
 
 // String returns a row of a table.
 func (r holderResult) String() string {
 	status := "active"
-	if r.Revoked {
+	switch {
+	case r.Revoked:
 		status = "revoked"
+	case r.Expired && r.Peer == "":
+		status = "expired"
+	case r.ReadOnly:
+		status = "read-only"
 	}
 	var credentials []string
-	if r.HasToken {
+	if r.HasToken && !r.Expires.IsZero() {
+		credentials = append(credentials, "token until "+localTime(r.Expires))
+	} else if r.HasToken {
 		credentials = append(credentials, "token")
 	}
 	if r.Peer != "" {
 		credentials = append(credentials, "peer "+printable.Line(r.Peer))
 	}
-	return r.name() + "\t" + status + "\t" + cmp.Or(strings.Join(credentials, ", "), "none")
+	row := r.name() + "\t" + status + "\t" + cmp.Or(strings.Join(credentials, ", "), "none")
+	if r.showsGroups {
+		row += "\t" + cmp.Or(strings.Join(r.Groups, ", "), "-")
+	}
+	return row
 }
 
 func (c *rosterCommand) list(cmd *cobra.Command, _ []string) error {
@@ -142,8 +186,13 @@ func (c *rosterCommand) list(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	return showTable(cmd, strings.ToUpper(c.roster.Noun)+"\tSTATUS\tCREDENTIALS", holders, func(g config.Grant) fmt.Stringer {
-		return holderResult{c.holder(g.Name), g.TokenDigest != "", g.Peer, g.Revoked}
+	heading := strings.ToUpper(c.roster.Noun) + "\tSTATUS\tCREDENTIALS"
+	hasGroups := slices.ContainsFunc(holders, func(g config.Grant) bool { return len(g.Groups) > 0 })
+	if hasGroups {
+		heading += "\tGROUPS"
+	}
+	return showTable(cmd, heading, holders, func(g config.Grant) fmt.Stringer {
+		return holderResult{c.holder(g.Name), g.TokenDigest != "", g.Peer, g.Revoked, g.Expires, g.HasExpired(time.Now()), g.Groups, g.ReadOnly, hasGroups}
 	})
 }
 
@@ -154,12 +203,18 @@ func newAdminCommand() *cobra.Command {
 		Long: `An admin is a person who may approve calls, read the log and reset quotas on a
 running server. There is none until you create one. Admins are kept in
 regent.yaml or, for a server that has only -p, in the file of its --admins. A
-running server sees the change by itself.`,
-		Example: `  regent admin create ann
+running server sees the change by itself.
+
+A rule's "approvers" names a group. An admin who gets a new token keeps their
+groups, and stays read-only, unless the flags say otherwise.`,
+		Example: `  regent admin create ann --group finance --expires 90d
+  regent admin create auditor --read-only
   regent admin create ann --admins regent-admins.yaml`,
 	}
 	c := &rosterCommand{roster: config.AdminRoster}
-	c.addTo(cmd, "Refuse an admin's token from now on")
+	create := c.addTo(cmd, "Refuse an admin's token from now on")
+	create.Flags().StringArrayVar(&c.terms.Groups, "group", nil, "put the admin in the group with this `name`; repeat it for more")
+	c.terms.ReadOnly = create.Flags().Bool("read-only", false, "let the admin read requests, counts, history and the log, and change nothing")
 	cmd.PersistentFlags().Var((*configPath)(&c.path), "admins", "keep the admins in this `file` of their own, in place of -c")
 	cmd.PersistentFlags().Lookup("admins").DefValue = ""
 	cmd.MarkFlagsMutuallyExclusive("admins", "config")

@@ -2,8 +2,11 @@ package config
 
 import (
 	"slices"
+	"time"
 
 	"github.com/regent/regent/internal/transport/token"
+	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/engine"
 )
 
 const adminTokenPrefix = token.Prefix + "admin_"
@@ -11,15 +14,26 @@ const adminTokenPrefix = token.Prefix + "admin_"
 // Admins are the people who may approve calls and read the log. None has a Peer.
 type Admins []Grant
 
-// Holder returns the name of the admin whose token this is, unless it is revoked.
-func (admins Admins) Holder(secret string) (name string, ok bool) {
+// Holder returns the admin whose token this is, unless it is revoked or has expired.
+func (admins Admins) Holder(secret string, now time.Time) (_ admin.Person, ok bool) {
 	// Timing can tell at most of the digest, from which no token follows.
 	digest := Digest(secret)
-	i := slices.IndexFunc(admins, func(a Grant) bool { return a.TokenDigest == digest && !a.Revoked })
+	i := slices.IndexFunc(admins, func(a Grant) bool { return a.TokenDigest == digest && !a.Revoked && !a.HasExpired(now) })
 	if i < 0 || secret == "" {
-		return "", false
+		return admin.Person{}, false
 	}
-	return admins[i].Name, true
+	return admin.Person{Name: admins[i].Name, Groups: admins[i].Groups, ReadOnly: admins[i].ReadOnly}, true
+}
+
+// Roster returns who may rule. What an admin approved stands after their token expires.
+func (admins Admins) Roster() engine.Roster {
+	roster := engine.Roster{}
+	for _, a := range admins {
+		if roster[a.Name] = nil; !a.Revoked && !a.ReadOnly {
+			roster[a.Name] = &admin.Person{Name: a.Name, Groups: a.Groups}
+		}
+	}
+	return roster
 }
 
 // LoadAdmins reads a file that has admins and nothing else.
@@ -46,9 +60,17 @@ func (l *loader) readAdminsFile() (fields, error) {
 
 func (l *loader) admins(section entry) {
 	for _, e := range l.named(section, "admin") {
-		f := l.fields(e.value, "an admin", nil, "token_sha256", "revoked")
+		f := l.fields(e.value, "an admin", nil, "token_sha256", "expires", "revoked", "groups", "read_only")
+		var groups []string
+		for _, group := range l.texts(f["groups"]) {
+			if err := admin.CheckGroup(group.Value); err != nil {
+				l.errorf(group, "%v", err)
+			}
+			groups = append(groups, group.Value)
+		}
 		l.config.Admins = append(l.config.Admins, Grant{
 			Name: e.name(), TokenDigest: l.tokenDigest("admin", e.key, f["token_sha256"]), Revoked: l.boolean(f["revoked"]),
+			Expires: l.instant(f["expires"]), Groups: groups, ReadOnly: l.boolean(f["read_only"]),
 		})
 	}
 }

@@ -17,12 +17,13 @@ import (
 func (l *loader) grants(section entry) {
 	peers := map[string]*yaml.Node{}
 	for _, e := range l.named(section, "grant") {
-		f := l.fields(e.value, "a grant", nil, "token_sha256", "peer", "revoked")
+		f := l.fields(e.value, "a grant", nil, "token_sha256", "expires", "peer", "revoked")
 		grant := Grant{
 			Name:        e.name(),
 			TokenDigest: l.tokenDigest("grant", e.key, f["token_sha256"]),
 			Peer:        l.text(f["peer"]),
 			Revoked:     l.boolean(f["revoked"]),
+			Expires:     l.instant(f["expires"]),
 		}
 		if grant.Peer != "" {
 			l.claim(peers, grant.Peer, e.key, "peer")

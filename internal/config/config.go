@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -61,7 +62,15 @@ type Grant struct {
 	TokenDigest string
 	Peer        string
 	Revoked     bool
+	// Expires, unless zero, is when its token stops working.
+	Expires time.Time
+	// Only an admin has these.
+	Groups   []string
+	ReadOnly bool
 }
+
+// HasExpired reports whether the token is past its time.
+func (g Grant) HasExpired(now time.Time) bool { return !g.Expires.IsZero() && !now.Before(g.Expires) }
 
 // Server is an MCP server.
 type Server struct {

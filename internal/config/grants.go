@@ -4,11 +4,14 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strconv"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/transport/token"
+	"github.com/regent/regent/pdp/admin"
 )
 
 // A Roster is a section of a file that names the holders of tokens.
@@ -36,21 +39,48 @@ var (
 
 func (r Roster) section() string { return r.Noun + "s" }
 
+// Terms are what a new token comes with. Groups and ReadOnly are for an admin, who keeps
+// what they had where these are nil.
+type Terms struct {
+	Expires  time.Time
+	Groups   []string
+	ReadOnly *bool
+}
+
 // Create gives a holder a new token, and stores its hash. The holder may be new,
-// revoked or without a token, and the file may be absent.
-func (r Roster) Create(path, name string) (string, error) {
+// revoked, expired or without a token, and the file may be absent.
+func (r Roster) Create(path, name string) (string, error) { return r.CreateWith(path, name, Terms{}) }
+
+// CreateWith is [Roster.Create] on some terms.
+func (r Roster) CreateWith(path, name string, terms Terms) (string, error) {
 	if err := CheckName(name); err != nil {
 		return "", fmt.Errorf("the name %s %w", source.Quote(name), err)
 	}
+	groups := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+	for i, group := range terms.Groups {
+		if err := admin.CheckGroup(group); err != nil {
+			return "", fmt.Errorf("%s: %w", source.Quote(group), err)
+		}
+		if slices.Index(terms.Groups, group) == i {
+			groups.Content = append(groups.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: group})
+		}
+	}
 	secret := r.prefix + rand.Text()
 	err := edit(path, r.firstFile, r.section(), name, func(holder *yaml.Node, _ []string) error {
-		revoked := new(reader).boolean(lookup(holder, "revoked"))
-		if lookup(holder, "token_sha256").key != nil && !revoked {
+		old := Grant{Revoked: new(reader).boolean(lookup(holder, "revoked")), Expires: new(reader).instant(lookup(holder, "expires"))}
+		if lookup(holder, "token_sha256").key != nil && !old.Revoked && !old.HasExpired(time.Now()) {
 			return fmt.Errorf("the %s %s has a token; revoke it first to replace it", r.Noun, source.Quote(name))
 		}
-		set(holder, "token_sha256", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: Digest(secret)})
-		if i := slices.Index(holder.Content, lookup(holder, "revoked").key); i >= 0 {
-			holder.Content = slices.Delete(holder.Content, i, i+2)
+		set(holder, "token_sha256", quoted(Digest(secret)))
+		unset(holder, "revoked")
+		if unset(holder, "expires"); !terms.Expires.IsZero() {
+			set(holder, "expires", quoted(terms.Expires.UTC().Format(time.RFC3339)))
+		}
+		if terms.Groups != nil {
+			set(holder, "groups", groups)
+		}
+		if terms.ReadOnly != nil {
+			set(holder, "read_only", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: strconv.FormatBool(*terms.ReadOnly)})
 		}
 		return nil
 	})
@@ -58,6 +88,16 @@ func (r Roster) Create(path, name string) (string, error) {
 		return "", err
 	}
 	return secret, nil
+}
+
+func quoted(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: text}
+}
+
+func unset(mapping *yaml.Node, key string) {
+	if i := slices.Index(mapping.Content, lookup(mapping, key).key); i >= 0 {
+		mapping.Content = slices.Delete(mapping.Content, i, i+2)
+	}
 }
 
 // Revoke marks a holder as revoked. The entry stays, so that a grant's bindings

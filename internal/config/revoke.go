@@ -1,6 +1,7 @@
 package config
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/lestrrat-go/jwx/v3/jwk"
@@ -63,13 +64,13 @@ func (r Revocations) From(c *Config) *Config {
 		renewed := *old
 		renewed.Keys, left.JWT = r.jwt.Keys, &renewed
 	}
-	if slices.Equal(left.Grants, c.Grants) && slices.Equal(left.Admins, c.Admins) && left.JWT == c.JWT {
+	if reflect.DeepEqual(left.Grants, c.Grants) && reflect.DeepEqual(left.Admins, c.Admins) && left.JWT == c.JWT {
 		return nil
 	}
 	return &left
 }
 
-// from never gives anyone a credential that they did not have.
+// from never gives anyone a credential or a right that they did not have.
 func (r roster) from(inForce []Grant) []Grant {
 	latest := map[string]Grant{}
 	for _, holder := range r.holders {
@@ -86,6 +87,13 @@ func (r roster) from(inForce []Grant) []Grant {
 		}
 		if r.isWhole && now.Peer != old.Peer && !old.Revoked {
 			old.Peer = ""
+		}
+		if !now.Expires.IsZero() && !old.HasExpired(now.Expires) {
+			old.Expires = now.Expires
+		}
+		old.ReadOnly = old.ReadOnly || now.ReadOnly
+		if r.isWhole {
+			old.Groups = slices.DeleteFunc(slices.Clone(old.Groups), func(group string) bool { return !slices.Contains(now.Groups, group) })
 		}
 	}
 	// A new name that is revoked shuts out a user of the issuer.

@@ -3,6 +3,7 @@ package config
 import (
 	"slices"
 	"strconv"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -158,6 +159,20 @@ func (r *reader) boolean(e entry) (value bool) {
 		r.errorf(e.value, "%s must be true or false", source.Quote(e.name()))
 	}
 	return value
+}
+
+// instant returns the zero time for an entry that is absent or wrong. A date is its start, by UTC.
+func (r *reader) instant(e entry) time.Time {
+	text := r.text(e)
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+		if at, err := time.Parse(layout, text); err == nil && !at.IsZero() {
+			return at
+		}
+	}
+	if text != "" {
+		r.errorf(e.value, "%s must be a time such as 2026-01-05T10:00:00Z, or a date", source.Quote(e.name()))
+	}
+	return time.Time{}
 }
 
 // named returns the entries of a section that maps names to settings. An entry

@@ -52,7 +52,7 @@ func TestEveryRouteRefusesStrangers(t *testing.T) {
 }
 
 func TestThereIsNoDefaultPassword(t *testing.T) {
-	f := newFixture(t, func(o *Options) { o.AdminName = nil })
+	f := newFixture(t, func(o *Options) { o.Identify = nil })
 	for _, secret := range []string{"", " ", "admin", adminToken, f.session} {
 		if f.signInWith("link", secret) != "" || f.signInWith("token", secret) != "" {
 			t.Errorf("%q signed in", secret)

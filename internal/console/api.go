@@ -31,16 +31,17 @@ var (
 )
 
 var statuses = map[error]int{
-	errSignedOut:      http.StatusUnauthorized,
-	errBadLink:        http.StatusUnauthorized,
-	errBadToken:       http.StatusUnauthorized,
-	errCrossSite:      http.StatusForbidden,
-	errRequest:        http.StatusBadRequest,
-	errNoLog:          http.StatusNotFound,
-	errNoPolicy:       http.StatusNotFound,
-	admin.ErrInvalid:  http.StatusBadRequest,
-	admin.ErrNotFound: http.StatusNotFound,
-	admin.ErrRuled:    http.StatusConflict,
+	errSignedOut:       http.StatusUnauthorized,
+	errBadLink:         http.StatusUnauthorized,
+	errBadToken:        http.StatusUnauthorized,
+	errCrossSite:       http.StatusForbidden,
+	errRequest:         http.StatusBadRequest,
+	errNoLog:           http.StatusNotFound,
+	errNoPolicy:        http.StatusNotFound,
+	admin.ErrInvalid:   http.StatusBadRequest,
+	admin.ErrNotFound:  http.StatusNotFound,
+	admin.ErrForbidden: http.StatusForbidden,
+	admin.ErrRuled:     http.StatusConflict,
 }
 
 func statusOf(err error) int {

@@ -25,9 +25,9 @@ type Options struct {
 	LogFolder string
 	// Rules is nil for a console without a policy.
 	Rules Rules
-	// AdminName returns whose token it is. It is asked again at every request, so
+	// Identify returns whose token it is. It is asked again at every request, so
 	// a revoked token ends its sessions. If it is nil, only links sign in.
-	AdminName func(token string) (name string, ok bool)
+	Identify func(token string) (_ admin.Person, ok bool)
 	// Logger is told who signs in, rules on a request or resets a count.
 	Logger *slog.Logger
 	Now    func() time.Time
@@ -57,7 +57,7 @@ func New(ctx context.Context, options Options) *Console {
 	}
 	c := &Console{
 		options:  options,
-		sessions: newSessions(options.AdminName, options.Now),
+		sessions: newSessions(options.Identify, options.Now),
 		tallies:  newTallies(ctx, options.LogFolder, options.Now),
 		mux:      http.NewServeMux(),
 	}

@@ -43,21 +43,21 @@ type pass struct {
 
 // sessions live in memory, so they end with the process.
 type sessions struct {
-	adminName func(token string) (string, bool)
-	now       func() time.Time
-	open      *lru.Cache[digest, pass]
+	identify func(token string) (admin.Person, bool)
+	now      func() time.Time
+	open     *lru.Cache[digest, pass]
 
 	mu         sync.Mutex
 	linkSecret digest
 	link       pass
 }
 
-func newSessions(adminName func(string) (string, bool), now func() time.Time) *sessions {
-	if adminName == nil {
-		adminName = func(string) (string, bool) { return "", false }
+func newSessions(identify func(string) (admin.Person, bool), now func() time.Time) *sessions {
+	if identify == nil {
+		identify = func(string) (admin.Person, bool) { return admin.Person{}, false }
 	}
 	open, _ := lru.New[digest, pass](maxSessions) // The size is above zero.
-	return &sessions{adminName: adminName, now: now, open: open}
+	return &sessions{identify: identify, now: now, open: open}
 }
 
 func (s *sessions) newLink(name string) (secret string) {
@@ -80,11 +80,11 @@ func (s *sessions) useLink(secret string) (pass, error) {
 }
 
 func (s *sessions) useToken(token string) (pass, error) {
-	name, ok := s.adminName(token)
+	person, ok := s.identify(token)
 	if !ok || token == "" {
 		return pass{}, errBadToken
 	}
-	return pass{name: name, adminToken: token}, nil
+	return pass{name: person.Name, adminToken: token}, nil
 }
 
 func (s *sessions) begin(p pass) (session string) {
@@ -95,16 +95,19 @@ func (s *sessions) begin(p pass) (session string) {
 
 func (s *sessions) end(session string) { s.open.Remove(digestOf(session)) }
 
-func (s *sessions) who(session string) (name string, ok bool) {
+// who returns no person for a session that began with a link.
+func (s *sessions) who(session string) (name string, person *admin.Person, ok bool) {
 	p, ok := s.open.Get(digestOf(session))
 	if ok && p.adminToken != "" {
-		p.name, ok = s.adminName(p.adminToken)
+		person = new(admin.Person)
+		*person, ok = s.identify(p.adminToken)
+		p.name = person.Name
 	}
 	if !ok || !s.now().Before(p.expires) {
 		s.end(session)
-		return "", false
+		return "", nil, false
 	}
-	return p.name, true
+	return p.name, person, true
 }
 
 // sessionHeader stands in for a cookie, which a browser would also hand to every
@@ -113,14 +116,17 @@ const sessionHeader = "X-Regent-Session"
 
 func (c *Console) signedIn(next endpoint) func(*http.Request) (any, error) {
 	return func(r *http.Request) (any, error) {
-		who, ok := c.sessions.who(r.Header.Get(sessionHeader))
+		who, person, ok := c.sessions.who(r.Header.Get(sessionHeader))
 		if !ok {
 			return nil, errSignedOut
 		}
-		actor := admin.Actor{Name: who, Via: "console", Address: observe.Address(r.RemoteAddr)}
+		actor := admin.Actor{Name: who, Via: "console", Address: observe.Address(r.RemoteAddr), Admin: person}
 		return next(r.WithContext(admin.WithActor(r.Context(), actor)), who)
 	}
 }
+
+// adminOf returns nil for someone who signed in with a link.
+func adminOf(r *http.Request) *admin.Person { return admin.ActorOf(r.Context()).Admin }
 
 func (c *Console) signIn(r *http.Request) (any, error) {
 	var form struct {

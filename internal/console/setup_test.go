@@ -13,6 +13,7 @@ import (
 
 	"github.com/regent/regent/internal/transport/httpport"
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"
 )
@@ -54,7 +55,9 @@ func newFixture(t testing.TB, changes ...func(*Options)) *fixture {
 	f.engine = must(engine.New(f.policy, engine.Options{Log: f.log, Now: f.now, Deadline: time.Minute}))
 	options := Options{
 		Admin: f.engine.Admin(), LogFolder: folder, Rules: f, Now: f.now, Logger: slog.New(slog.DiscardHandler),
-		AdminName: func(token string) (string, bool) { return "ann", token == adminToken && !f.revoked.Load() },
+		Identify: func(token string) (admin.Person, bool) {
+			return admin.Person{Name: "ann"}, token == adminToken && !f.revoked.Load()
+		},
 	}
 	for _, change := range changes {
 		change(&options)

@@ -24,7 +24,7 @@ func (c *Console) ruleOnApproval(r *http.Request, who string) (any, error) {
 	if err := readBody(r, maxFormBytes, &form); err != nil {
 		return nil, err
 	}
-	ruled, err := c.options.Admin.Rule(r.Context(), admin.Ruling{ID: r.PathValue("id"), Status: form.Status, Approver: who, Note: form.Note})
+	ruled, err := c.options.Admin.Rule(r.Context(), admin.Ruling{ID: r.PathValue("id"), Status: form.Status, Approver: who, By: adminOf(r), Note: form.Note})
 	if err != nil {
 		return nil, err
 	}

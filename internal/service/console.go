@@ -52,7 +52,7 @@ func (c Console) Run(ctx context.Context) (err error) {
 		}
 		defer e.Close()
 		follow(ctx, e, func(error) {})
-		shown.Admin, shown.Rules, shown.AdminName = e.Admin(), consoleRules{e, c.Format}, e.AdminName
+		shown.Admin, shown.Rules, shown.Identify = e.Admin(), consoleRules{e, c.Format}, e.Identify
 	} else {
 		state, err := engine.OpenAdmin(c.Engine.State)
 		if err != nil {

@@ -38,7 +38,11 @@ type Options struct {
 	Stdout io.Writer
 	// These files take the place of [WebhookURLVariable] and [WebhookSecretVariable].
 	WebhookURLFile, WebhookSecretFile string
+	// ConsoleURL is where approvers find the console, for the webhook's links.
+	ConsoleURL string
 
+	// webhook is nil unless one has been started.
+	webhook *webhook.Sender
 	// copyLog, unless nil, gets what is logged, even if the log itself is off.
 	copyLog func(decisionlog.Entry)
 }
@@ -139,6 +143,7 @@ func (o *Options) startWebhook() (stop func(), err error) {
 	if err != nil {
 		return stop, err
 	}
-	o.Engine.OnApproval = sender.Announce
+	sender.OfferConsole(o.ConsoleURL)
+	o.webhook, o.Engine.OnApproval = sender, sender.Announce
 	return func() { sender.Stop(webhookGrace) }, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"strings"
 	"time"
 
 	"github.com/regent/regent/adapters/authzen"
@@ -111,7 +112,7 @@ func (s Server) listenGRPC(e *localEngine) (port, error) {
 	if err != nil {
 		return nil, err
 	}
-	admins := server.Admin{Service: e.Admin(), Approver: e.AdminName, Replica: Replica(e.options.State), Logger: logger}
+	admins := server.Admin{Service: e.Admin(), Identify: e.Identify, Replica: Replica(e.options.State), Logger: logger}
 	if e.logFolder != "" {
 		admins.Log = decisionlog.Folder(e.logFolder)
 	}
@@ -153,6 +154,10 @@ func (s Server) listenHTTP(e *localEngine, m monitor) (port, error) {
 	} else {
 		logger.Info("to sign in to the console, use a token from 'regent admin create'; --console-link would log a link here")
 	}
-	shown := console.Options{Admin: e.Admin(), Rules: consoleRules{e.Engine, s.Format}, AdminName: e.AdminName, LogFolder: e.logFolder, Logger: logger}
-	return mountConsole(web, shown, originOf(web.Addr(), s.Protection.CertFile != "", s.HTTPHosts), announce), nil
+	shown := console.Options{Admin: e.Admin(), Rules: consoleRules{e.Engine, s.Format}, Identify: e.Identify, LogFolder: e.logFolder, Logger: logger}
+	origin := originOf(web.Addr(), s.Protection.CertFile != "", s.HTTPHosts)
+	if !strings.HasPrefix(web.Addr(), "unix:") {
+		s.webhook.OfferConsole(origin)
+	}
+	return mountConsole(web, shown, origin, announce), nil
 }

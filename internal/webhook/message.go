@@ -22,15 +22,18 @@ const (
 // request is what a message says of an approval. It has no argument value, and
 // so no reason, which may quote one.
 type request struct {
-	ID       string    `json:"id"`
-	Grant    string    `json:"grant"`
-	Server   string    `json:"server"`
-	Tool     string    `json:"tool"`
-	Policy   string    `json:"policy"`
-	Rule     string    `json:"rule"`
-	Rules    []string  `json:"rules"`
-	Programs []string  `json:"programs,omitempty"`
-	Expires  time.Time `json:"expires"`
+	ID        string            `json:"id"`
+	Grant     string            `json:"grant"`
+	Server    string            `json:"server"`
+	Tool      string            `json:"tool"`
+	Policy    string            `json:"policy"`
+	Rule      string            `json:"rule"`
+	Rules     []string          `json:"rules"`
+	Programs  []string          `json:"programs,omitempty"`
+	Expires   time.Time         `json:"expires"`
+	Approvers []admin.Approvers `json:"approvers,omitempty"`
+	// URL opens the request in the console. It signs nobody in.
+	URL string `json:"url,omitempty"`
 }
 
 var plainProgram = regexp.MustCompile(`^[\w./+-]{1,256}$`)
@@ -41,6 +44,9 @@ func summarize(a admin.Approval) request {
 		if !slices.Contains(r.Rules, hold.Rule) {
 			r.Rules = append(r.Rules, hold.Rule)
 		}
+	}
+	for _, need := range a.Needs {
+		r.Approvers = append(r.Approvers, need.Approvers)
 	}
 	for _, name := range a.Programs {
 		// Anything but a plain name could hold a value.
@@ -77,7 +83,16 @@ func (r request) message() []byte {
 	if more := len(r.Rules) - maxRules; more > 0 {
 		text += fmt.Sprintf("And %d more rules.\n", more)
 	}
+	for _, approvers := range r.Approvers {
+		if approvers.Group != "" {
+			approvers.Group = code(approvers.Group)
+		}
+		text += "Needs " + approvers.String() + ".\n"
+	}
 	text += fmt.Sprintf("See it with `regent approvals show %s`.", r.ID)
+	if r.URL != "" {
+		text += "\n" + r.URL
+	}
 	body, _ := json.Marshal(struct { // Its types cannot fail.
 		Text     string  `json:"text"`
 		Event    string  `json:"event"`

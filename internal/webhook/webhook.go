@@ -15,6 +15,8 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/regent/regent/pdp/admin"
@@ -36,6 +38,8 @@ type Sender struct {
 	logger      *slog.Logger
 	client      *http.Client
 	queue       chan request
+	// console is the URL of the console's page, if one is known.
+	console atomic.Pointer[string]
 	// quietUntil is when the receiver has asked to hear from Regent again.
 	quietUntil time.Time
 
@@ -63,10 +67,22 @@ func Start(address, secret string, logger *slog.Logger) (*Sender, error) {
 	return s, nil
 }
 
+// OfferConsole has messages link to the console at an origin, or at its page. The first
+// that is not empty is kept. A nil Sender takes none.
+func (s *Sender) OfferConsole(address string) {
+	if s != nil && address != "" {
+		s.console.CompareAndSwap(nil, new(strings.TrimSuffix(strings.TrimRight(address, "/"), "/console")+"/console/"))
+	}
+}
+
 // Announce never waits. If too many messages are queued, it drops this one.
 func (s *Sender) Announce(approval admin.Approval) {
+	summary := summarize(approval)
+	if page := s.console.Load(); page != nil {
+		summary.URL = *page + "#/approvals/" + approval.ID
+	}
 	select {
-	case s.queue <- summarize(approval):
+	case s.queue <- summary:
 	default:
 		s.failed(approval.ID, errors.New("too many messages are waiting"))
 	}

@@ -128,3 +128,20 @@ func TestRetryAfterHoldsForLaterMessagesToo(t *testing.T) {
 		})
 	}
 }
+
+func TestAMessageLinksToItsRequestAndSaysWhoMustApprove(t *testing.T) {
+	for _, console := range []string{"https://regent.example.com", "https://regent.example.com/console/"} {
+		s := &Sender{queue: make(chan request, 1)}
+		s.OfferConsole("")
+		s.OfferConsole(console)
+		s.OfferConsole("http://127.0.0.1:9192")
+		s.Announce(admin.Approval{ID: "k3vq", Tally: admin.Tally{Needs: []admin.Need{{Approvers: admin.Approvers{Group: "@here", Count: 2}}}}})
+		const link = "https://regent.example.com/console/#/approvals/k3vq"
+		body := string((<-s.queue).message())
+		for _, want := range []string{`"url":"` + link + `"`, `\n` + link + `"`, "Needs 2 admins from `[at]here`."} {
+			if !strings.Contains(body, want) {
+				t.Errorf("%s is missing from %s", want, body)
+			}
+		}
+	}
+}

@@ -12,6 +12,8 @@ type Actor struct {
 	Via string
 	// Address is where a request came from, if it came over a network.
 	Address netip.Addr
+	// Admin is nil unless they have shown an admin's token.
+	Admin *Person
 }
 
 type actorKey struct{}

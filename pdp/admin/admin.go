@@ -20,7 +20,8 @@ type Service interface {
 	// Approval returns one request whole, or [ErrNotFound].
 	Approval(ctx context.Context, id string) (Approval, error)
 	// Rule approves a pending request, or rejects one that is pending or approved
-	// and not yet used. Otherwise it fails with [ErrNotFound] or [ErrRuled].
+	// and not yet used. Otherwise it fails with [ErrNotFound], [ErrRuled] or
+	// [ErrForbidden]. A request stays pending until all of its Needs are met.
 	Rule(ctx context.Context, ruling Ruling) (Approval, error)
 
 	// Usage returns up to [MaxUsage] counts that are above zero. A grant, unless
@@ -68,6 +69,8 @@ const (
 	Pending  Status = "pending"
 	Approved Status = "approved"
 	Rejected Status = "rejected"
+	// Withdrawn is only in the answer of [Reviser.Withdraw].
+	Withdrawn Status = "withdrawn"
 )
 
 // Approval is a call that needs a person. An agent wrote most of it, so it must
@@ -99,9 +102,10 @@ type Approval struct {
 
 	Created time.Time `json:"created"`
 	Expires time.Time `json:"expires"`
-	// Approver and Note are those of the ruling.
+	// Approver made the ruling that decided the request. Note is the latest one.
 	Approver string `json:"approver,omitempty"`
 	Note     string `json:"note,omitempty"`
+	Tally
 }
 
 // Hold is one reason why a call needs approval.
@@ -109,12 +113,14 @@ type Hold struct {
 	Policy string `json:"policy"`
 	Rule   string `json:"rule"`
 	Reason string `json:"reason"`
+	// Approvers is zero if anyone may approve.
+	Approvers Approvers `json:"approvers,omitzero"`
 }
 
 // AllHolds returns Holds, or the first hold of a request that has no list.
 func (a Approval) AllHolds() []Hold {
 	if len(a.Holds) == 0 {
-		return []Hold{{a.Policy, a.Rule, a.Reason}}
+		return []Hold{{Policy: a.Policy, Rule: a.Rule, Reason: a.Reason}}
 	}
 	return a.Holds
 }
@@ -129,6 +135,13 @@ type Ruling struct {
 	Approver string
 	// Note reaches the agent if the request is rejected.
 	Note string
+	// By is the admin whose token was shown, and whose name then replaces Approver. A
+	// server ignores it too. Without it, a ruling on a request with Needs is refused.
+	By *Person
+	// For, unless zero, approves for that long rather than once: the same call, unless
+	// Scope is [SameRule]. It is whole seconds, up to [MaxFor].
+	For   time.Duration
+	Scope Scope
 }
 
 // Usage is the state of one count.

@@ -32,6 +32,7 @@ var (
 	_ admin.Service     = (*Admin)(nil)
 	_ admin.Historian   = (*Admin)(nil)
 	_ decisionlog.Trail = (*Admin)(nil)
+	_ admin.Reviser     = (*Admin)(nil)
 )
 
 // NewAdmin is [New] for an admin, whose own token is [Options.Token]. The timeout
@@ -57,21 +58,35 @@ func (a *Admin) Approvals(ctx context.Context) ([]admin.Approval, error) {
 
 // Approval implements [admin.Service].
 func (a *Admin) Approval(ctx context.Context, id string) (admin.Approval, error) {
-	ctx, cancel := a.client.outgoing(ctx)
-	defer cancel()
-	resp, err := a.service.GetApproval(ctx, &regentv1.GetApprovalRequest{Id: id}, anySize)
-	if err != nil {
-		return admin.Approval{}, adminError(err)
-	}
-	return adminwire.ToApproval(resp.GetApproval()), nil
+	return askForApproval(ctx, a, a.service.GetApproval, &regentv1.GetApprovalRequest{Id: id})
 }
 
 // Rule implements [admin.Service]. The approver is the holder of the token.
 func (a *Admin) Rule(ctx context.Context, ruling admin.Ruling) (admin.Approval, error) {
+	return askForApproval(ctx, a, a.service.RuleOnApproval, adminwire.FromRuling(ruling))
+}
+
+// Withdraw implements [admin.Reviser].
+func (a *Admin) Withdraw(ctx context.Context, ruling admin.Ruling) (admin.Approval, error) {
+	return askForApproval(ctx, a, a.service.WithdrawApproval, &regentv1.WithdrawApprovalRequest{Id: ruling.ID, Note: ruling.Note})
+}
+
+// UndoRejection implements [admin.Reviser].
+func (a *Admin) UndoRejection(ctx context.Context, ruling admin.Ruling) (admin.Approval, error) {
+	return askForApproval(ctx, a, a.service.UndoRejection, &regentv1.UndoRejectionRequest{Id: ruling.ID, Note: ruling.Note})
+}
+
+// Kept implements [admin.Reviser].
+func (a *Admin) Kept(ctx context.Context, id string) (admin.Approval, error) {
+	return askForApproval(ctx, a, a.service.GetKeptApproval, &regentv1.GetKeptApprovalRequest{Id: id})
+}
+
+func askForApproval[Request any, Response interface{ GetApproval() *regentv1.Approval }](
+	ctx context.Context, a *Admin, method func(context.Context, Request, ...grpc.CallOption) (Response, error), req Request,
+) (admin.Approval, error) {
 	ctx, cancel := a.client.outgoing(ctx)
 	defer cancel()
-	req := &regentv1.RuleOnApprovalRequest{Id: ruling.ID, Status: adminwire.FromStatus(ruling.Status), Note: ruling.Note}
-	resp, err := a.service.RuleOnApproval(ctx, req, anySize)
+	resp, err := method(ctx, req, anySize)
 	if err != nil {
 		return admin.Approval{}, adminError(err)
 	}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"net/netip"
 	"time"
+
+	"github.com/regent/regent/pdp/admin"
 )
 
 // Event is something that happened besides a decision: what an admin did, a reload, or a
@@ -33,6 +35,18 @@ type Event struct {
 	Note  string     `json:"note,omitempty"`
 	// Expires is when a ruling lapses.
 	Expires time.Time `json:"expires,omitzero"`
+	// Named is set if By ruled with an admin's token, and Groups are then that admin's.
+	Named  bool     `json:"named,omitzero"`
+	Groups []string `json:"groups,omitempty"`
+	// Scope and ForSeconds are what By agreed to, in an approval for a time.
+	Scope      admin.Scope `json:"scope,omitempty"`
+	ForSeconds int64       `json:"for_seconds,omitzero"`
+	// These are the request as the ruling left it. It is still pending after an approval
+	// that leaves a need unmet. Covers is its scope, if it is approved for a time.
+	Status    admin.Status `json:"status,omitempty"`
+	Needs     []admin.Need `json:"needs,omitempty"`
+	Approvers []string     `json:"approvers,omitempty"`
+	Covers    admin.Scope  `json:"covers,omitempty"`
 
 	// Name is that of the count that was reset, or of what was forgotten, and Target its id.
 	Name   string `json:"name,omitempty"`
@@ -71,12 +85,20 @@ const (
 	Reloaded       Kind = "reloaded"
 	ReloadFailed   Kind = "reload_failed"
 	Refused        Kind = "refused"
+
+	Withdrawn       Kind = "withdrawn"
+	RejectionUndone Kind = "rejection_undone"
+	// Lapsed is Regent's withdrawal of an approval whose admin has lost the right to give it.
+	Lapsed Kind = "lapsed"
 )
 
 // Kinds lists every kind, for filters to offer.
 var Kinds = []Kind{
 	Approved,
 	Rejected,
+	Withdrawn,
+	RejectionUndone,
+	Lapsed,
 	UsageReset,
 	HistoryCleared,
 	Reloaded,

@@ -24,7 +24,7 @@ type Query struct {
 // Matches reports whether the query selects a record.
 func (q *Query) Matches(r *Record) bool {
 	return q.spans(r.Time) &&
-		is(q.Grant, r.Grant) && is(q.Server, r.Server) && is(q.Tool, r.Tool) && (is(q.ID, r.ID) || q.ID == r.ApprovalID) &&
+		is(q.Grant, r.Grant) && is(q.Server, r.Server) && is(q.Tool, r.Tool) && (is(q.ID, r.ID) || q.ID == r.ApprovalID || slices.Contains(r.StandingApprovals, q.ID)) &&
 		(len(q.Verdicts) == 0 || slices.Contains(q.Verdicts, r.Verdict)) && (!q.ShadowRefuses || r.ShadowRefuses())
 }
 

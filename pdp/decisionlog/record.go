@@ -48,6 +48,10 @@ type Record struct {
 	Fault      Fault  `json:"fault,omitempty"`
 	ApprovalID string `json:"approval_id,omitempty"`
 	Approver   string `json:"approver,omitempty"`
+	// Approvers has everyone whose approval let the call through. StandingApprovals has the
+	// ids of the approvals for a time that did.
+	Approvers         []string `json:"approvers,omitempty"`
+	StandingApprovals []string `json:"standing_approvals,omitempty"`
 	// Enforced has what each enforced policy said, if several applied.
 	Enforced []Outcome `json:"enforced,omitempty"`
 	// Shadow has what each shadow policy would have said.

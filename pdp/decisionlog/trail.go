@@ -56,7 +56,7 @@ func (q *TrailQuery) wantsEvents() bool {
 // Selects reports whether the query selects an entry.
 func (q *TrailQuery) Selects(entry Entry) bool {
 	if r := entry.Record; r != nil {
-		return !q.NoRecords && q.Matches(r) && is(q.By, r.Approver) && is(q.TraceID, r.TraceID)
+		return !q.NoRecords && q.Matches(r) && (is(q.By, r.Approver) || slices.Contains(r.Approvers, q.By)) && is(q.TraceID, r.TraceID)
 	}
 	e := entry.Event
 	return q.wantsEvents() && q.spans(e.Time) && (len(q.Kinds) == 0 || slices.Contains(q.Kinds, e.Kind)) &&

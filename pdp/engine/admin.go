@@ -12,16 +12,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/decisionlog"
-	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/store"
 )
-
-// maxNoteBytes bounds what a rejection puts before the agent.
-const maxNoteBytes = 2000
 
 // Admin is an [admin.Service] on the state itself, with no server between.
 type Admin struct {
@@ -30,13 +25,17 @@ type Admin struct {
 	stopUpkeep func()
 	// log is nil if nothing is recorded.
 	log decisionlog.EventWriter
+	// keep is the engine's [Options.KeepApproved].
+	keep time.Duration
 }
 
 var _ admin.Service = (*Admin)(nil)
 
 // Admin returns the engine's own approvals and counts. They close with it.
-func (e *Engine) Admin() admin.Service {
-	a := &Admin{store: e.store, now: e.options.Now, stopUpkeep: e.stopUpkeep}
+func (e *Engine) Admin() admin.Service { return e.admin() }
+
+func (e *Engine) admin() *Admin {
+	a := &Admin{store: e.store, now: e.options.Now, stopUpkeep: func() { e.stopUpkeep() }, keep: e.options.KeepApproved}
 	if e.options.Log != nil {
 		a.LogTo(e.options.Log)
 	}
@@ -76,33 +75,6 @@ func (a *Admin) Approvals(ctx context.Context) ([]admin.Approval, error) {
 // Approval implements [admin.Service].
 func (a *Admin) Approval(ctx context.Context, id string) (admin.Approval, error) {
 	approval, err := a.store.Approval(ctx, id, a.now())
-	return approval.Approval, err
-}
-
-// Rule implements [admin.Service].
-func (a *Admin) Rule(ctx context.Context, ruling admin.Ruling) (admin.Approval, error) {
-	switch {
-	case ruling.Status != admin.Approved && ruling.Status != admin.Rejected:
-		return admin.Approval{}, fmt.Errorf("%w: it must approve or reject", admin.ErrInvalid)
-	case ruling.Approver == "" || call.CheckName("approver", ruling.Approver) != nil:
-		return admin.Approval{}, fmt.Errorf("%w: it must name its approver", admin.ErrInvalid)
-	case len(ruling.Note) > maxNoteBytes || !utf8.ValidString(ruling.Note):
-		return admin.Approval{}, fmt.Errorf("%w: its note must be text of at most %d bytes", admin.ErrInvalid, maxNoteBytes)
-	}
-	now := a.now().UTC()
-	approval, err := a.store.Approval(ctx, ruling.ID, now)
-	if err != nil {
-		return admin.Approval{}, err
-	}
-	// The answer stands for as long as the request was given to wait.
-	expires := approval.Expires
-	if approval.Status == admin.Pending {
-		expires = now.Add(approval.Expires.Sub(approval.Created))
-	}
-	err = a.logged(ctx, func() (decisionlog.Event, error) {
-		approval, err = a.store.ResolveApproval(ctx, store.Ruling{Ruling: ruling, At: now, Expires: expires})
-		return rulingEvent(decisionlog.Kind(ruling.Status), ruling, approval.Approval), err
-	})
 	return approval.Approval, err
 }
 

@@ -48,7 +48,7 @@ func (e *Engine) addRequest(spend *store.Spend, req *request, known *facts.Facts
 		arguments = json.RawMessage("{}")
 	}
 	const idLength = 12
-	request := &store.Approval{Key: [sha256.Size]byte(key.Sum(nil)), Details: bind(holds, commands), Approval: admin.Approval{
+	request := &store.Approval{Key: [sha256.Size]byte(key.Sum(nil)), Details: bind(req.Caller, holds, commands), Approval: admin.Approval{
 		ID:             strings.ToLower(rand.Text()[:idLength]),
 		Status:         admin.Pending,
 		Grant:          req.Grant,
@@ -65,7 +65,7 @@ func (e *Engine) addRequest(spend *store.Spend, req *request, known *facts.Facts
 		Created:        req.at.UTC(),
 		Expires:        req.at.UTC().Add(e.options.ApprovalTTL),
 	}}
-	request.Size = len(arguments)
+	request.Size, request.Wait, request.Keep = len(arguments), e.options.ApprovalTTL, e.options.KeepApproved
 	for _, command := range commands {
 		request.Size += len(command)
 	}
@@ -73,6 +73,7 @@ func (e *Engine) addRequest(spend *store.Spend, req *request, known *facts.Facts
 		request.Holds = append(request.Holds, h.Hold)
 		request.Size += len(h.Policy) + len(h.Rule) + len(h.Reason)
 	}
+	request.Needs = admin.NeedsOf(request.Holds)
 	spend.Approval, spend.Version1Key = request, [sha256.Size]byte(version1Key.Sum(nil))
 }
 
@@ -97,5 +98,9 @@ func (e *Engine) withApproval(held pdp.Decision, wanted *store.Approval, stored 
 	if stored.Outdated != "" {
 		held.Reason += " Its earlier request is outdated, because the rules that hold it have changed."
 	}
-	return outcome{Decision: held, approver: found.Approver}
+	out := outcome{Decision: held, approver: found.Approver}
+	if held.Allowed() && found.ID != "" {
+		out.approvals = append([]store.Approval{*found}, stored.Others...)
+	}
+	return out
 }

@@ -73,8 +73,13 @@ func (e *Engine) commitHeld(ctx context.Context, req *request, known *facts.Fact
 		return e.tooLate()
 	case err != nil:
 		return denial(decisionlog.RuleError, reasonRuleFailed)
-	case req.NoApprovalRequest:
-		if v.Reason = allReasons(holds); req.HostDecides && v.changes() {
+	}
+	wanted := wantedBy(holds)
+	if wanted != "" && req.NoApprovalRequest && !req.DryRun && !e.options.Trial {
+		req.NoApprovalRequest = false // Whoever the host would ask is not a named admin.
+	}
+	if v.Reason += wanted; req.NoApprovalRequest {
+		if v.Reason = allReasons(holds) + wanted; req.HostDecides && v.changes() {
 			return e.commitAsked(ctx, req, v, newBill(req, v))
 		}
 		return v.outcome

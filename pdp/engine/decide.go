@@ -16,6 +16,7 @@ import (
 	"github.com/regent/regent/pdp/internal/call"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
+	"github.com/regent/regent/pdp/internal/store"
 )
 
 // Decide implements [pdp.Decider].
@@ -87,6 +88,8 @@ type outcome struct {
 	pdp.Decision
 	fault    decisionlog.Fault
 	approver string
+	// approvals are those that let a held call through.
+	approvals []store.Approval
 	// stale says that the call must be judged again, and wantsResult that a memory awaits its result.
 	stale, wantsResult bool
 	// passed has the indexes of the limits that ask, and that the call would pass.

@@ -38,6 +38,12 @@ type Options struct {
 	// ApprovalTTL is how long a request waits for a person, and how long their
 	// answer then stands.
 	ApprovalTTL time.Duration
+	// KeepApproved, unless zero, is how long a request is kept once it is approved, with its
+	// arguments, for [admin.Reviser.Kept].
+	KeepApproved time.Duration
+	// Trial is for trying a policy out, where no call runs. NoApprovalRequest then holds
+	// even for a rule that names its approvers.
+	Trial bool
 	// OnApproval, unless nil, is told of each request that is opened. The decision
 	// waits for it, so it must return at once.
 	OnApproval func(admin.Approval)
@@ -69,7 +75,9 @@ type Engine struct {
 	storeDown atomic.Bool
 	debts     debts
 	// reviewed is the view whose outdated requests have been removed.
-	reviewed   atomic.Pointer[view]
+	reviewed atomic.Pointer[view]
+	// roster is nil unless votes have yet to be held against it.
+	roster     atomic.Pointer[Roster]
 	stopUpkeep func()
 }
 
@@ -80,7 +88,7 @@ func New(policies Policies, options Options) (*Engine, error) {
 	if single, isSingle := policies.(*Policy); policies == nil || isSingle && single == nil {
 		return nil, errors.New("an engine needs a policy")
 	}
-	if options.Deadline < 0 || options.MaxRequestBytes < 0 || options.MaxShellBytes < 0 || options.ApprovalTTL < 0 {
+	if options.Deadline < 0 || options.MaxRequestBytes < 0 || options.MaxShellBytes < 0 || options.ApprovalTTL < 0 || options.KeepApproved < 0 {
 		return nil, errors.New("times and size limits must not be negative")
 	}
 	options.Deadline = cmp.Or(options.Deadline, pdp.DefaultDeadline)

@@ -54,6 +54,8 @@ type RuleOutcome struct {
 	Verdict pdp.Verdict
 	// Detail is the conditions that decided, a pattern, or the quota left.
 	Detail string
+	// Approvers is set if the rule holds the call for certain admins.
+	Approvers []admin.Approvers
 }
 
 // CommandOutcome is one shell command that would run, or one file or query of the
@@ -172,14 +174,20 @@ func (p *Policy) ruleOutcomes(known *facts.Facts, trace evaluator.Trace, quotas 
 		if !counted {
 			outcome = s.outcome(trace, named)
 		}
-		outcome.Rule = s.Rule
+		outcome.Rule, outcome.Approvers = s.Rule, p.approversBy(known, trace.Findings, s.gave)
+		if counted && outcome.Verdict == pdp.ApprovalRequired {
+			outcome.Approvers = p.approversBy(known, []evaluator.Finding{{Verdict: outcome.Verdict, Rule: s.Name}}, s.gave)
+		}
 		outcomes = append(outcomes, outcome)
 	}
 	// What is left comes from a setting that the policy may not even spell out.
 	for _, finding := range trace.Findings {
 		if finding.Rule != "" && !named[finding.Rule] {
 			named[finding.Rule] = true
-			outcomes = append(outcomes, RuleOutcome{Rule{finding.Rule, p.positionOf(finding.Rule, known.Tool)}, true, finding.Verdict, finding.Reason})
+			outcomes = append(outcomes, RuleOutcome{
+				Rule: Rule{finding.Rule, p.positionOf(finding.Rule, known.Tool)}, Applies: true, Verdict: finding.Verdict, Detail: finding.Reason,
+				Approvers: p.approversBy(known, trace.Findings, func(rule string) bool { return rule == finding.Rule }),
+			})
 		}
 	}
 	return outcomes

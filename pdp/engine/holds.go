@@ -12,7 +12,9 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
 	"github.com/regent/regent/pdp/internal/store"
 )
@@ -21,34 +23,48 @@ import (
 type hold struct {
 	admin.Hold
 	policy *Policy
+	// approversAt is the pointer of its "approvers", if the policy's file has them.
+	approversAt string
 }
 
 // findHolds returns every reason of every policy, the deciding one first.
 func (e *Engine) findHolds(ctx context.Context, req *request, known *facts.Facts, policies []*Policy, held verdict) ([]hold, error) {
-	deciding := policies[slices.IndexFunc(policies, func(p *Policy) bool { return p.name == held.Policy })]
-	holds := []hold{{admin.Hold{Policy: held.Policy, Rule: held.Rule, Reason: held.Reason}, deciding}}
-	seen := map[hold]bool{holds[0]: true}
+	var found []hold
 	for s := range e.subjects(req, known, policies...) {
-		p := s.policy
-		findings, err := p.evaluator.Holds(ctx, s.query())
+		more, err := s.holds(ctx)
 		if err != nil {
 			return nil, err
 		}
-		for _, finding := range findings {
-			if h := (hold{admin.Hold{Policy: p.name, Rule: finding.Rule, Reason: finding.Reason}, p}); !seen[h] {
-				holds, seen[h] = append(holds, h), true
-			}
-		}
+		found = append(found, more...)
 	}
+	found = append(found, held.doubted...)
 	for _, l := range held.limits {
-		if !l.passed {
-			continue
-		}
-		if h := (hold{admin.Hold{Policy: l.policy.name, Rule: l.Rule, Reason: l.asking().Reason}, l.policy}); !seen[h] {
-			holds, seen[h] = append(holds, h), true
+		if l.passed {
+			found = append(found, l.policy.holdsOf(evaluator.Finding{Rule: l.Rule, Reason: l.asking().Reason}, nil)...)
 		}
 	}
-	return holds, nil
+	var holds []hold
+	if i := slices.IndexFunc(found, func(h hold) bool { return h.Policy == held.Policy && h.Rule == held.Rule && h.Reason == held.Reason }); i >= 0 {
+		holds = append(holds, found[i])
+	} else {
+		deciding := policies[slices.IndexFunc(policies, func(p *Policy) bool { return p.name == held.Policy })]
+		holds = deciding.holdsOf(evaluator.Finding{Rule: held.Rule, Reason: held.Reason}, known)
+	}
+	seen := map[admin.Hold]bool{}
+	return slices.DeleteFunc(append(holds, found...), func(h hold) bool {
+		repeated := seen[h.Hold]
+		seen[h.Hold] = true
+		return repeated
+	}), nil
+}
+
+// holds returns the subject's reasons, in the state that its facts are in.
+func (s subject) holds(ctx context.Context) (holds []hold, err error) {
+	findings, err := s.policy.evaluator.Holds(ctx, s.query())
+	for _, finding := range findings {
+		holds = append(holds, s.policy.holdsOf(finding, s.known)...)
+	}
+	return holds, err
 }
 
 // allReasons is for a person who sees nothing but a decision's reason.
@@ -63,18 +79,32 @@ func allReasons(holds []hold) string {
 }
 
 // bind ties a request to what its approver sees: the commands, and what each rule that
-// holds the call says. Where a rule stands, and the rest of its policy, do not matter.
-func bind(holds []hold, commands []string) store.Details {
+// holds the call says, with its approvers. Where a rule stands, and the rest of its policy, do not matter.
+func bind(caller pdp.Caller, holds []hold, commands []string) store.Details {
 	details := store.Details{Rules: map[string][]string{}}
+	dependOn := func(p *Policy, digest string) {
+		if path := digestOf(p.absolutePath); !slices.Contains(details.Rules[path], digest) {
+			details.Rules[path] = append(details.Rules[path], digest)
+		}
+	}
 	var said []string
 	for _, h := range holds {
 		rule, written := h.policy.ruleDigests()[h.Rule]
-		if path := digestOf(h.policy.absolutePath); !written {
+		if written {
+			dependOn(h.policy, rule)
+		} else {
 			rule = h.Rule // It is a preset's, or a default.
-		} else if !slices.Contains(details.Rules[path], rule) {
-			details.Rules[path] = append(details.Rules[path], rule)
+		}
+		if h.approversAt != "" {
+			dependOn(h.policy, h.policy.ruleDigests()[h.approversAt])
+		}
+		if h.Approvers.Count > 0 {
+			rule = digestOf(rule, h.Approvers.Group, strconv.Itoa(h.Approvers.Count))
 		}
 		said = append(said, digestOf(rule, h.Reason))
+		if key := digestOf(rule, caller.Grant, caller.Server, caller.Instance); !slices.Contains(details.RuleKeys, key) {
+			details.RuleKeys = append(details.RuleKeys, key)
+		}
 	}
 	slices.Sort(said)
 	details.Basis = digestOf(digestOf(slices.Compact(said)...), digestOf(commands...))

@@ -26,6 +26,8 @@ type verdict struct {
 	uncertain bool
 	// said has what each policy found, up to the first denial, if several are judging.
 	said []decisionlog.Outcome
+	// doubted has the holds of each state that its memories could be in, if they may name approvers.
+	doubted []hold
 }
 
 // judge returns the strictest verdict of the policies, the first among equals
@@ -54,6 +56,7 @@ func (e *Engine) judge(ctx context.Context, req *request, known *facts.Facts, po
 			return verdict{outcome: outcome{Decision: *refusal}}
 		}
 		strictest.memories, strictest.uncertain = append(strictest.memories, finding.memories...), strictest.uncertain || finding.uncertain
+		strictest.doubted = append(strictest.doubted, finding.doubted...)
 		for _, l := range finding.Limits {
 			strictest.limits = append(strictest.limits, limit{Limit: l, policy: p})
 		}

@@ -189,6 +189,7 @@ type judgement struct {
 	memories []recalled
 	// uncertain says that another state gives another verdict.
 	uncertain bool
+	doubted   []hold
 }
 
 const reasonUncertain = " Regent is not sure of an earlier call or of its result, so it assumes the stricter case."
@@ -254,6 +255,13 @@ func (s subject) judgeStates(ctx context.Context, memories []recalled, states []
 			if err := m.judged(ctx, finding); err != nil {
 				return judgement{}, err
 			}
+		}
+		if len(states) > 1 && finding.Verdict == pdp.ApprovalRequired && s.policy.hasApprovers() {
+			holds, err := s.holds(ctx)
+			if err != nil {
+				return judgement{}, err
+			}
+			j.doubted = append(j.doubted, holds...)
 		}
 		j.uncertain = j.uncertain || i > 0 && finding.Verdict != j.Verdict
 		if i == 0 || finding.Verdict < j.Verdict {

@@ -84,6 +84,7 @@ func newRecord(req *request, out result) decisionlog.Record {
 		Time: req.at.UTC(), ID: req.id, Grant: clip(req.Grant), Server: clip(req.Server), Session: clip(req.Session), Tool: clip(req.Tool),
 		Outcome: out.logged(), Fault: out.fault, ApprovalID: out.ApprovalID, Approver: out.approver, Enforced: out.enforced, Shadow: out.shadows,
 	}
+	addApprovals(&r, out.approvals)
 	if !call.IsToolCall(req.Method) {
 		r.Method = clip(req.Method)
 	}

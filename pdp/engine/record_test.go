@@ -77,8 +77,8 @@ func TestRecords(t *testing.T) {
 	want := strings.Join([]string{
 		run + `"verdict":"approval_required",` + held + rest,
 		`{"v":1,"time":"2026-01-05T10:00:00Z","id":"*","event":"approved","by":"ops","grant":"default","server":"default","tool":"run","approval_id":"*",` +
-			`"rules":[{"policy":"p.json","policy_revision":"*","rule":"/tools/run/shell/require_approval/0"}],"expires":"2026-01-05T11:00:00Z"}`,
-		run + `"verdict":"allow",` + held + `"approver":"ops",` + rest,
+			`"rules":[{"policy":"p.json","policy_revision":"*","rule":"/tools/run/shell/require_approval/0"}],"expires":"2026-01-05T11:00:00Z","status":"approved","approvers":["ops"]}`,
+		run + `"verdict":"allow",` + held + `"approver":"ops","approvers":["ops"],` + rest,
 		head + `"server":"default","session":"s1","tool":"mail","verdict":"allow","policy":"p.json","policy_revision":"*","rule":"/tools/mail",` +
 			`"shadow":[{"verdict":"deny",` + next + `,"rule":"/hide/0"}],"argument_keys":["N","n","o","to"],"has_claims":true,` +
 			`"logged":["args.n","args.o.k","args.to[*].name","claims.team"],` +

@@ -25,7 +25,7 @@ type Replay struct {
 func NewReplay(policies Policies) (*Replay, error) {
 	r := &Replay{}
 	var err error
-	r.engine, err = New(policies, Options{Now: func() time.Time { return r.at }, Deadline: testDeadline, Logger: slog.New(slog.DiscardHandler)})
+	r.engine, err = New(policies, Options{Now: func() time.Time { return r.at }, Deadline: testDeadline, Trial: true, Logger: slog.New(slog.DiscardHandler)})
 	return r, err
 }
 

@@ -110,7 +110,7 @@ func TestPolicy(ctx context.Context, path string) (TestReport, error) {
 // to the test's calls are added to it.
 func (p *Policy) runTest(ctx context.Context, test policy.Test, touched map[string]bool) TestResult {
 	report, now := TestResult{Name: cmp.Or(test.Name, test.Pointer), Position: test.Position}, testTime
-	e, err := New(p, Options{Now: func() time.Time { return now }, Deadline: testDeadline, Logger: slog.New(slog.DiscardHandler)})
+	e, err := New(p, Options{Now: func() time.Time { return now }, Deadline: testDeadline, Trial: true, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		report.Failure = err.Error()
 		return report

@@ -50,6 +50,9 @@ func (e *Engine) upkeep(ctx context.Context) {
 
 // review removes the requests that the policies have outdated, once for each set of them.
 func (e *Engine) review(ctx context.Context) {
+	if roster := e.roster.Load(); roster != nil && e.withdrawLapsed(ctx, *roster) == nil {
+		e.roster.CompareAndSwap(roster, nil)
+	}
 	if current := e.current.Load(); e.reviewed.Load() != current {
 		if _, err := e.removeOutdated(ctx, current.policies.enforced()); err == nil {
 			e.reviewed.Store(current)

@@ -27,14 +27,15 @@ const adminMethods = "/regent.v1.AdminService/"
 
 // Admin is what regent.v1.AdminService offers, and to whom.
 type Admin struct {
-	// Service serves history too, if it is an [admin.Historian].
+	// Service serves more if it is an [admin.Historian] or an [admin.Reviser].
 	Service admin.Service
 	// Log is nil if there is none to read. It serves events too, if it is a [decisionlog.Trail].
 	Log decisionlog.Reader
 	// Replica names this server, if others may have the rest of the log.
 	Replica string
-	// Approver returns the name of the admin whose token this is. If it is nil,
-	// everyone is refused.
+	// Identify returns the admin whose token this is. Without it, Approver returns the
+	// name of one who is in no group. If both are nil, everyone is refused.
+	Identify func(token string) (_ admin.Person, ok bool)
 	Approver func(token string) (name string, ok bool)
 	// Logger is told who rules on a request, resets a count or clears a name.
 	// Nil means [slog.Default].
@@ -47,6 +48,12 @@ func (s *Server) RegisterAdmin(a Admin) {
 	if a.Logger == nil {
 		a.Logger = slog.Default()
 	}
+	if a.Identify == nil && a.Approver != nil {
+		a.Identify = func(token string) (admin.Person, bool) {
+			name, ok := a.Approver(token)
+			return admin.Person{Name: name}, ok
+		}
+	}
 	regentv1.RegisterAdminServiceServer(s, &adminService{Admin: a, server: s})
 }
 
@@ -57,18 +64,27 @@ type adminService struct {
 }
 
 // approver authenticates a call. Every method starts with it.
-func (s *adminService) approver(ctx context.Context) (string, error) {
+func (s *adminService) approver(ctx context.Context) (admin.Person, error) {
 	if s.isFromPage(ctx) {
-		return "", refuseAdmin(ctx, observe.WrongSite, codes.PermissionDenied, "the request has an Origin, or is for another host")
+		return admin.Person{}, refuseAdmin(ctx, observe.WrongSite, codes.PermissionDenied, "the request has an Origin, or is for another host")
 	}
 	values, gateways := metadata.ValueFromIncomingContext(ctx, "authorization"), s.server.port.Token
-	if len(values) == 1 && s.Approver != nil && (gateways == nil || !gateways.IsBearer(values...)) {
+	if len(values) == 1 && s.Identify != nil && (gateways == nil || !gateways.IsBearer(values...)) {
 		scheme, token, _ := strings.Cut(values[0], " ")
-		if name, ok := s.Approver(token); ok && strings.EqualFold(scheme, "Bearer") {
-			return name, nil
+		if person, ok := s.Identify(token); ok && strings.EqualFold(scheme, "Bearer") {
+			return person, nil
 		}
 	}
-	return "", refuseAdmin(ctx, observe.Credential, codes.Unauthenticated, "the admin token is missing, wrong or revoked")
+	return admin.Person{}, refuseAdmin(ctx, observe.Credential, codes.Unauthenticated, "the admin token is missing, wrong or revoked, or has expired")
+}
+
+// changer is approver for a call that changes something.
+func (s *adminService) changer(ctx context.Context) (admin.Person, error) {
+	person, err := s.approver(ctx)
+	if refusal := person.MayChange(); refusal != nil {
+		return person, adminStatus(refusal)
+	}
+	return person, err
 }
 
 // actingAs names an admin to the log.
@@ -117,19 +133,6 @@ func (s *adminService) GetApproval(ctx context.Context, req *regentv1.GetApprova
 	return &regentv1.GetApprovalResponse{Approval: adminwire.FromApproval(approval)}, nil
 }
 
-func (s *adminService) RuleOnApproval(ctx context.Context, req *regentv1.RuleOnApprovalRequest) (*regentv1.RuleOnApprovalResponse, error) {
-	name, err := s.approver(ctx)
-	if err != nil {
-		return nil, err
-	}
-	approval, err := s.Service.Rule(actingAs(ctx, name), admin.Ruling{ID: req.GetId(), Status: adminwire.ToStatus(req.GetStatus()), Approver: name, Note: req.GetNote()})
-	if err != nil {
-		return nil, adminStatus(err)
-	}
-	s.Logger.Info("an admin ruled on a request", "admin", name, "approval", approval.ID, "status", approval.Status)
-	return &regentv1.RuleOnApprovalResponse{Approval: adminwire.FromApproval(approval)}, nil
-}
-
 func (s *adminService) ListUsage(req *regentv1.ListUsageRequest, out grpc.ServerStreamingServer[regentv1.ListUsageResponse]) error {
 	if _, err := s.approver(out.Context()); err != nil {
 		return err
@@ -141,28 +144,29 @@ func (s *adminService) ListUsage(req *regentv1.ListUsageRequest, out grpc.Server
 }
 
 func (s *adminService) ResetUsage(ctx context.Context, req *regentv1.ResetUsageRequest) (*regentv1.ResetUsageResponse, error) {
-	name, err := s.approver(ctx)
+	person, err := s.changer(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Service.ResetUsage(actingAs(ctx, name), req.GetId()); err != nil {
+	if err := s.Service.ResetUsage(actingAs(ctx, person.Name), req.GetId()); err != nil {
 		return nil, adminStatus(err)
 	}
-	s.Logger.Info("an admin reset a count", "admin", name, "count", req.GetId())
+	s.Logger.Info("an admin reset a count", "admin", person.Name, "count", req.GetId())
 	return &regentv1.ResetUsageResponse{}, nil
 }
 
 // historian authenticates a call about history.
-func (s *adminService) historian(ctx context.Context) (_ admin.Historian, name string, err error) {
+func (s *adminService) historian(ctx context.Context, authenticate func(context.Context) (admin.Person, error)) (_ admin.Historian, name string, err error) {
 	historian, keepsHistory := s.Service.(admin.Historian)
-	if name, err = s.approver(ctx); err == nil && !keepsHistory {
+	person, err := authenticate(ctx)
+	if err == nil && !keepsHistory {
 		err = status.Error(codes.Unimplemented, "the server keeps no history")
 	}
-	return historian, name, err
+	return historian, person.Name, err
 }
 
 func (s *adminService) ListHistory(req *regentv1.ListHistoryRequest, out grpc.ServerStreamingServer[regentv1.ListHistoryResponse]) error {
-	historian, _, err := s.historian(out.Context())
+	historian, _, err := s.historian(out.Context(), s.approver)
 	if err != nil {
 		return err
 	}
@@ -173,7 +177,7 @@ func (s *adminService) ListHistory(req *regentv1.ListHistoryRequest, out grpc.Se
 }
 
 func (s *adminService) ClearHistory(ctx context.Context, req *regentv1.ClearHistoryRequest) (*regentv1.ClearHistoryResponse, error) {
-	historian, name, err := s.historian(ctx)
+	historian, name, err := s.historian(ctx, s.changer)
 	if err != nil {
 		return nil, err
 	}

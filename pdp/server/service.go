@@ -48,6 +48,11 @@ func (s *service) Decide(ctx context.Context, req *regentv1.DecideRequest) (*reg
 		_, _ = s.decider.Refund(context.WithoutCancel(ctx), decision.UndoToken)
 		return nil, status.FromContextError(ctx.Err()).Err()
 	}
+	if req.GetNoApprovalRequest() && !req.GetHostDecides() && decision.Verdict == pdp.ApprovalRequired && decision.ApprovalID != "" {
+		// A client such as release 1's hook would ask its own user, who is not one of the rule's approvers.
+		decision.Verdict = pdp.Deny
+		decision.Reason += " It is held as request " + decision.ApprovalID + "; once that is approved, retry the call unchanged."
+	}
 	return response(decision), nil
 }
 

@@ -64,8 +64,9 @@ script(item) := finding("deny", "shell_rule", at(item), item.rule, reason) if {
 }
 
 # An unknown word could complete a rule. That is dynamic, but no worse than the
-# rule itself.
-possible_match(item, action, rule, settings) := finding(milder, "shell_unresolved", at(item), chosen.rule, reason) if {
+# rule itself. It names the rule, whose approvers it needs.
+possible_match(item, action, rule, settings) := finding(milder, "shell_unresolved", where, chosen.rule, reason) if {
+	where := {"id": item.id, "might_match": rule}
 	chosen := for_cause(settings, "dynamic", item.block)
 	[_, milder] := max([[ranks[action], action], [ranks[chosen.action], chosen.action]])
 	reason := sprintf(

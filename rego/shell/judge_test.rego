@@ -40,6 +40,10 @@ test_a_possible_match_is_no_worse_than_its_rule if {
 	not judge.possible_match(item("dynamic"), "deny", "git push", {setting("dynamic", "allow", "/all_tools/shell")})
 }
 
+test_a_possible_match_names_its_rule if {
+	judge.possible_match(item("dynamic"), "require_approval", "git push", set()).might_match == "git push"
+}
+
 test_a_known_match_comes_before_a_possible_match if {
 	known := judge.preset(judge.match(item(""), "preset/a/b", "`%s` is bad."), 9, set())
 	uncertain := judge.preset(judge.uncertain_match(item(""), "preset/a/b"), 1, set())

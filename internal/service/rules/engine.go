@@ -70,6 +70,7 @@ func Open(from Source, options engine.Options) (*Engine, error) {
 }
 
 func (e *Engine) use(set *Set) {
+	e.tellOfAdmins(set)
 	e.core.SetPolicy(set.Policies)
 	own := sync.OnceValue(func() []string { return source.AllNames(set.files...) })
 	bundles := sync.OnceValue(func() []engine.Bundle { return engine.Bundles(set.Policies) })
@@ -86,14 +87,31 @@ func (e *Engine) use(set *Set) {
 	e.current.Store(&version{set, d, d, d, own, bundles})
 }
 
+// tellOfAdmins counts an admin whose entry has been removed as revoked.
+func (e *Engine) tellOfAdmins(set *Set) {
+	roster := set.Admins.Roster()
+	if last := e.current.Load(); last != nil {
+		for _, a := range last.Admins {
+			if _, listed := roster[a.Name]; !listed {
+				roster[a.Name] = nil
+			}
+		}
+	}
+	if len(roster) > 0 {
+		e.core.SetRoster(roster)
+	}
+}
+
 // InForce returns the latest rules that loaded.
 func (e *Engine) InForce() *Set { return e.current.Load().Set }
 
 // Admin returns the approvals and counts.
 func (e *Engine) Admin() admin.Service { return e.core.Admin() }
 
-// AdminName returns the name of the admin whose token this is.
-func (e *Engine) AdminName(token string) (string, bool) { return e.InForce().Admins.Holder(token) }
+// Identify returns the admin whose token this is.
+func (e *Engine) Identify(token string) (admin.Person, bool) {
+	return e.InForce().Admins.Holder(token, e.options.Now())
+}
 
 // OffersSignIn reports whether callers are told where to get a JWT.
 func (e *Engine) OffersSignIn() bool { return e.current.Load().directory.OffersSignIn() }

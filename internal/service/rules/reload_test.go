@@ -63,7 +63,7 @@ func (r *reloader) admitted(t *testing.T) string {
 			names = append(names, name)
 		}
 	}
-	if _, isAdmin := r.AdminName("b"); isAdmin {
+	if _, isAdmin := r.Identify("b"); isAdmin {
 		names = append(names, "admin")
 	}
 	slices.Sort(names)
@@ -98,6 +98,28 @@ func TestRevocationsApplyWhileAPolicyIsBroken(t *testing.T) {
 		write(t, "regent.yaml", head+grants+admins)
 		if r.settle(); r.admitted(t) != all {
 			t.Errorf("once the files load, these work: %s", r.admitted(t))
+		}
+	}
+}
+
+func TestAnAdminLosesRightsWhileAPolicyIsBrokenAndGainsNone(t *testing.T) {
+	r := start(t, Source{Policy: "p.json", Admins: "admins.yaml"}, "admins.yaml", "version: 1\nadmins: {ann: {<b>, groups: [a, b]}, bob: {<c>}}")
+	write(t, "p.json", "{")
+	write(t, "admins.yaml", "version: 1\nadmins: {ann: {<b>, groups: [b, c], read_only: true}, bob: {<c>, expires: 2001-01-01}}")
+	r.settle()
+	if ann, _ := r.Identify("b"); !slices.Equal(ann.Groups, []string{"b"}) || !ann.ReadOnly {
+		t.Errorf("ann is %+v", ann)
+	}
+	if _, works := r.Identify("c"); works {
+		t.Error("the expired token works")
+	}
+}
+
+func TestAGrantsTokenExpiresButNotItsCertificate(t *testing.T) {
+	for expires, want := range map[string]string{"2001-01-01": "peer user", "2199-01-01T00:00:00+02:00": "a peer user"} {
+		r := start(t, Source{Config: "regent.yaml"}, "regent.yaml", head+"grants: {g: {<a>, peer: peer, expires: "+expires+"}}")
+		if got := r.admitted(t); got != want {
+			t.Errorf("with %s, these work: %s", expires, got)
 		}
 	}
 }

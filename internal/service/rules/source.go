@@ -77,13 +77,18 @@ type Set struct {
 	revision string
 }
 
+// withUnmet adds a warning for each rule that names more approvers than there are.
+func withUnmet(warnings func() engine.Diagnostics, admins config.Admins, policies engine.Policies) func() engine.Diagnostics {
+	return func() engine.Diagnostics { return slices.Concat(warnings(), admins.Roster().Unmet(policies)) }
+}
+
 func (s Source) read() (*Set, error) {
 	if s.Config != "" {
 		c, err := config.LoadWith(s.Loader, s.Config)
 		if err != nil {
 			return nil, err
 		}
-		return &Set{Policies: c.Bindings, Config: c, Admins: c.Admins, Warnings: func() engine.Diagnostics { return c.Warnings }, files: c.Files, revision: c.Revision}, nil
+		return &Set{Policies: c.Bindings, Config: c, Admins: c.Admins, Warnings: withUnmet(func() engine.Diagnostics { return c.Warnings }, c.Admins, c.Bindings), files: c.Files, revision: c.Revision}, nil
 	}
 	policy, err := s.Loader.Load(s.Policy)
 	if err != nil {
@@ -94,7 +99,7 @@ func (s Source) read() (*Set, error) {
 		if set.Admins, err = config.LoadAdmins(s.Admins); err != nil {
 			return nil, err
 		}
-		set.files = append(slices.Clip(set.files), s.Admins)
+		set.files, set.Warnings = append(slices.Clip(set.files), s.Admins), withUnmet(set.Warnings, set.Admins, policy)
 	}
 	if s.Shadow {
 		set.Policies = engine.Bindings{{Shadow: []*engine.Policy{policy}}}

@@ -22,13 +22,15 @@ var Errors = map[codes.Code]error{
 	codes.NotFound:           admin.ErrNotFound,
 	codes.InvalidArgument:    admin.ErrInvalid,
 	codes.FailedPrecondition: admin.ErrRuled,
+	codes.PermissionDenied:   admin.ErrForbidden,
 }
 
 var (
 	statuses = map[admin.Status]regentv1.ApprovalStatus{
-		admin.Pending:  regentv1.ApprovalStatus_APPROVAL_STATUS_PENDING,
-		admin.Approved: regentv1.ApprovalStatus_APPROVAL_STATUS_APPROVED,
-		admin.Rejected: regentv1.ApprovalStatus_APPROVAL_STATUS_REJECTED,
+		admin.Pending:   regentv1.ApprovalStatus_APPROVAL_STATUS_PENDING,
+		admin.Approved:  regentv1.ApprovalStatus_APPROVAL_STATUS_APPROVED,
+		admin.Rejected:  regentv1.ApprovalStatus_APPROVAL_STATUS_REJECTED,
+		admin.Withdrawn: regentv1.ApprovalStatus_APPROVAL_STATUS_WITHDRAWN,
 	}
 	orders = map[decisionlog.Order]regentv1.LogOrder{
 		decisionlog.OldestFirst: regentv1.LogOrder_LOG_ORDER_UNSPECIFIED,
@@ -82,8 +84,9 @@ func FromApproval(a admin.Approval) *regentv1.Approval {
 		m.Commands = append(m.Commands, text(command))
 	}
 	for _, hold := range a.Holds {
-		m.Holds = append(m.Holds, &regentv1.Hold{Policy: text(hold.Policy), Rule: text(hold.Rule), Reason: text(hold.Reason)})
+		m.Holds = append(m.Holds, &regentv1.Hold{Policy: text(hold.Policy), Rule: text(hold.Rule), Reason: text(hold.Reason), Approvers: fromApprovers(hold.Approvers)})
 	}
+	addTally(m, a.Tally)
 	return m
 }
 
@@ -94,9 +97,10 @@ func ToApproval(m *regentv1.Approval) admin.Approval {
 		Commands: m.GetCommands(),
 		Policy:   m.GetPolicy(), PolicyRevision: m.GetPolicyRevision(), Rule: m.GetRule(), Reason: m.GetReason(),
 		Created: m.GetCreated().AsTime(), Expires: m.GetExpires().AsTime(), Approver: m.GetApprover(), Note: m.GetNote(),
+		Tally: toTally(m),
 	}
 	for _, hold := range m.GetHolds() {
-		a.Holds = append(a.Holds, admin.Hold{Policy: hold.GetPolicy(), Rule: hold.GetRule(), Reason: hold.GetReason()})
+		a.Holds = append(a.Holds, admin.Hold{Policy: hold.GetPolicy(), Rule: hold.GetRule(), Reason: hold.GetReason(), Approvers: toApprovers(hold.GetApprovers())})
 	}
 	if m.GetArgumentsJson() != "" {
 		a.Arguments = json.RawMessage(m.GetArgumentsJson())

@@ -27,6 +27,8 @@ type Code struct {
 	Rules []Rule
 	// IDs has the ids that their METADATA gives them, by their names.
 	IDs map[string]string
+	// Approvers has those that it gives them.
+	Approvers map[string]policy.Approvers
 	// Reads has the parts of the input that some module may read.
 	Reads []policy.Path
 	// Files has the text of all that was loaded.
@@ -53,7 +55,7 @@ type Module struct {
 // all that it read to digest. The code is usable unless the list has errors.
 func Load(policyPath string, paths []policy.Located[string], opened []*bundles.Bundle, digest io.Writer) (*Code, source.List) {
 	l := &loader{
-		Code:     &Code{dir: filepath.Dir(policyPath), policyPath: policyPath, Data: map[string]any{}, IDs: map[string]string{}},
+		Code:     &Code{dir: filepath.Dir(policyPath), policyPath: policyPath, Data: map[string]any{}, IDs: map[string]string{}, Approvers: map[string]policy.Approvers{}},
 		digest:   digest,
 		names:    map[string]bool{},
 		seen:     map[string]bool{},

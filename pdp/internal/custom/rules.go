@@ -51,6 +51,7 @@ func (l *loader) checkRules(module Module) {
 			l.checkRule(set, rule)
 			l.Rules = append(l.Rules, Rule{set, fmt.Sprintf("%s:%d", module.Name, at.Line), at, rule})
 			l.noteID(l.Rules[len(l.Rules)-1])
+			l.noteApprovers(l.Rules[len(l.Rules)-1])
 		case name == "allow" && !l.isUsed(name):
 			l.problems.Warnf(at, "allow has no effect, as custom Rego can only tighten a policy; add `deny contains \"Why not.\" if not allow`")
 		case isNear && !l.isUsed(name):
@@ -75,6 +76,33 @@ func (l *loader) noteID(rule Rule) {
 			} else {
 				l.problems.Warnf(rule.Position, "the log leaves out this rule's id: %v", policy.CheckID(id))
 			}
+		}
+	}
+}
+
+// noteApprovers reads the approvers under "custom" in a rule's own METADATA.
+func (l *loader) noteApprovers(rule Rule) {
+	for _, metadata := range rule.syntax.Annotations {
+		given, found := metadata.Custom["approvers"]
+		if !found {
+			continue
+		}
+		members, _ := given.(map[string]any)
+		texts := map[string]string{}
+		for _, name := range []string{"group", "count"} {
+			if value := members[name]; value != nil && value != "" {
+				texts[name] = fmt.Sprint(value)
+			}
+		}
+		switch approvers, err := policy.ParseApprovers(texts["group"], texts["count"]); {
+		case err != nil:
+			l.problems.Errorf(rule.Position, "%v", err)
+		case len(members) > len(texts):
+			l.problems.Errorf(rule.Position, `"approvers" takes only a "group" and a "count", each with a value`)
+		case metadata.Scope != "rule" || rule.Set != compiler.CustomApproval && rule.Set != compiler.CustomLimits:
+			l.problems.Errorf(rule.Position, `"approvers" belongs in the METADATA of one rule of require_approval or limits, with the scope "rule"`)
+		default:
+			l.Approvers[rule.Name] = policy.Approvers{Origin: policy.Origin{Position: rule.Position}, Value: approvers}
 		}
 	}
 }

@@ -22,6 +22,8 @@ type Finding struct {
 	Reason  string
 	// ID is that of the shell command, variable or file that it is about, or -1.
 	ID int
+	// MightMatch is, in an [Unresolved] finding, the rule that an unknown word could complete.
+	MightMatch string
 	// Limits are in the order in which they apply. A denial has none.
 	Limits []Limit
 }
@@ -34,6 +36,7 @@ const (
 	Exception    Kind = "exception"
 	Unreadable   Kind = "shell_unreadable"
 	ShellRule    Kind = "shell_rule"
+	Unresolved   Kind = "shell_unresolved"
 	ShellDefault Kind = "shell_default"
 	Custom       Kind = "custom"
 )
@@ -75,6 +78,9 @@ func readFinding(value ast.Value, err error) (Finding, error) {
 	finding := Finding{Kind: Kind(text(value, "kind")), Rule: text(value, "rule"), Reason: text(value, "reason"), ID: id(value)}
 	if err := finding.Verdict.UnmarshalText([]byte(text(value, "verdict"))); err != nil {
 		return Finding{}, err
+	}
+	if finding.Kind == Unresolved {
+		finding.MightMatch = text(value, "might_match")
 	}
 	limits := member[ast.Set](value, "limits")
 	if limits == nil || finding.Verdict == pdp.Deny {

@@ -27,7 +27,7 @@ type Exception struct {
 var (
 	exceptionShape = jsonc.Shape{
 		Noun:     "an exception",
-		Fields:   []string{"rule", "pattern", "action", "until", "id", "description"},
+		Fields:   []string{"rule", "pattern", "action", "until", "approvers", "id", "description"},
 		Required: map[string]string{"rule": `"preset/privilege"`, "action": `"allow"`},
 		Mistakes: map[string]string{
 			"preset": "rule", "command": "pattern", "verdict": "action", "expires": "until", "expires_at": "until",

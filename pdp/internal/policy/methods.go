@@ -10,7 +10,7 @@ import (
 
 var methodShape = jsonc.Shape{
 	Noun:     "a method",
-	Fields:   []string{"require", "deny_if", "require_approval_if", "limits", "remember", "forget", "results", "log_values", "description", "action", "reason", "rate_limit", "id"},
+	Fields:   []string{"require", "deny_if", "require_approval_if", "limits", "remember", "forget", "results", "log_values", "approvers", "description", "action", "reason", "rate_limit", "id"},
 	Mistakes: entryMistakes,
 	Misplaced: map[string]string{
 		"shell":      `only a tool runs commands`,

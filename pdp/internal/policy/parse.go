@@ -33,6 +33,7 @@ func Parse(file string, data []byte) (*Document, source.List) {
 	doc.buildIndex()
 	l.checkShellsAreFed(doc)
 	l.checkFilesAreFed(doc)
+	l.checkApproversAreAsked(doc)
 	if l.Problems.HasErrors() {
 		// Half a policy would earn warnings that the whole does not deserve.
 		doc = nil
@@ -54,14 +55,15 @@ type loader struct {
 	history                        History
 	usedNames                      []Located[string]
 	// ids has each "id" so far.
-	ids map[string]Origin
+	ids       map[string]Origin
+	approvers map[string]Approvers
 }
 
 var documentShape = jsonc.Shape{
 	Noun: "a policy",
 	Fields: []string{
 		"version", "default", "tools", "all_tools", "hide", "hide_denied",
-		"methods", "deny_methods", "history", "pin", "rego", "tests", "description", "$schema",
+		"methods", "deny_methods", "history", "pin", "rego", "approvers", "tests", "description", "$schema",
 	},
 	Required: map[string]string{"version": `"1"`, "default": `"deny"`},
 	Mistakes: map[string]string{"hidden": "hide", "default_action": "default", "*": "all_tools", "comment": "description"},
@@ -111,7 +113,7 @@ func (l *loader) document(root *jsonc.Node) *Document {
 	read(fields, "deny_methods", &doc.DenyMethods, listOf(l, l.name))
 	fields.Each("rego", func(n *jsonc.Node) { l.rego(doc, n) })
 	read(fields, "tests", &doc.Tests, listOf(l, l.test))
-	doc.IDs = l.idsByPointer()
+	doc.IDs, doc.Approvers = l.idsByPointer(), l.approvers
 	doc.History, doc.usedNames, doc.HasCalls = l.history, l.usedNames, l.hasCalls
 	doc.HasTerminals = l.hasTerminals
 	return doc
@@ -172,6 +174,7 @@ func (l *loader) fields(n *jsonc.Node, shape *jsonc.Shape) jsonc.Fields {
 	fields := l.Fields(n, shape)
 	fields.Each("description", func(n *jsonc.Node) { l.Text(n) })
 	fields.Each("id", func(id *jsonc.Node) { l.id(n, id) })
+	fields.Each("approvers", func(approvers *jsonc.Node) { l.noteApprovers(n, approvers) })
 	return fields
 }
 

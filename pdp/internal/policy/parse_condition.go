@@ -12,7 +12,7 @@ import (
 
 var predicateShape = jsonc.Shape{
 	Noun:     "a rule",
-	Fields:   []string{"conditions", "on_deny", "id", "description"},
+	Fields:   []string{"conditions", "on_deny", "approvers", "id", "description"},
 	Required: map[string]string{"conditions": `[{"path": …, "op": …, "value": …}]`},
 	Mistakes: map[string]string{
 		"when": "conditions", "if": "conditions", "all": "conditions",
@@ -25,7 +25,7 @@ var conditionShape = jsonc.Shape{
 	Fields:    []string{"path", "op", "value", "value_from", "extract"},
 	Required:  map[string]string{"path": `"args.NAME"`, "op": `"eq"`},
 	Mistakes:  map[string]string{"field": "path", "key": "path", "operator": "op", "val": "value", "pattern": "value"},
-	Misplaced: advise(`it belongs on the rule, beside "conditions"`, "on_deny", "id", "description"),
+	Misplaced: advise(`it belongs on the rule, beside "conditions"`, "on_deny", "approvers", "id", "description"),
 }
 
 var operators = jsonc.Keywords[Op]{

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	ruleFields    = []string{"require", "deny_if", "require_approval_if", "limits", "shell", "files", "remember", "forget", "results", "log_values", "description"}
+	ruleFields    = []string{"require", "deny_if", "require_approval_if", "limits", "shell", "files", "remember", "forget", "results", "log_values", "approvers", "description"}
 	entryMistakes = map[string]string{
 		"allow_if": "require", "deny_when": "deny_if", "block_if": "deny_if",
 		"approve_if": "require_approval_if", "approval_if": "require_approval_if",

@@ -11,7 +11,7 @@ var (
 	// fileSourceFields say where a tool's files are.
 	fileSourceFields = []string{"reads", "writes", "deletes", "cwd"}
 	// fileRuleFields say which files may be used.
-	fileRuleFields = []string{"deny_read", "deny_write", "require_approval_read", "require_approval_write", "description"}
+	fileRuleFields = []string{"deny_read", "deny_write", "require_approval_read", "require_approval_write", "approvers", "description"}
 	fileMistakes   = map[string]string{
 		"read": "reads", "write": "writes", "delete": "deletes", "deny_delete": "deny_write", "ask_read": "require_approval_read",
 		"ask_write": "require_approval_write", "require_approval_delete": "require_approval_write", "comment": "description",

@@ -14,7 +14,7 @@ var limitShape = jsonc.Shape{
 	Noun: "a limit",
 	Fields: []string{
 		"counter", "window", "max", "scope", "sliding", "per",
-		"increment", "increment_from", "counts", "on_exceed", "on_deny", "id", "description",
+		"increment", "increment_from", "counts", "on_exceed", "on_deny", "approvers", "id", "description",
 	},
 	Required: map[string]string{"counter": `"NAME"`, "window": `"minute"`, "max": "10"},
 	Mistakes: map[string]string{
@@ -29,7 +29,7 @@ var rateLimitShape = jsonc.Shape{
 	Required: map[string]string{"max": "10", "window": "60"},
 	Mistakes: map[string]string{"limit": "max", "maximum": "max", "period": "window", "interval": "window", "per": "window"},
 	Misplaced: advise(`"rate_limit" takes only "max" and "window"; for more, write the limit under "limits"`,
-		"counter", "scope", "sliding", "increment", "increment_from", "on_exceed", "on_deny", "id"),
+		"counter", "scope", "sliding", "increment", "increment_from", "on_exceed", "on_deny", "approvers", "id"),
 }
 
 var scopes = jsonc.Keywords[Scope]{

@@ -16,7 +16,7 @@ var (
 	// judgingFields say which commands may run.
 	judgingFields = []string{
 		"deny", "require_approval", "allow", "presets", "default",
-		"unresolved", "allow_writes", "replies", "except", "wrappers", "description",
+		"unresolved", "allow_writes", "replies", "except", "wrappers", "approvers", "description",
 	}
 	shellMistakes = map[string]string{
 		"block": "deny", "denylist": "deny", "allowlist": "allow",
@@ -38,7 +38,7 @@ var (
 	}
 	patternShape = jsonc.Shape{
 		Noun:     "a pattern",
-		Fields:   []string{"pattern", "on_deny", "id", "description"},
+		Fields:   []string{"pattern", "on_deny", "approvers", "id", "description"},
 		Required: map[string]string{"pattern": `"git push"`},
 		Mistakes: map[string]string{"command": "pattern", "reason": "on_deny", "message": "on_deny", "comment": "description"},
 	}

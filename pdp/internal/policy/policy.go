@@ -55,6 +55,8 @@ type Document struct {
 	Tests   []Test
 	// IDs has the "id" of each rule that has one, by the rule's pointer.
 	IDs map[string]string
+	// Approvers has each "approvers", by the pointer of the rule or block that it is on.
+	Approvers map[string]Approvers
 
 	History History
 	// Pin is nil if the policy has none.

@@ -63,7 +63,7 @@ func TestSchemaHasTheLoadersFields(t *testing.T) {
 		"condition": conditionShape, "limit": limitShape, "rate_limit": rateLimitShape, "shell": toolShellShape,
 		"shared_shell": sharedShellShape, "pattern_object": patternShape, "unresolved": unresolvedShape, "test": *testShape(true),
 		"step": stepShape, "history": historyShape, "remember": rememberShape,
-		"results": resultsShape, "redaction_object": redactionShape, "calls": callsShape, "bundle": bundleShape,
+		"results": resultsShape, "redaction_object": redactionShape, "calls": callsShape, "bundle": bundleShape, "approvers": approversShape,
 	} {
 		sameWords(t, "the fields of "+name, shape.Fields, slices.Collect(maps.Keys(schema[name].Properties)))
 		sameWords(t, "the required fields of "+name, slices.Collect(maps.Keys(shape.Required)), schema[name].Required)

@@ -29,6 +29,8 @@ var (
 const (
 	used     admin.Status = "used"
 	outdated admin.Status = "outdated"
+	// Kept is the status of a copy of an approved request, which need not be listed.
+	Kept admin.Status = "kept"
 )
 
 // Approval is a stored request.
@@ -51,6 +53,19 @@ type Details struct {
 	Size int `json:"size,omitempty"`
 	// OpenKey is the Key that a closed request had.
 	OpenKey []byte `json:"open_key,omitempty"`
+	// RuleKeys has a digest of each rule that holds the call, with its approvers and the caller.
+	RuleKeys []string `json:"rule_keys,omitempty"`
+	// Wait is how long the request was given, and Keep how long it is kept once approved.
+	Wait time.Duration `json:"wait,omitempty"`
+	Keep time.Duration `json:"keep,omitempty"`
+}
+
+// JSONPart returns what stores encode as one object, and decode into.
+func (a *Approval) JSONPart() any {
+	return &struct {
+		*Details
+		*admin.Tally
+	}{&a.Details, &a.Tally}
 }
 
 // Summary leaves out what can be large, and what the call's arguments are in.
@@ -61,24 +76,29 @@ func (a Approval) Summary() Approval {
 
 // IsOpen reports whether a request is one that people see.
 func (a Approval) IsOpen(now time.Time) bool {
-	return a.Expires.After(now) && a.Status != used && a.Status != outdated
-}
-
-// Ruling is a person's answer. It stands until Expires.
-type Ruling struct {
-	admin.Ruling
-	At, Expires time.Time
+	return a.Expires.After(now) && (a.Status == admin.Pending || a.Status == admin.Approved || a.Status == admin.Rejected)
 }
 
 // requestFor returns the request that governs a held call, and opens one if there is
-// none. A rejection stands whatever has become of the rules.
+// none. A rejection stands whatever has become of the rules, and whatever covers them.
 func requestFor(tx Tx, spend *Spend, now time.Time) (Outcome, error) {
 	found, exists := tx.ApprovalOf(spend.Approval.Key)
 	if old, stored := tx.ApprovalOf(spend.Version1Key); stored && (!exists || !found.IsOpen(now)) {
 		found, exists = old, true
 	}
 	exists = exists && found.IsOpen(now)
-	if exists && (found.Status == admin.Rejected || found.Basis == "" || found.Basis == spend.Approval.Basis) {
+	governs := exists && (found.Status == admin.Rejected || found.serves(spend.Approval))
+	if governs && found.Status != admin.Pending {
+		return Outcome{Approval: &found}, nil
+	}
+	if standing := covering(tx, spend.Approval.RuleKeys, now); standing != nil {
+		outcome := Outcome{Approval: &standing[0], Others: standing[1:]}
+		if governs {
+			outcome.needless = &found
+		}
+		return outcome, nil
+	}
+	if governs {
 		return Outcome{Approval: &found}, nil
 	}
 	if err := checkRoom(tx, spend.Approval, now); err != nil || spend.DryRun {
@@ -94,6 +114,15 @@ func requestFor(tx Tx, spend *Spend, now time.Time) (Outcome, error) {
 	tx.PutApproval(request)
 	outcome.Approval = new(request.Summary())
 	return outcome, nil
+}
+
+// serves reports whether a stored request asks what a new one would. Where approvers are
+// needed it counts the votes, as a replica of release 1 sets a status without any.
+func (a Approval) serves(wanted *Approval) bool {
+	if len(wanted.Needs) == 0 {
+		return a.Basis == "" || a.Basis == wanted.Basis
+	}
+	return a.Basis == wanted.Basis && (a.Status == admin.Pending || isMet(counted(wanted.Needs, a.Votes)))
 }
 
 func checkRoom(tx Tx, request *Approval, now time.Time) error {
@@ -136,6 +165,7 @@ func giveBack(tx Tx, request Approval, now time.Time) {
 	case newer.Status == admin.Pending && newer.Basis == request.Basis:
 		newer, _ = tx.Approval(newer.ID)
 		newer.Status, newer.Approver, newer.Note, newer.Expires = admin.Approved, request.Approver, request.Note, request.Expires
+		newer.Tally = request.Tally
 		tx.PutApproval(newer)
 	}
 }
@@ -166,26 +196,6 @@ func (r *Rules) Outdate(ctx context.Context, id string, at time.Time) error {
 // Approval implements [Store].
 func (r *Rules) Approval(ctx context.Context, id string, at time.Time) (Approval, error) {
 	return Update(ctx, r, at, func(tx Tx, now time.Time) (Approval, error) { return liveRequest(tx, id, now) })
-}
-
-// ResolveApproval implements [Store].
-func (r *Rules) ResolveApproval(ctx context.Context, ruling Ruling) (Approval, error) {
-	return Update(ctx, r, ruling.At, func(tx Tx, now time.Time) (Approval, error) {
-		request, err := liveRequest(tx, ruling.ID, now)
-		if err != nil {
-			return Approval{}, err
-		}
-		if request.Status == admin.Rejected || request.Status == ruling.Status {
-			return Approval{}, admin.ErrRuled
-		}
-		request.Status, request.Approver, request.Note = ruling.Status, ruling.Approver, ruling.Note
-		// An expiry that the ruling keeps is on the store's clock already.
-		if !ruling.Expires.Equal(request.Expires) {
-			request.Expires = ruling.Expires.Add(now.Sub(ruling.At))
-		}
-		tx.PutApproval(request)
-		return request, nil
-	})
 }
 
 // OldestFirst is the order of [Store.Approvals].

@@ -54,7 +54,7 @@ func (r *Rules) spend(tx Tx, spend *Spend, now time.Time) (outcome Outcome, err 
 		}
 	}
 	if fits && !repeated {
-		if err := r.admit(tx, spend, windows, outcome.Approval, at); err != nil {
+		if err := r.admit(tx, spend, windows, &outcome, at); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -63,7 +63,7 @@ func (r *Rules) spend(tx Tx, spend *Spend, now time.Time) (outcome Outcome, err 
 
 // admit stores charges that fit and uses up their approval, unless their grant
 // would pass its capacity.
-func (r *Rules) admit(tx Tx, spend *Spend, windows []window, approval *Approval, at Instant) error {
+func (r *Rules) admit(tx Tx, spend *Spend, windows []window, outcome *Outcome, at Instant) error {
 	growth := 0
 	for i := range windows {
 		if spend.Charges[i].Amount > 0 {
@@ -83,8 +83,12 @@ func (r *Rules) admit(tx Tx, spend *Spend, windows []window, approval *Approval,
 			spent.Charges = append(spent.Charges, windows[i].apply(tx, spend.Grant, charge))
 		}
 	}
-	if approval != nil {
+	approval := outcome.Approval
+	if approval != nil && approval.Scope == "" {
 		closeRequest(tx, *approval, used, spend.ID)
+	}
+	if outcome.needless != nil {
+		closeRequest(tx, *outcome.needless, used, outcome.needless.ID)
 	}
 	if book.flush() || approval != nil || len(spent.Charges) > 0 {
 		tx.PutSpendRecord(spent)

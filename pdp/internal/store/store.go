@@ -46,6 +46,8 @@ type Store interface {
 	// Approval and ResolveApproval fail as those of admin.Service do.
 	Approval(ctx context.Context, id string, at time.Time) (Approval, error)
 	ResolveApproval(ctx context.Context, ruling Ruling) (Approval, error)
+	// Kept returns the copy of a request that was made as it was approved.
+	Kept(ctx context.Context, id string, at time.Time) (Approval, error)
 	// Outdate removes a request, unless a person has rejected it.
 	Outdate(ctx context.Context, id string, at time.Time) error
 	// Erase leaves no trace of the calls whose requests have expired or been removed.
@@ -107,7 +109,7 @@ type Spend struct {
 	At      time.Time
 	Charges []Charge
 	// Approval, unless nil, admits the spend only by using up an approved request
-	// with its Key and Basis. If there is no such request, it is opened as one.
+	// with its Key and Basis, or by approvals for a time. If there are none, it is opened.
 	Approval *Approval
 	// Version1Key is the Key that release 1 would have stored the request under.
 	Version1Key [sha256.Size]byte
@@ -126,8 +128,12 @@ type Outcome struct {
 	// Approval is the call's request as the spend found or opened it, in summary. It
 	// is nil for a dry run that finds none, and for a repeated spend.
 	Approval *Approval
+	// Others are the further approvals for a time that it takes to cover the call's rules.
+	Others []Approval
 	// Outdated is the id of a request that the new one has replaced.
 	Outdated string
+	// needless is the call's own pending request, which closes if such approvals let it run.
+	needless *Approval
 }
 
 // Count is the state of one counter after a [Spend].

@@ -31,10 +31,12 @@ const (
 	ApprovalStatus_APPROVAL_STATUS_UNSPECIFIED ApprovalStatus = 0
 	// It waits for a person.
 	ApprovalStatus_APPROVAL_STATUS_PENDING ApprovalStatus = 1
-	// The same call will be allowed once.
+	// The same call will be allowed once, or what its scope covers until it expires.
 	ApprovalStatus_APPROVAL_STATUS_APPROVED ApprovalStatus = 2
 	// The same call is denied until the request expires.
 	ApprovalStatus_APPROVAL_STATUS_REJECTED ApprovalStatus = 3
+	// Its approval has ended. Only WithdrawApproval sends this.
+	ApprovalStatus_APPROVAL_STATUS_WITHDRAWN ApprovalStatus = 4
 )
 
 // Enum value maps for ApprovalStatus.
@@ -44,12 +46,14 @@ var (
 		1: "APPROVAL_STATUS_PENDING",
 		2: "APPROVAL_STATUS_APPROVED",
 		3: "APPROVAL_STATUS_REJECTED",
+		4: "APPROVAL_STATUS_WITHDRAWN",
 	}
 	ApprovalStatus_value = map[string]int32{
 		"APPROVAL_STATUS_UNSPECIFIED": 0,
 		"APPROVAL_STATUS_PENDING":     1,
 		"APPROVAL_STATUS_APPROVED":    2,
 		"APPROVAL_STATUS_REJECTED":    3,
+		"APPROVAL_STATUS_WITHDRAWN":   4,
 	}
 )
 
@@ -78,6 +82,59 @@ func (x ApprovalStatus) Number() protoreflect.EnumNumber {
 // Deprecated: Use ApprovalStatus.Descriptor instead.
 func (ApprovalStatus) EnumDescriptor() ([]byte, []int) {
 	return file_regent_v1_admin_proto_rawDescGZIP(), []int{0}
+}
+
+// ApprovalScope is what an approval for a time covers.
+type ApprovalScope int32
+
+const (
+	// The approval is used once.
+	ApprovalScope_APPROVAL_SCOPE_UNSPECIFIED ApprovalScope = 0
+	// The request's own call, however often it is made.
+	ApprovalScope_APPROVAL_SCOPE_CALL ApprovalScope = 1
+	// Each call of the grant, on that server, that only the request's rules hold.
+	ApprovalScope_APPROVAL_SCOPE_RULE ApprovalScope = 2
+)
+
+// Enum value maps for ApprovalScope.
+var (
+	ApprovalScope_name = map[int32]string{
+		0: "APPROVAL_SCOPE_UNSPECIFIED",
+		1: "APPROVAL_SCOPE_CALL",
+		2: "APPROVAL_SCOPE_RULE",
+	}
+	ApprovalScope_value = map[string]int32{
+		"APPROVAL_SCOPE_UNSPECIFIED": 0,
+		"APPROVAL_SCOPE_CALL":        1,
+		"APPROVAL_SCOPE_RULE":        2,
+	}
+)
+
+func (x ApprovalScope) Enum() *ApprovalScope {
+	p := new(ApprovalScope)
+	*p = x
+	return p
+}
+
+func (x ApprovalScope) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ApprovalScope) Descriptor() protoreflect.EnumDescriptor {
+	return file_regent_v1_admin_proto_enumTypes[1].Descriptor()
+}
+
+func (ApprovalScope) Type() protoreflect.EnumType {
+	return &file_regent_v1_admin_proto_enumTypes[1]
+}
+
+func (x ApprovalScope) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ApprovalScope.Descriptor instead.
+func (ApprovalScope) EnumDescriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{1}
 }
 
 // LogOrder is how a log is read.
@@ -117,11 +174,11 @@ func (x LogOrder) String() string {
 }
 
 func (LogOrder) Descriptor() protoreflect.EnumDescriptor {
-	return file_regent_v1_admin_proto_enumTypes[1].Descriptor()
+	return file_regent_v1_admin_proto_enumTypes[2].Descriptor()
 }
 
 func (LogOrder) Type() protoreflect.EnumType {
-	return &file_regent_v1_admin_proto_enumTypes[1]
+	return &file_regent_v1_admin_proto_enumTypes[2]
 }
 
 func (x LogOrder) Number() protoreflect.EnumNumber {
@@ -130,7 +187,7 @@ func (x LogOrder) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use LogOrder.Descriptor instead.
 func (LogOrder) EnumDescriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{1}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{2}
 }
 
 // Approval is a call that needs a person.
@@ -169,7 +226,13 @@ type Approval struct {
 	// What they wrote.
 	Note string `protobuf:"bytes,16,opt,name=note,proto3" json:"note,omitempty"`
 	// Every reason why the call needs approval. An approval clears them all.
-	Holds         []*Hold `protobuf:"bytes,17,rep,name=holds,proto3" json:"holds,omitempty"`
+	Holds []*Hold `protobuf:"bytes,17,rep,name=holds,proto3" json:"holds,omitempty"`
+	// Who must approve. It is empty if anyone may.
+	Needs []*Need `protobuf:"bytes,18,rep,name=needs,proto3" json:"needs,omitempty"`
+	// Who has approved.
+	Votes []*Vote `protobuf:"bytes,19,rep,name=votes,proto3" json:"votes,omitempty"`
+	// Set in a request that is approved for a time, which is until it expires.
+	Scope         ApprovalScope `protobuf:"varint,20,opt,name=scope,proto3,enum=regent.v1.ApprovalScope" json:"scope,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -323,6 +386,228 @@ func (x *Approval) GetHolds() []*Hold {
 	return nil
 }
 
+func (x *Approval) GetNeeds() []*Need {
+	if x != nil {
+		return x.Needs
+	}
+	return nil
+}
+
+func (x *Approval) GetVotes() []*Vote {
+	if x != nil {
+		return x.Votes
+	}
+	return nil
+}
+
+func (x *Approval) GetScope() ApprovalScope {
+	if x != nil {
+		return x.Scope
+	}
+	return ApprovalScope_APPROVAL_SCOPE_UNSPECIFIED
+}
+
+// Approvers says who must approve.
+type Approvers struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their group, or empty for any admin.
+	Group string `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
+	// How many different admins.
+	Count         int32 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Approvers) Reset() {
+	*x = Approvers{}
+	mi := &file_regent_v1_admin_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Approvers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Approvers) ProtoMessage() {}
+
+func (x *Approvers) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Approvers.ProtoReflect.Descriptor instead.
+func (*Approvers) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Approvers) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *Approvers) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+// Need is some approvers, and how many of them have approved.
+type Need struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Who they are.
+	Approvers *Approvers `protobuf:"bytes,1,opt,name=approvers,proto3" json:"approvers,omitempty"`
+	// How many have.
+	Given         int32 `protobuf:"varint,2,opt,name=given,proto3" json:"given,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Need) Reset() {
+	*x = Need{}
+	mi := &file_regent_v1_admin_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Need) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Need) ProtoMessage() {}
+
+func (x *Need) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Need.ProtoReflect.Descriptor instead.
+func (*Need) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Need) GetApprovers() *Approvers {
+	if x != nil {
+		return x.Approvers
+	}
+	return nil
+}
+
+func (x *Need) GetGiven() int32 {
+	if x != nil {
+		return x.Given
+	}
+	return 0
+}
+
+// Vote is one person's approval.
+type Vote struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their name.
+	Approver string `protobuf:"bytes,1,opt,name=approver,proto3" json:"approver,omitempty"`
+	// Set if they ruled with an admin's token.
+	Named bool `protobuf:"varint,2,opt,name=named,proto3" json:"named,omitempty"`
+	// That admin's groups at the time.
+	Groups []string `protobuf:"bytes,3,rep,name=groups,proto3" json:"groups,omitempty"`
+	// When they approved.
+	At *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=at,proto3" json:"at,omitempty"`
+	// For how long, or zero for one call.
+	ForSeconds int64 `protobuf:"varint,5,opt,name=for_seconds,json=forSeconds,proto3" json:"for_seconds,omitempty"`
+	// What they approved for that long.
+	Scope         ApprovalScope `protobuf:"varint,6,opt,name=scope,proto3,enum=regent.v1.ApprovalScope" json:"scope,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Vote) Reset() {
+	*x = Vote{}
+	mi := &file_regent_v1_admin_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Vote) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Vote) ProtoMessage() {}
+
+func (x *Vote) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Vote.ProtoReflect.Descriptor instead.
+func (*Vote) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Vote) GetApprover() string {
+	if x != nil {
+		return x.Approver
+	}
+	return ""
+}
+
+func (x *Vote) GetNamed() bool {
+	if x != nil {
+		return x.Named
+	}
+	return false
+}
+
+func (x *Vote) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Vote) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Vote) GetForSeconds() int64 {
+	if x != nil {
+		return x.ForSeconds
+	}
+	return 0
+}
+
+func (x *Vote) GetScope() ApprovalScope {
+	if x != nil {
+		return x.Scope
+	}
+	return ApprovalScope_APPROVAL_SCOPE_UNSPECIFIED
+}
+
 // Hold is one reason why a call needs approval.
 type Hold struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -331,14 +616,16 @@ type Hold struct {
 	// Its rule.
 	Rule string `protobuf:"bytes,2,opt,name=rule,proto3" json:"rule,omitempty"`
 	// Why it asks.
-	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Not set if anyone may approve.
+	Approvers     *Approvers `protobuf:"bytes,4,opt,name=approvers,proto3" json:"approvers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Hold) Reset() {
 	*x = Hold{}
-	mi := &file_regent_v1_admin_proto_msgTypes[1]
+	mi := &file_regent_v1_admin_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -350,7 +637,7 @@ func (x *Hold) String() string {
 func (*Hold) ProtoMessage() {}
 
 func (x *Hold) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[1]
+	mi := &file_regent_v1_admin_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -363,7 +650,7 @@ func (x *Hold) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hold.ProtoReflect.Descriptor instead.
 func (*Hold) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{1}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Hold) GetPolicy() string {
@@ -387,6 +674,13 @@ func (x *Hold) GetReason() string {
 	return ""
 }
 
+func (x *Hold) GetApprovers() *Approvers {
+	if x != nil {
+		return x.Approvers
+	}
+	return nil
+}
+
 // ListApprovalsRequest asks for every open request.
 type ListApprovalsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -396,7 +690,7 @@ type ListApprovalsRequest struct {
 
 func (x *ListApprovalsRequest) Reset() {
 	*x = ListApprovalsRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[2]
+	mi := &file_regent_v1_admin_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -408,7 +702,7 @@ func (x *ListApprovalsRequest) String() string {
 func (*ListApprovalsRequest) ProtoMessage() {}
 
 func (x *ListApprovalsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[2]
+	mi := &file_regent_v1_admin_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -421,7 +715,7 @@ func (x *ListApprovalsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListApprovalsRequest.ProtoReflect.Descriptor instead.
 func (*ListApprovalsRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{2}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{5}
 }
 
 // ListApprovalsResponse is one request.
@@ -435,7 +729,7 @@ type ListApprovalsResponse struct {
 
 func (x *ListApprovalsResponse) Reset() {
 	*x = ListApprovalsResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[3]
+	mi := &file_regent_v1_admin_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -447,7 +741,7 @@ func (x *ListApprovalsResponse) String() string {
 func (*ListApprovalsResponse) ProtoMessage() {}
 
 func (x *ListApprovalsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[3]
+	mi := &file_regent_v1_admin_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -460,7 +754,7 @@ func (x *ListApprovalsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListApprovalsResponse.ProtoReflect.Descriptor instead.
 func (*ListApprovalsResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{3}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListApprovalsResponse) GetApproval() *Approval {
@@ -481,7 +775,7 @@ type GetApprovalRequest struct {
 
 func (x *GetApprovalRequest) Reset() {
 	*x = GetApprovalRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[4]
+	mi := &file_regent_v1_admin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -493,7 +787,7 @@ func (x *GetApprovalRequest) String() string {
 func (*GetApprovalRequest) ProtoMessage() {}
 
 func (x *GetApprovalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[4]
+	mi := &file_regent_v1_admin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -506,7 +800,7 @@ func (x *GetApprovalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetApprovalRequest.ProtoReflect.Descriptor instead.
 func (*GetApprovalRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{4}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetApprovalRequest) GetId() string {
@@ -527,7 +821,7 @@ type GetApprovalResponse struct {
 
 func (x *GetApprovalResponse) Reset() {
 	*x = GetApprovalResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[5]
+	mi := &file_regent_v1_admin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +833,7 @@ func (x *GetApprovalResponse) String() string {
 func (*GetApprovalResponse) ProtoMessage() {}
 
 func (x *GetApprovalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[5]
+	mi := &file_regent_v1_admin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +846,7 @@ func (x *GetApprovalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetApprovalResponse.ProtoReflect.Descriptor instead.
 func (*GetApprovalResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{5}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetApprovalResponse) GetApproval() *Approval {
@@ -570,14 +864,18 @@ type RuleOnApprovalRequest struct {
 	// APPROVAL_STATUS_APPROVED or APPROVAL_STATUS_REJECTED.
 	Status ApprovalStatus `protobuf:"varint,2,opt,name=status,proto3,enum=regent.v1.ApprovalStatus" json:"status,omitempty"`
 	// At most 2,000 bytes. It reaches the agent if the request is rejected.
-	Note          string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	// If set, approves for this long rather than once: from a second to 30 days.
+	Duration *durationpb.Duration `protobuf:"bytes,4,opt,name=duration,proto3" json:"duration,omitempty"`
+	// What is approved for that long. The default is the same call.
+	Scope         ApprovalScope `protobuf:"varint,5,opt,name=scope,proto3,enum=regent.v1.ApprovalScope" json:"scope,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RuleOnApprovalRequest) Reset() {
 	*x = RuleOnApprovalRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[6]
+	mi := &file_regent_v1_admin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -589,7 +887,7 @@ func (x *RuleOnApprovalRequest) String() string {
 func (*RuleOnApprovalRequest) ProtoMessage() {}
 
 func (x *RuleOnApprovalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[6]
+	mi := &file_regent_v1_admin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -602,7 +900,7 @@ func (x *RuleOnApprovalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RuleOnApprovalRequest.ProtoReflect.Descriptor instead.
 func (*RuleOnApprovalRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{6}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RuleOnApprovalRequest) GetId() string {
@@ -626,6 +924,20 @@ func (x *RuleOnApprovalRequest) GetNote() string {
 	return ""
 }
 
+func (x *RuleOnApprovalRequest) GetDuration() *durationpb.Duration {
+	if x != nil {
+		return x.Duration
+	}
+	return nil
+}
+
+func (x *RuleOnApprovalRequest) GetScope() ApprovalScope {
+	if x != nil {
+		return x.Scope
+	}
+	return ApprovalScope_APPROVAL_SCOPE_UNSPECIFIED
+}
+
 // RuleOnApprovalResponse confirms a ruling.
 type RuleOnApprovalResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -637,7 +949,7 @@ type RuleOnApprovalResponse struct {
 
 func (x *RuleOnApprovalResponse) Reset() {
 	*x = RuleOnApprovalResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[7]
+	mi := &file_regent_v1_admin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +961,7 @@ func (x *RuleOnApprovalResponse) String() string {
 func (*RuleOnApprovalResponse) ProtoMessage() {}
 
 func (x *RuleOnApprovalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[7]
+	mi := &file_regent_v1_admin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,10 +974,304 @@ func (x *RuleOnApprovalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RuleOnApprovalResponse.ProtoReflect.Descriptor instead.
 func (*RuleOnApprovalResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{7}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RuleOnApprovalResponse) GetApproval() *Approval {
+	if x != nil {
+		return x.Approval
+	}
+	return nil
+}
+
+// WithdrawApprovalRequest names an approval.
+type WithdrawApprovalRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request's id.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// For the log. At most 2,000 bytes.
+	Note          string `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WithdrawApprovalRequest) Reset() {
+	*x = WithdrawApprovalRequest{}
+	mi := &file_regent_v1_admin_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WithdrawApprovalRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WithdrawApprovalRequest) ProtoMessage() {}
+
+func (x *WithdrawApprovalRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WithdrawApprovalRequest.ProtoReflect.Descriptor instead.
+func (*WithdrawApprovalRequest) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *WithdrawApprovalRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *WithdrawApprovalRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// WithdrawApprovalResponse confirms a withdrawal.
+type WithdrawApprovalResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request as it now stands.
+	Approval      *Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WithdrawApprovalResponse) Reset() {
+	*x = WithdrawApprovalResponse{}
+	mi := &file_regent_v1_admin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WithdrawApprovalResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WithdrawApprovalResponse) ProtoMessage() {}
+
+func (x *WithdrawApprovalResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WithdrawApprovalResponse.ProtoReflect.Descriptor instead.
+func (*WithdrawApprovalResponse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *WithdrawApprovalResponse) GetApproval() *Approval {
+	if x != nil {
+		return x.Approval
+	}
+	return nil
+}
+
+// UndoRejectionRequest names a rejected request.
+type UndoRejectionRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request's id.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// For the log. At most 2,000 bytes.
+	Note          string `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UndoRejectionRequest) Reset() {
+	*x = UndoRejectionRequest{}
+	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UndoRejectionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UndoRejectionRequest) ProtoMessage() {}
+
+func (x *UndoRejectionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UndoRejectionRequest.ProtoReflect.Descriptor instead.
+func (*UndoRejectionRequest) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *UndoRejectionRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *UndoRejectionRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// UndoRejectionResponse confirms that it is pending.
+type UndoRejectionResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request as it now stands.
+	Approval      *Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UndoRejectionResponse) Reset() {
+	*x = UndoRejectionResponse{}
+	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UndoRejectionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UndoRejectionResponse) ProtoMessage() {}
+
+func (x *UndoRejectionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UndoRejectionResponse.ProtoReflect.Descriptor instead.
+func (*UndoRejectionResponse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *UndoRejectionResponse) GetApproval() *Approval {
+	if x != nil {
+		return x.Approval
+	}
+	return nil
+}
+
+// GetKeptApprovalRequest names a request that was approved.
+type GetKeptApprovalRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request's id.
+	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetKeptApprovalRequest) Reset() {
+	*x = GetKeptApprovalRequest{}
+	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetKeptApprovalRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetKeptApprovalRequest) ProtoMessage() {}
+
+func (x *GetKeptApprovalRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetKeptApprovalRequest.ProtoReflect.Descriptor instead.
+func (*GetKeptApprovalRequest) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *GetKeptApprovalRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+// GetKeptApprovalResponse is what was approved.
+type GetKeptApprovalResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All of it. It expires when it will be erased.
+	Approval      *Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetKeptApprovalResponse) Reset() {
+	*x = GetKeptApprovalResponse{}
+	mi := &file_regent_v1_admin_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetKeptApprovalResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetKeptApprovalResponse) ProtoMessage() {}
+
+func (x *GetKeptApprovalResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_regent_v1_admin_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetKeptApprovalResponse.ProtoReflect.Descriptor instead.
+func (*GetKeptApprovalResponse) Descriptor() ([]byte, []int) {
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *GetKeptApprovalResponse) GetApproval() *Approval {
 	if x != nil {
 		return x.Approval
 	}
@@ -710,7 +1316,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_regent_v1_admin_proto_msgTypes[8]
+	mi := &file_regent_v1_admin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -722,7 +1328,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[8]
+	mi := &file_regent_v1_admin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -735,7 +1341,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{8}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Usage) GetId() string {
@@ -847,7 +1453,7 @@ type ListUsageRequest struct {
 
 func (x *ListUsageRequest) Reset() {
 	*x = ListUsageRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[9]
+	mi := &file_regent_v1_admin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -859,7 +1465,7 @@ func (x *ListUsageRequest) String() string {
 func (*ListUsageRequest) ProtoMessage() {}
 
 func (x *ListUsageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[9]
+	mi := &file_regent_v1_admin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -872,7 +1478,7 @@ func (x *ListUsageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListUsageRequest.ProtoReflect.Descriptor instead.
 func (*ListUsageRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{9}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListUsageRequest) GetGrant() string {
@@ -893,7 +1499,7 @@ type ListUsageResponse struct {
 
 func (x *ListUsageResponse) Reset() {
 	*x = ListUsageResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[10]
+	mi := &file_regent_v1_admin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -905,7 +1511,7 @@ func (x *ListUsageResponse) String() string {
 func (*ListUsageResponse) ProtoMessage() {}
 
 func (x *ListUsageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[10]
+	mi := &file_regent_v1_admin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -918,7 +1524,7 @@ func (x *ListUsageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListUsageResponse.ProtoReflect.Descriptor instead.
 func (*ListUsageResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{10}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListUsageResponse) GetUsage() *Usage {
@@ -939,7 +1545,7 @@ type ResetUsageRequest struct {
 
 func (x *ResetUsageRequest) Reset() {
 	*x = ResetUsageRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[11]
+	mi := &file_regent_v1_admin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -951,7 +1557,7 @@ func (x *ResetUsageRequest) String() string {
 func (*ResetUsageRequest) ProtoMessage() {}
 
 func (x *ResetUsageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[11]
+	mi := &file_regent_v1_admin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -964,7 +1570,7 @@ func (x *ResetUsageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResetUsageRequest.ProtoReflect.Descriptor instead.
 func (*ResetUsageRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{11}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ResetUsageRequest) GetId() string {
@@ -983,7 +1589,7 @@ type ResetUsageResponse struct {
 
 func (x *ResetUsageResponse) Reset() {
 	*x = ResetUsageResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[12]
+	mi := &file_regent_v1_admin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -995,7 +1601,7 @@ func (x *ResetUsageResponse) String() string {
 func (*ResetUsageResponse) ProtoMessage() {}
 
 func (x *ResetUsageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[12]
+	mi := &file_regent_v1_admin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1008,7 +1614,7 @@ func (x *ResetUsageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResetUsageResponse.ProtoReflect.Descriptor instead.
 func (*ResetUsageResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{12}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{21}
 }
 
 // Remembered is a name in a policy's history.
@@ -1046,7 +1652,7 @@ type Remembered struct {
 
 func (x *Remembered) Reset() {
 	*x = Remembered{}
-	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	mi := &file_regent_v1_admin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1058,7 +1664,7 @@ func (x *Remembered) String() string {
 func (*Remembered) ProtoMessage() {}
 
 func (x *Remembered) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[13]
+	mi := &file_regent_v1_admin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1071,7 +1677,7 @@ func (x *Remembered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Remembered.ProtoReflect.Descriptor instead.
 func (*Remembered) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{13}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Remembered) GetId() string {
@@ -1176,7 +1782,7 @@ type ListHistoryRequest struct {
 
 func (x *ListHistoryRequest) Reset() {
 	*x = ListHistoryRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	mi := &file_regent_v1_admin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1188,7 +1794,7 @@ func (x *ListHistoryRequest) String() string {
 func (*ListHistoryRequest) ProtoMessage() {}
 
 func (x *ListHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[14]
+	mi := &file_regent_v1_admin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1201,7 +1807,7 @@ func (x *ListHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHistoryRequest.ProtoReflect.Descriptor instead.
 func (*ListHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{14}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListHistoryRequest) GetGrant() string {
@@ -1222,7 +1828,7 @@ type ListHistoryResponse struct {
 
 func (x *ListHistoryResponse) Reset() {
 	*x = ListHistoryResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	mi := &file_regent_v1_admin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1234,7 +1840,7 @@ func (x *ListHistoryResponse) String() string {
 func (*ListHistoryResponse) ProtoMessage() {}
 
 func (x *ListHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[15]
+	mi := &file_regent_v1_admin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1247,7 +1853,7 @@ func (x *ListHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHistoryResponse.ProtoReflect.Descriptor instead.
 func (*ListHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{15}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListHistoryResponse) GetRemembered() *Remembered {
@@ -1268,7 +1874,7 @@ type ClearHistoryRequest struct {
 
 func (x *ClearHistoryRequest) Reset() {
 	*x = ClearHistoryRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[16]
+	mi := &file_regent_v1_admin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1280,7 +1886,7 @@ func (x *ClearHistoryRequest) String() string {
 func (*ClearHistoryRequest) ProtoMessage() {}
 
 func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[16]
+	mi := &file_regent_v1_admin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1293,7 +1899,7 @@ func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryRequest.ProtoReflect.Descriptor instead.
 func (*ClearHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{16}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ClearHistoryRequest) GetId() string {
@@ -1312,7 +1918,7 @@ type ClearHistoryResponse struct {
 
 func (x *ClearHistoryResponse) Reset() {
 	*x = ClearHistoryResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[17]
+	mi := &file_regent_v1_admin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1324,7 +1930,7 @@ func (x *ClearHistoryResponse) String() string {
 func (*ClearHistoryResponse) ProtoMessage() {}
 
 func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[17]
+	mi := &file_regent_v1_admin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1337,7 +1943,7 @@ func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryResponse.ProtoReflect.Descriptor instead.
 func (*ClearHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{17}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{26}
 }
 
 // ReadLogRequest selects records. A field that is not set selects all.
@@ -1378,7 +1984,7 @@ type ReadLogRequest struct {
 
 func (x *ReadLogRequest) Reset() {
 	*x = ReadLogRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[18]
+	mi := &file_regent_v1_admin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1390,7 +1996,7 @@ func (x *ReadLogRequest) String() string {
 func (*ReadLogRequest) ProtoMessage() {}
 
 func (x *ReadLogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[18]
+	mi := &file_regent_v1_admin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1403,7 +2009,7 @@ func (x *ReadLogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadLogRequest.ProtoReflect.Descriptor instead.
 func (*ReadLogRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{18}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ReadLogRequest) GetSince() *timestamppb.Timestamp {
@@ -1517,7 +2123,7 @@ type ReadLogResponse struct {
 
 func (x *ReadLogResponse) Reset() {
 	*x = ReadLogResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[19]
+	mi := &file_regent_v1_admin_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1529,7 +2135,7 @@ func (x *ReadLogResponse) String() string {
 func (*ReadLogResponse) ProtoMessage() {}
 
 func (x *ReadLogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[19]
+	mi := &file_regent_v1_admin_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1542,7 +2148,7 @@ func (x *ReadLogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadLogResponse.ProtoReflect.Descriptor instead.
 func (*ReadLogResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{19}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ReadLogResponse) GetRecordJson() string {
@@ -1568,7 +2174,7 @@ type DescribeLogRequest struct {
 
 func (x *DescribeLogRequest) Reset() {
 	*x = DescribeLogRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[20]
+	mi := &file_regent_v1_admin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1580,7 +2186,7 @@ func (x *DescribeLogRequest) String() string {
 func (*DescribeLogRequest) ProtoMessage() {}
 
 func (x *DescribeLogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[20]
+	mi := &file_regent_v1_admin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1593,7 +2199,7 @@ func (x *DescribeLogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeLogRequest.ProtoReflect.Descriptor instead.
 func (*DescribeLogRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{20}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{29}
 }
 
 // DescribeLogResponse describes it.
@@ -1608,7 +2214,7 @@ type DescribeLogResponse struct {
 
 func (x *DescribeLogResponse) Reset() {
 	*x = DescribeLogResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[21]
+	mi := &file_regent_v1_admin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1620,7 +2226,7 @@ func (x *DescribeLogResponse) String() string {
 func (*DescribeLogResponse) ProtoMessage() {}
 
 func (x *DescribeLogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[21]
+	mi := &file_regent_v1_admin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1633,7 +2239,7 @@ func (x *DescribeLogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeLogResponse.ProtoReflect.Descriptor instead.
 func (*DescribeLogResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{21}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *DescribeLogResponse) GetReplica() string {
@@ -1654,7 +2260,7 @@ type GetRevisionRequest struct {
 
 func (x *GetRevisionRequest) Reset() {
 	*x = GetRevisionRequest{}
-	mi := &file_regent_v1_admin_proto_msgTypes[22]
+	mi := &file_regent_v1_admin_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1666,7 +2272,7 @@ func (x *GetRevisionRequest) String() string {
 func (*GetRevisionRequest) ProtoMessage() {}
 
 func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[22]
+	mi := &file_regent_v1_admin_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1679,7 +2285,7 @@ func (x *GetRevisionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRevisionRequest.ProtoReflect.Descriptor instead.
 func (*GetRevisionRequest) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{22}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *GetRevisionRequest) GetRevision() string {
@@ -1702,7 +2308,7 @@ type GetRevisionResponse struct {
 
 func (x *GetRevisionResponse) Reset() {
 	*x = GetRevisionResponse{}
-	mi := &file_regent_v1_admin_proto_msgTypes[23]
+	mi := &file_regent_v1_admin_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1714,7 +2320,7 @@ func (x *GetRevisionResponse) String() string {
 func (*GetRevisionResponse) ProtoMessage() {}
 
 func (x *GetRevisionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_regent_v1_admin_proto_msgTypes[23]
+	mi := &file_regent_v1_admin_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1727,7 +2333,7 @@ func (x *GetRevisionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRevisionResponse.ProtoReflect.Descriptor instead.
 func (*GetRevisionResponse) Descriptor() ([]byte, []int) {
-	return file_regent_v1_admin_proto_rawDescGZIP(), []int{23}
+	return file_regent_v1_admin_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *GetRevisionResponse) GetName() string {
@@ -1748,7 +2354,7 @@ var File_regent_v1_admin_proto protoreflect.FileDescriptor
 
 const file_regent_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x15regent/v1/admin.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18regent/v1/decision.proto\"\xa6\x04\n" +
+	"\x15regent/v1/admin.proto\x12\tregent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18regent/v1/decision.proto\"\xa4\x05\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x121\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x19.regent.v1.ApprovalStatusR\x06status\x12\x14\n" +
@@ -1767,23 +2373,57 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\aexpires\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x12\x1a\n" +
 	"\bapprover\x18\x0f \x01(\tR\bapprover\x12\x12\n" +
 	"\x04note\x18\x10 \x01(\tR\x04note\x12%\n" +
-	"\x05holds\x18\x11 \x03(\v2\x0f.regent.v1.HoldR\x05holds\"J\n" +
+	"\x05holds\x18\x11 \x03(\v2\x0f.regent.v1.HoldR\x05holds\x12%\n" +
+	"\x05needs\x18\x12 \x03(\v2\x0f.regent.v1.NeedR\x05needs\x12%\n" +
+	"\x05votes\x18\x13 \x03(\v2\x0f.regent.v1.VoteR\x05votes\x12.\n" +
+	"\x05scope\x18\x14 \x01(\x0e2\x18.regent.v1.ApprovalScopeR\x05scope\"7\n" +
+	"\tApprovers\x12\x14\n" +
+	"\x05group\x18\x01 \x01(\tR\x05group\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x05R\x05count\"P\n" +
+	"\x04Need\x122\n" +
+	"\tapprovers\x18\x01 \x01(\v2\x14.regent.v1.ApproversR\tapprovers\x12\x14\n" +
+	"\x05given\x18\x02 \x01(\x05R\x05given\"\xcd\x01\n" +
+	"\x04Vote\x12\x1a\n" +
+	"\bapprover\x18\x01 \x01(\tR\bapprover\x12\x14\n" +
+	"\x05named\x18\x02 \x01(\bR\x05named\x12\x16\n" +
+	"\x06groups\x18\x03 \x03(\tR\x06groups\x12*\n" +
+	"\x02at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1f\n" +
+	"\vfor_seconds\x18\x05 \x01(\x03R\n" +
+	"forSeconds\x12.\n" +
+	"\x05scope\x18\x06 \x01(\x0e2\x18.regent.v1.ApprovalScopeR\x05scope\"~\n" +
 	"\x04Hold\x12\x16\n" +
 	"\x06policy\x18\x01 \x01(\tR\x06policy\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x16\n" +
-	"\x06reason\x18\x03 \x01(\tR\x06reason\"\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\x122\n" +
+	"\tapprovers\x18\x04 \x01(\v2\x14.regent.v1.ApproversR\tapprovers\"\x16\n" +
 	"\x14ListApprovalsRequest\"H\n" +
 	"\x15ListApprovalsResponse\x12/\n" +
 	"\bapproval\x18\x01 \x01(\v2\x13.regent.v1.ApprovalR\bapproval\"$\n" +
 	"\x12GetApprovalRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"F\n" +
 	"\x13GetApprovalResponse\x12/\n" +
-	"\bapproval\x18\x01 \x01(\v2\x13.regent.v1.ApprovalR\bapproval\"n\n" +
+	"\bapproval\x18\x01 \x01(\v2\x13.regent.v1.ApprovalR\bapproval\"\xd5\x01\n" +
 	"\x15RuleOnApprovalRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x121\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x19.regent.v1.ApprovalStatusR\x06status\x12\x12\n" +
-	"\x04note\x18\x03 \x01(\tR\x04note\"I\n" +
+	"\x04note\x18\x03 \x01(\tR\x04note\x125\n" +
+	"\bduration\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\bduration\x12.\n" +
+	"\x05scope\x18\x05 \x01(\x0e2\x18.regent.v1.ApprovalScopeR\x05scope\"I\n" +
 	"\x16RuleOnApprovalResponse\x12/\n" +
+	"\bapproval\x18\x01 \x01(\v2\x13.regent.v1.ApprovalR\bapproval\"=\n" +
+	"\x17WithdrawApprovalRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04note\x18\x02 \x01(\tR\x04note\"K\n" +
+	"\x18WithdrawApprovalResponse\x12/\n" +
+	"\bapproval\x18\x01 \x01(\v2\x13.regent.v1.ApprovalR\bapproval\":\n" +
+	"\x14UndoRejectionRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04note\x18\x02 \x01(\tR\x04note\"H\n" +
+	"\x15UndoRejectionResponse\x12/\n" +
+	"\bapproval\x18\x01 \x01(\v2\x13.regent.v1.ApprovalR\bapproval\"(\n" +
+	"\x16GetKeptApprovalRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"J\n" +
+	"\x17GetKeptApprovalResponse\x12/\n" +
 	"\bapproval\x18\x01 \x01(\v2\x13.regent.v1.ApprovalR\bapproval\"\x80\x03\n" +
 	"\x05Usage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
@@ -1866,20 +2506,28 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\brevision\x18\x01 \x01(\tR\brevision\"=\n" +
 	"\x13GetRevisionResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text*\x8a\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text*\xa9\x01\n" +
 	"\x0eApprovalStatus\x12\x1f\n" +
 	"\x1bAPPROVAL_STATUS_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17APPROVAL_STATUS_PENDING\x10\x01\x12\x1c\n" +
 	"\x18APPROVAL_STATUS_APPROVED\x10\x02\x12\x1c\n" +
-	"\x18APPROVAL_STATUS_REJECTED\x10\x03*W\n" +
+	"\x18APPROVAL_STATUS_REJECTED\x10\x03\x12\x1d\n" +
+	"\x19APPROVAL_STATUS_WITHDRAWN\x10\x04*a\n" +
+	"\rApprovalScope\x12\x1e\n" +
+	"\x1aAPPROVAL_SCOPE_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13APPROVAL_SCOPE_CALL\x10\x01\x12\x17\n" +
+	"\x13APPROVAL_SCOPE_RULE\x10\x02*W\n" +
 	"\bLogOrder\x12\x19\n" +
 	"\x15LOG_ORDER_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16LOG_ORDER_NEWEST_FIRST\x10\x01\x12\x14\n" +
-	"\x10LOG_ORDER_FOLLOW\x10\x022\xc4\x06\n" +
+	"\x10LOG_ORDER_FOLLOW\x10\x022\xd4\b\n" +
 	"\fAdminService\x12Y\n" +
 	"\rListApprovals\x12\x1f.regent.v1.ListApprovalsRequest\x1a .regent.v1.ListApprovalsResponse\"\x03\x90\x02\x010\x01\x12Q\n" +
 	"\vGetApproval\x12\x1d.regent.v1.GetApprovalRequest\x1a\x1e.regent.v1.GetApprovalResponse\"\x03\x90\x02\x01\x12U\n" +
-	"\x0eRuleOnApproval\x12 .regent.v1.RuleOnApprovalRequest\x1a!.regent.v1.RuleOnApprovalResponse\x12M\n" +
+	"\x0eRuleOnApproval\x12 .regent.v1.RuleOnApprovalRequest\x1a!.regent.v1.RuleOnApprovalResponse\x12[\n" +
+	"\x10WithdrawApproval\x12\".regent.v1.WithdrawApprovalRequest\x1a#.regent.v1.WithdrawApprovalResponse\x12R\n" +
+	"\rUndoRejection\x12\x1f.regent.v1.UndoRejectionRequest\x1a .regent.v1.UndoRejectionResponse\x12]\n" +
+	"\x0fGetKeptApproval\x12!.regent.v1.GetKeptApprovalRequest\x1a\".regent.v1.GetKeptApprovalResponse\"\x03\x90\x02\x01\x12M\n" +
 	"\tListUsage\x12\x1b.regent.v1.ListUsageRequest\x1a\x1c.regent.v1.ListUsageResponse\"\x03\x90\x02\x010\x01\x12I\n" +
 	"\n" +
 	"ResetUsage\x12\x1c.regent.v1.ResetUsageRequest\x1a\x1d.regent.v1.ResetUsageResponse\x12S\n" +
@@ -1901,83 +2549,111 @@ func file_regent_v1_admin_proto_rawDescGZIP() []byte {
 	return file_regent_v1_admin_proto_rawDescData
 }
 
-var file_regent_v1_admin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_regent_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_regent_v1_admin_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_regent_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_regent_v1_admin_proto_goTypes = []any{
-	(ApprovalStatus)(0),            // 0: regent.v1.ApprovalStatus
-	(LogOrder)(0),                  // 1: regent.v1.LogOrder
-	(*Approval)(nil),               // 2: regent.v1.Approval
-	(*Hold)(nil),                   // 3: regent.v1.Hold
-	(*ListApprovalsRequest)(nil),   // 4: regent.v1.ListApprovalsRequest
-	(*ListApprovalsResponse)(nil),  // 5: regent.v1.ListApprovalsResponse
-	(*GetApprovalRequest)(nil),     // 6: regent.v1.GetApprovalRequest
-	(*GetApprovalResponse)(nil),    // 7: regent.v1.GetApprovalResponse
-	(*RuleOnApprovalRequest)(nil),  // 8: regent.v1.RuleOnApprovalRequest
-	(*RuleOnApprovalResponse)(nil), // 9: regent.v1.RuleOnApprovalResponse
-	(*Usage)(nil),                  // 10: regent.v1.Usage
-	(*ListUsageRequest)(nil),       // 11: regent.v1.ListUsageRequest
-	(*ListUsageResponse)(nil),      // 12: regent.v1.ListUsageResponse
-	(*ResetUsageRequest)(nil),      // 13: regent.v1.ResetUsageRequest
-	(*ResetUsageResponse)(nil),     // 14: regent.v1.ResetUsageResponse
-	(*Remembered)(nil),             // 15: regent.v1.Remembered
-	(*ListHistoryRequest)(nil),     // 16: regent.v1.ListHistoryRequest
-	(*ListHistoryResponse)(nil),    // 17: regent.v1.ListHistoryResponse
-	(*ClearHistoryRequest)(nil),    // 18: regent.v1.ClearHistoryRequest
-	(*ClearHistoryResponse)(nil),   // 19: regent.v1.ClearHistoryResponse
-	(*ReadLogRequest)(nil),         // 20: regent.v1.ReadLogRequest
-	(*ReadLogResponse)(nil),        // 21: regent.v1.ReadLogResponse
-	(*DescribeLogRequest)(nil),     // 22: regent.v1.DescribeLogRequest
-	(*DescribeLogResponse)(nil),    // 23: regent.v1.DescribeLogResponse
-	(*GetRevisionRequest)(nil),     // 24: regent.v1.GetRevisionRequest
-	(*GetRevisionResponse)(nil),    // 25: regent.v1.GetRevisionResponse
-	(*timestamppb.Timestamp)(nil),  // 26: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),    // 27: google.protobuf.Duration
-	(Verdict)(0),                   // 28: regent.v1.Verdict
+	(ApprovalStatus)(0),              // 0: regent.v1.ApprovalStatus
+	(ApprovalScope)(0),               // 1: regent.v1.ApprovalScope
+	(LogOrder)(0),                    // 2: regent.v1.LogOrder
+	(*Approval)(nil),                 // 3: regent.v1.Approval
+	(*Approvers)(nil),                // 4: regent.v1.Approvers
+	(*Need)(nil),                     // 5: regent.v1.Need
+	(*Vote)(nil),                     // 6: regent.v1.Vote
+	(*Hold)(nil),                     // 7: regent.v1.Hold
+	(*ListApprovalsRequest)(nil),     // 8: regent.v1.ListApprovalsRequest
+	(*ListApprovalsResponse)(nil),    // 9: regent.v1.ListApprovalsResponse
+	(*GetApprovalRequest)(nil),       // 10: regent.v1.GetApprovalRequest
+	(*GetApprovalResponse)(nil),      // 11: regent.v1.GetApprovalResponse
+	(*RuleOnApprovalRequest)(nil),    // 12: regent.v1.RuleOnApprovalRequest
+	(*RuleOnApprovalResponse)(nil),   // 13: regent.v1.RuleOnApprovalResponse
+	(*WithdrawApprovalRequest)(nil),  // 14: regent.v1.WithdrawApprovalRequest
+	(*WithdrawApprovalResponse)(nil), // 15: regent.v1.WithdrawApprovalResponse
+	(*UndoRejectionRequest)(nil),     // 16: regent.v1.UndoRejectionRequest
+	(*UndoRejectionResponse)(nil),    // 17: regent.v1.UndoRejectionResponse
+	(*GetKeptApprovalRequest)(nil),   // 18: regent.v1.GetKeptApprovalRequest
+	(*GetKeptApprovalResponse)(nil),  // 19: regent.v1.GetKeptApprovalResponse
+	(*Usage)(nil),                    // 20: regent.v1.Usage
+	(*ListUsageRequest)(nil),         // 21: regent.v1.ListUsageRequest
+	(*ListUsageResponse)(nil),        // 22: regent.v1.ListUsageResponse
+	(*ResetUsageRequest)(nil),        // 23: regent.v1.ResetUsageRequest
+	(*ResetUsageResponse)(nil),       // 24: regent.v1.ResetUsageResponse
+	(*Remembered)(nil),               // 25: regent.v1.Remembered
+	(*ListHistoryRequest)(nil),       // 26: regent.v1.ListHistoryRequest
+	(*ListHistoryResponse)(nil),      // 27: regent.v1.ListHistoryResponse
+	(*ClearHistoryRequest)(nil),      // 28: regent.v1.ClearHistoryRequest
+	(*ClearHistoryResponse)(nil),     // 29: regent.v1.ClearHistoryResponse
+	(*ReadLogRequest)(nil),           // 30: regent.v1.ReadLogRequest
+	(*ReadLogResponse)(nil),          // 31: regent.v1.ReadLogResponse
+	(*DescribeLogRequest)(nil),       // 32: regent.v1.DescribeLogRequest
+	(*DescribeLogResponse)(nil),      // 33: regent.v1.DescribeLogResponse
+	(*GetRevisionRequest)(nil),       // 34: regent.v1.GetRevisionRequest
+	(*GetRevisionResponse)(nil),      // 35: regent.v1.GetRevisionResponse
+	(*timestamppb.Timestamp)(nil),    // 36: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),      // 37: google.protobuf.Duration
+	(Verdict)(0),                     // 38: regent.v1.Verdict
 }
 var file_regent_v1_admin_proto_depIdxs = []int32{
 	0,  // 0: regent.v1.Approval.status:type_name -> regent.v1.ApprovalStatus
-	26, // 1: regent.v1.Approval.created:type_name -> google.protobuf.Timestamp
-	26, // 2: regent.v1.Approval.expires:type_name -> google.protobuf.Timestamp
-	3,  // 3: regent.v1.Approval.holds:type_name -> regent.v1.Hold
-	2,  // 4: regent.v1.ListApprovalsResponse.approval:type_name -> regent.v1.Approval
-	2,  // 5: regent.v1.GetApprovalResponse.approval:type_name -> regent.v1.Approval
-	0,  // 6: regent.v1.RuleOnApprovalRequest.status:type_name -> regent.v1.ApprovalStatus
-	2,  // 7: regent.v1.RuleOnApprovalResponse.approval:type_name -> regent.v1.Approval
-	27, // 8: regent.v1.Usage.window:type_name -> google.protobuf.Duration
-	27, // 9: regent.v1.Usage.reset_after:type_name -> google.protobuf.Duration
-	10, // 10: regent.v1.ListUsageResponse.usage:type_name -> regent.v1.Usage
-	26, // 11: regent.v1.Remembered.at:type_name -> google.protobuf.Timestamp
-	26, // 12: regent.v1.Remembered.expires:type_name -> google.protobuf.Timestamp
-	15, // 13: regent.v1.ListHistoryResponse.remembered:type_name -> regent.v1.Remembered
-	26, // 14: regent.v1.ReadLogRequest.since:type_name -> google.protobuf.Timestamp
-	26, // 15: regent.v1.ReadLogRequest.until:type_name -> google.protobuf.Timestamp
-	28, // 16: regent.v1.ReadLogRequest.verdicts:type_name -> regent.v1.Verdict
-	1,  // 17: regent.v1.ReadLogRequest.order:type_name -> regent.v1.LogOrder
-	4,  // 18: regent.v1.AdminService.ListApprovals:input_type -> regent.v1.ListApprovalsRequest
-	6,  // 19: regent.v1.AdminService.GetApproval:input_type -> regent.v1.GetApprovalRequest
-	8,  // 20: regent.v1.AdminService.RuleOnApproval:input_type -> regent.v1.RuleOnApprovalRequest
-	11, // 21: regent.v1.AdminService.ListUsage:input_type -> regent.v1.ListUsageRequest
-	13, // 22: regent.v1.AdminService.ResetUsage:input_type -> regent.v1.ResetUsageRequest
-	16, // 23: regent.v1.AdminService.ListHistory:input_type -> regent.v1.ListHistoryRequest
-	18, // 24: regent.v1.AdminService.ClearHistory:input_type -> regent.v1.ClearHistoryRequest
-	20, // 25: regent.v1.AdminService.ReadLog:input_type -> regent.v1.ReadLogRequest
-	22, // 26: regent.v1.AdminService.DescribeLog:input_type -> regent.v1.DescribeLogRequest
-	24, // 27: regent.v1.AdminService.GetRevision:input_type -> regent.v1.GetRevisionRequest
-	5,  // 28: regent.v1.AdminService.ListApprovals:output_type -> regent.v1.ListApprovalsResponse
-	7,  // 29: regent.v1.AdminService.GetApproval:output_type -> regent.v1.GetApprovalResponse
-	9,  // 30: regent.v1.AdminService.RuleOnApproval:output_type -> regent.v1.RuleOnApprovalResponse
-	12, // 31: regent.v1.AdminService.ListUsage:output_type -> regent.v1.ListUsageResponse
-	14, // 32: regent.v1.AdminService.ResetUsage:output_type -> regent.v1.ResetUsageResponse
-	17, // 33: regent.v1.AdminService.ListHistory:output_type -> regent.v1.ListHistoryResponse
-	19, // 34: regent.v1.AdminService.ClearHistory:output_type -> regent.v1.ClearHistoryResponse
-	21, // 35: regent.v1.AdminService.ReadLog:output_type -> regent.v1.ReadLogResponse
-	23, // 36: regent.v1.AdminService.DescribeLog:output_type -> regent.v1.DescribeLogResponse
-	25, // 37: regent.v1.AdminService.GetRevision:output_type -> regent.v1.GetRevisionResponse
-	28, // [28:38] is the sub-list for method output_type
-	18, // [18:28] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	36, // 1: regent.v1.Approval.created:type_name -> google.protobuf.Timestamp
+	36, // 2: regent.v1.Approval.expires:type_name -> google.protobuf.Timestamp
+	7,  // 3: regent.v1.Approval.holds:type_name -> regent.v1.Hold
+	5,  // 4: regent.v1.Approval.needs:type_name -> regent.v1.Need
+	6,  // 5: regent.v1.Approval.votes:type_name -> regent.v1.Vote
+	1,  // 6: regent.v1.Approval.scope:type_name -> regent.v1.ApprovalScope
+	4,  // 7: regent.v1.Need.approvers:type_name -> regent.v1.Approvers
+	36, // 8: regent.v1.Vote.at:type_name -> google.protobuf.Timestamp
+	1,  // 9: regent.v1.Vote.scope:type_name -> regent.v1.ApprovalScope
+	4,  // 10: regent.v1.Hold.approvers:type_name -> regent.v1.Approvers
+	3,  // 11: regent.v1.ListApprovalsResponse.approval:type_name -> regent.v1.Approval
+	3,  // 12: regent.v1.GetApprovalResponse.approval:type_name -> regent.v1.Approval
+	0,  // 13: regent.v1.RuleOnApprovalRequest.status:type_name -> regent.v1.ApprovalStatus
+	37, // 14: regent.v1.RuleOnApprovalRequest.duration:type_name -> google.protobuf.Duration
+	1,  // 15: regent.v1.RuleOnApprovalRequest.scope:type_name -> regent.v1.ApprovalScope
+	3,  // 16: regent.v1.RuleOnApprovalResponse.approval:type_name -> regent.v1.Approval
+	3,  // 17: regent.v1.WithdrawApprovalResponse.approval:type_name -> regent.v1.Approval
+	3,  // 18: regent.v1.UndoRejectionResponse.approval:type_name -> regent.v1.Approval
+	3,  // 19: regent.v1.GetKeptApprovalResponse.approval:type_name -> regent.v1.Approval
+	37, // 20: regent.v1.Usage.window:type_name -> google.protobuf.Duration
+	37, // 21: regent.v1.Usage.reset_after:type_name -> google.protobuf.Duration
+	20, // 22: regent.v1.ListUsageResponse.usage:type_name -> regent.v1.Usage
+	36, // 23: regent.v1.Remembered.at:type_name -> google.protobuf.Timestamp
+	36, // 24: regent.v1.Remembered.expires:type_name -> google.protobuf.Timestamp
+	25, // 25: regent.v1.ListHistoryResponse.remembered:type_name -> regent.v1.Remembered
+	36, // 26: regent.v1.ReadLogRequest.since:type_name -> google.protobuf.Timestamp
+	36, // 27: regent.v1.ReadLogRequest.until:type_name -> google.protobuf.Timestamp
+	38, // 28: regent.v1.ReadLogRequest.verdicts:type_name -> regent.v1.Verdict
+	2,  // 29: regent.v1.ReadLogRequest.order:type_name -> regent.v1.LogOrder
+	8,  // 30: regent.v1.AdminService.ListApprovals:input_type -> regent.v1.ListApprovalsRequest
+	10, // 31: regent.v1.AdminService.GetApproval:input_type -> regent.v1.GetApprovalRequest
+	12, // 32: regent.v1.AdminService.RuleOnApproval:input_type -> regent.v1.RuleOnApprovalRequest
+	14, // 33: regent.v1.AdminService.WithdrawApproval:input_type -> regent.v1.WithdrawApprovalRequest
+	16, // 34: regent.v1.AdminService.UndoRejection:input_type -> regent.v1.UndoRejectionRequest
+	18, // 35: regent.v1.AdminService.GetKeptApproval:input_type -> regent.v1.GetKeptApprovalRequest
+	21, // 36: regent.v1.AdminService.ListUsage:input_type -> regent.v1.ListUsageRequest
+	23, // 37: regent.v1.AdminService.ResetUsage:input_type -> regent.v1.ResetUsageRequest
+	26, // 38: regent.v1.AdminService.ListHistory:input_type -> regent.v1.ListHistoryRequest
+	28, // 39: regent.v1.AdminService.ClearHistory:input_type -> regent.v1.ClearHistoryRequest
+	30, // 40: regent.v1.AdminService.ReadLog:input_type -> regent.v1.ReadLogRequest
+	32, // 41: regent.v1.AdminService.DescribeLog:input_type -> regent.v1.DescribeLogRequest
+	34, // 42: regent.v1.AdminService.GetRevision:input_type -> regent.v1.GetRevisionRequest
+	9,  // 43: regent.v1.AdminService.ListApprovals:output_type -> regent.v1.ListApprovalsResponse
+	11, // 44: regent.v1.AdminService.GetApproval:output_type -> regent.v1.GetApprovalResponse
+	13, // 45: regent.v1.AdminService.RuleOnApproval:output_type -> regent.v1.RuleOnApprovalResponse
+	15, // 46: regent.v1.AdminService.WithdrawApproval:output_type -> regent.v1.WithdrawApprovalResponse
+	17, // 47: regent.v1.AdminService.UndoRejection:output_type -> regent.v1.UndoRejectionResponse
+	19, // 48: regent.v1.AdminService.GetKeptApproval:output_type -> regent.v1.GetKeptApprovalResponse
+	22, // 49: regent.v1.AdminService.ListUsage:output_type -> regent.v1.ListUsageResponse
+	24, // 50: regent.v1.AdminService.ResetUsage:output_type -> regent.v1.ResetUsageResponse
+	27, // 51: regent.v1.AdminService.ListHistory:output_type -> regent.v1.ListHistoryResponse
+	29, // 52: regent.v1.AdminService.ClearHistory:output_type -> regent.v1.ClearHistoryResponse
+	31, // 53: regent.v1.AdminService.ReadLog:output_type -> regent.v1.ReadLogResponse
+	33, // 54: regent.v1.AdminService.DescribeLog:output_type -> regent.v1.DescribeLogResponse
+	35, // 55: regent.v1.AdminService.GetRevision:output_type -> regent.v1.GetRevisionResponse
+	43, // [43:56] is the sub-list for method output_type
+	30, // [30:43] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_regent_v1_admin_proto_init() }
@@ -1991,8 +2667,8 @@ func file_regent_v1_admin_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_regent_v1_admin_proto_rawDesc), len(file_regent_v1_admin_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   24,
+			NumEnums:      3,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

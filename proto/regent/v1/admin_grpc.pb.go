@@ -19,16 +19,19 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AdminService_ListApprovals_FullMethodName  = "/regent.v1.AdminService/ListApprovals"
-	AdminService_GetApproval_FullMethodName    = "/regent.v1.AdminService/GetApproval"
-	AdminService_RuleOnApproval_FullMethodName = "/regent.v1.AdminService/RuleOnApproval"
-	AdminService_ListUsage_FullMethodName      = "/regent.v1.AdminService/ListUsage"
-	AdminService_ResetUsage_FullMethodName     = "/regent.v1.AdminService/ResetUsage"
-	AdminService_ListHistory_FullMethodName    = "/regent.v1.AdminService/ListHistory"
-	AdminService_ClearHistory_FullMethodName   = "/regent.v1.AdminService/ClearHistory"
-	AdminService_ReadLog_FullMethodName        = "/regent.v1.AdminService/ReadLog"
-	AdminService_DescribeLog_FullMethodName    = "/regent.v1.AdminService/DescribeLog"
-	AdminService_GetRevision_FullMethodName    = "/regent.v1.AdminService/GetRevision"
+	AdminService_ListApprovals_FullMethodName    = "/regent.v1.AdminService/ListApprovals"
+	AdminService_GetApproval_FullMethodName      = "/regent.v1.AdminService/GetApproval"
+	AdminService_RuleOnApproval_FullMethodName   = "/regent.v1.AdminService/RuleOnApproval"
+	AdminService_WithdrawApproval_FullMethodName = "/regent.v1.AdminService/WithdrawApproval"
+	AdminService_UndoRejection_FullMethodName    = "/regent.v1.AdminService/UndoRejection"
+	AdminService_GetKeptApproval_FullMethodName  = "/regent.v1.AdminService/GetKeptApproval"
+	AdminService_ListUsage_FullMethodName        = "/regent.v1.AdminService/ListUsage"
+	AdminService_ResetUsage_FullMethodName       = "/regent.v1.AdminService/ResetUsage"
+	AdminService_ListHistory_FullMethodName      = "/regent.v1.AdminService/ListHistory"
+	AdminService_ClearHistory_FullMethodName     = "/regent.v1.AdminService/ClearHistory"
+	AdminService_ReadLog_FullMethodName          = "/regent.v1.AdminService/ReadLog"
+	AdminService_DescribeLog_FullMethodName      = "/regent.v1.AdminService/DescribeLog"
+	AdminService_GetRevision_FullMethodName      = "/regent.v1.AdminService/GetRevision"
 )
 
 // AdminServiceClient is the client API for AdminService service.
@@ -37,7 +40,8 @@ const (
 //
 // AdminService is for people: approvals, quota use, history and the decision log.
 // Every call must carry an admin's token as "authorization: Bearer TOKEN". No
-// gateway's or agent's credential will do.
+// gateway's or agent's credential will do. A read-only admin gets PERMISSION_DENIED
+// from every call that changes something.
 //
 // An agent wrote much of what it returns. Show that only as text.
 type AdminServiceClient interface {
@@ -48,8 +52,18 @@ type AdminServiceClient interface {
 	GetApproval(ctx context.Context, in *GetApprovalRequest, opts ...grpc.CallOption) (*GetApprovalResponse, error)
 	// RuleOnApproval approves a pending request, or rejects one that is pending or
 	// approved and not yet used, in the name of the caller's credential. Otherwise
-	// it fails with NOT_FOUND or FAILED_PRECONDITION.
+	// it fails with NOT_FOUND or FAILED_PRECONDITION, or with PERMISSION_DENIED for
+	// an admin who may not rule on it. A request stays pending until all of its
+	// needs are met.
 	RuleOnApproval(ctx context.Context, in *RuleOnApprovalRequest, opts ...grpc.CallOption) (*RuleOnApprovalResponse, error)
+	// WithdrawApproval ends an approval, so that the next call is held anew. Of a
+	// pending request it takes back the caller's own vote.
+	WithdrawApproval(ctx context.Context, in *WithdrawApprovalRequest, opts ...grpc.CallOption) (*WithdrawApprovalResponse, error)
+	// UndoRejection makes a rejected request pending, with no votes.
+	UndoRejection(ctx context.Context, in *UndoRejectionRequest, opts ...grpc.CallOption) (*UndoRejectionResponse, error)
+	// GetKeptApproval returns a request as it was when it was approved, if the
+	// operator has chosen to keep those. Otherwise it fails with NOT_FOUND.
+	GetKeptApproval(ctx context.Context, in *GetKeptApprovalRequest, opts ...grpc.CallOption) (*GetKeptApprovalResponse, error)
 	// ListUsage sends up to 10,000 counts that are above zero.
 	ListUsage(ctx context.Context, in *ListUsageRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListUsageResponse], error)
 	// ResetUsage sets one count to zero, or fails with NOT_FOUND.
@@ -111,6 +125,36 @@ func (c *adminServiceClient) RuleOnApproval(ctx context.Context, in *RuleOnAppro
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RuleOnApprovalResponse)
 	err := c.cc.Invoke(ctx, AdminService_RuleOnApproval_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) WithdrawApproval(ctx context.Context, in *WithdrawApprovalRequest, opts ...grpc.CallOption) (*WithdrawApprovalResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(WithdrawApprovalResponse)
+	err := c.cc.Invoke(ctx, AdminService_WithdrawApproval_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) UndoRejection(ctx context.Context, in *UndoRejectionRequest, opts ...grpc.CallOption) (*UndoRejectionResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UndoRejectionResponse)
+	err := c.cc.Invoke(ctx, AdminService_UndoRejection_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) GetKeptApproval(ctx context.Context, in *GetKeptApprovalRequest, opts ...grpc.CallOption) (*GetKeptApprovalResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetKeptApprovalResponse)
+	err := c.cc.Invoke(ctx, AdminService_GetKeptApproval_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -229,7 +273,8 @@ type AdminService_GetRevisionClient = grpc.ServerStreamingClient[GetRevisionResp
 //
 // AdminService is for people: approvals, quota use, history and the decision log.
 // Every call must carry an admin's token as "authorization: Bearer TOKEN". No
-// gateway's or agent's credential will do.
+// gateway's or agent's credential will do. A read-only admin gets PERMISSION_DENIED
+// from every call that changes something.
 //
 // An agent wrote much of what it returns. Show that only as text.
 type AdminServiceServer interface {
@@ -240,8 +285,18 @@ type AdminServiceServer interface {
 	GetApproval(context.Context, *GetApprovalRequest) (*GetApprovalResponse, error)
 	// RuleOnApproval approves a pending request, or rejects one that is pending or
 	// approved and not yet used, in the name of the caller's credential. Otherwise
-	// it fails with NOT_FOUND or FAILED_PRECONDITION.
+	// it fails with NOT_FOUND or FAILED_PRECONDITION, or with PERMISSION_DENIED for
+	// an admin who may not rule on it. A request stays pending until all of its
+	// needs are met.
 	RuleOnApproval(context.Context, *RuleOnApprovalRequest) (*RuleOnApprovalResponse, error)
+	// WithdrawApproval ends an approval, so that the next call is held anew. Of a
+	// pending request it takes back the caller's own vote.
+	WithdrawApproval(context.Context, *WithdrawApprovalRequest) (*WithdrawApprovalResponse, error)
+	// UndoRejection makes a rejected request pending, with no votes.
+	UndoRejection(context.Context, *UndoRejectionRequest) (*UndoRejectionResponse, error)
+	// GetKeptApproval returns a request as it was when it was approved, if the
+	// operator has chosen to keep those. Otherwise it fails with NOT_FOUND.
+	GetKeptApproval(context.Context, *GetKeptApprovalRequest) (*GetKeptApprovalResponse, error)
 	// ListUsage sends up to 10,000 counts that are above zero.
 	ListUsage(*ListUsageRequest, grpc.ServerStreamingServer[ListUsageResponse]) error
 	// ResetUsage sets one count to zero, or fails with NOT_FOUND.
@@ -278,6 +333,15 @@ func (UnimplementedAdminServiceServer) GetApproval(context.Context, *GetApproval
 }
 func (UnimplementedAdminServiceServer) RuleOnApproval(context.Context, *RuleOnApprovalRequest) (*RuleOnApprovalResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RuleOnApproval not implemented")
+}
+func (UnimplementedAdminServiceServer) WithdrawApproval(context.Context, *WithdrawApprovalRequest) (*WithdrawApprovalResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method WithdrawApproval not implemented")
+}
+func (UnimplementedAdminServiceServer) UndoRejection(context.Context, *UndoRejectionRequest) (*UndoRejectionResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UndoRejection not implemented")
+}
+func (UnimplementedAdminServiceServer) GetKeptApproval(context.Context, *GetKeptApprovalRequest) (*GetKeptApprovalResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetKeptApproval not implemented")
 }
 func (UnimplementedAdminServiceServer) ListUsage(*ListUsageRequest, grpc.ServerStreamingServer[ListUsageResponse]) error {
 	return status.Error(codes.Unimplemented, "method ListUsage not implemented")
@@ -364,6 +428,60 @@ func _AdminService_RuleOnApproval_Handler(srv interface{}, ctx context.Context, 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(AdminServiceServer).RuleOnApproval(ctx, req.(*RuleOnApprovalRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_WithdrawApproval_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(WithdrawApprovalRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).WithdrawApproval(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_WithdrawApproval_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).WithdrawApproval(ctx, req.(*WithdrawApprovalRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_UndoRejection_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UndoRejectionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).UndoRejection(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_UndoRejection_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).UndoRejection(ctx, req.(*UndoRejectionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_GetKeptApproval_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetKeptApprovalRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).GetKeptApproval(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_GetKeptApproval_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).GetKeptApproval(ctx, req.(*GetKeptApprovalRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -480,6 +598,18 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RuleOnApproval",
 			Handler:    _AdminService_RuleOnApproval_Handler,
+		},
+		{
+			MethodName: "WithdrawApproval",
+			Handler:    _AdminService_WithdrawApproval_Handler,
+		},
+		{
+			MethodName: "UndoRejection",
+			Handler:    _AdminService_UndoRejection_Handler,
+		},
+		{
+			MethodName: "GetKeptApproval",
+			Handler:    _AdminService_GetKeptApproval_Handler,
 		},
 		{
 			MethodName: "ResetUsage",

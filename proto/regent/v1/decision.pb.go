@@ -227,6 +227,8 @@ type DecideRequest struct {
 	Method string `protobuf:"bytes,10,opt,name=method,proto3" json:"method,omitempty"`
 	// For an enforcement point that asks a person itself: a call that needs
 	// approval gets that verdict, and no request is opened or used.
+	// A rule that names its approvers opens a request all the same. The call is then
+	// denied, with an approval_id, unless host_decides is set: ask nobody about it.
 	NoApprovalRequest bool `protobuf:"varint,11,opt,name=no_approval_request,json=noApprovalRequest,proto3" json:"no_approval_request,omitempty"`
 	// Tells apart servers of one name that act on different things, as one
 	// command does in two environments. An approval serves only its own.

@@ -54,12 +54,20 @@ func (stored *approvalRecord) pendingUntil() int64 {
 	return stored.Expires
 }
 
+// listedUntil returns its score in the index of all requests.
+func (stored *approvalRecord) listedUntil() int64 {
+	if stored.Status == store.Kept {
+		return 0
+	}
+	return stored.Expires
+}
+
 func (tx *tx) PutApproval(a store.Approval) {
 	stored := encodeApproval(&a)
 	old, _ := get[approvalRecord](tx, "approval:"+stored.Key)
 	tx.set("approval:"+stored.Key, stored, stored.Expires)
 	tx.requests = append(tx.requests, stored.Key)
-	tx.move("approvals", stored.Key, old.Expires, stored.Expires)
+	tx.move("approvals", stored.Key, old.listedUntil(), stored.listedUntil())
 	tx.move("pending:"+stored.Holder, stored.Key, old.pendingUntil(), stored.pendingUntil())
 	if old.ID == stored.ID { // The call is the same, and may be large.
 		tx.frees = true
@@ -74,6 +82,6 @@ func (tx *tx) DeleteApproval(a store.Approval) {
 	tx.frees = true
 	tx.delete("approval:" + stored.Key)
 	tx.delete("call:" + stored.ID)
-	tx.move("approvals", stored.Key, stored.Expires, 0)
+	tx.move("approvals", stored.Key, stored.listedUntil(), 0)
 	tx.move("pending:"+stored.Holder, stored.Key, stored.pendingUntil(), 0)
 }

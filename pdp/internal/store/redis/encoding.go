@@ -34,7 +34,7 @@ import (
 //	receipt:ID     a [spendRecord]
 //	approval:KEY   an [approvalRecord]
 //	call:ID        a [callRecord]
-//	approvals      index of all requests
+//	approvals      index of all requests, but for the copies that are kept
 //	pending:GRANT  index of a grant's requests that wait for a person
 //	done:REPLICA   the number of a replica's latest commit
 //	turns          the replicas that wait to commit
@@ -161,7 +161,7 @@ func encodeApproval(a *store.Approval) approvalRecord {
 	return approvalRecord{
 		Key: hex.EncodeToString(a.Key[:]), ID: digest(a.ID), Holder: digest(a.Grant), Summary: join(summary...),
 		Status: a.Status, Created: a.Created.UnixMicro(), Expires: a.Expires.UnixMicro(), Approver: a.Approver, Note: a.Note,
-		Details: toJSON(a.Details),
+		Details: toJSON(a.JSONPart()),
 	}
 }
 
@@ -173,7 +173,7 @@ func (stored *approvalRecord) decode() (a store.Approval, err error) {
 		return a, errMalformed
 	}
 	copy(a.Key[:], key)
-	err = cmp.Or(splitInto(stored.Summary, summaryOf(&a)...), fromJSON(stored.Details, &a.Details))
+	err = cmp.Or(splitInto(stored.Summary, summaryOf(&a)...), fromJSON(stored.Details, a.JSONPart()))
 	return a, err
 }
 

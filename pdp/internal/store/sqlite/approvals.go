@@ -22,7 +22,7 @@ func scanApproval(rows *sql.Rows, a *store.Approval) error {
 		&a.Rule, &a.Reason, &created, &expires, &a.Approver, &a.Note, &details, &arguments, &commands, &holds); err != nil {
 		return err
 	}
-	if len(key) != len(a.Key) || !decode(details, &a.Details) || !decode(commands, &a.Commands) || !decode(holds, &a.Holds) {
+	if len(key) != len(a.Key) || !decode(details, a.JSONPart()) || !decode(commands, &a.Commands) || !decode(holds, &a.Holds) {
 		return fmt.Errorf("%w: an approval cannot be read", errDamaged)
 	}
 	copy(a.Key[:], key)
@@ -48,7 +48,7 @@ func (tx *transaction) Approval(id string) (store.Approval, bool) {
 }
 
 func (tx *transaction) Approvals(t store.Instant) []store.Approval {
-	return selectAll(tx, scanApproval, selectSummaries+" WHERE expires > ? ORDER BY created, id", t)
+	return selectAll(tx, scanApproval, selectSummaries+" WHERE expires > ? AND status != ? ORDER BY created, id", t, string(store.Kept))
 }
 
 func (tx *transaction) Pending(grant string, t store.Instant) []store.Approval {
@@ -59,7 +59,7 @@ func (tx *transaction) PutApproval(a store.Approval) {
 	tx.exec("REPLACE INTO approvals ("+approvalColumns+", arguments, commands, holds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		a.Key[:], a.ID, string(a.Status), a.Grant, a.Server, a.Session, a.Tool, a.Policy, a.PolicyRevision,
 		a.Rule, a.Reason, a.Created.UnixNano(), a.Expires.UnixNano(), a.Approver, a.Note,
-		encode(a.Details), []byte(a.Arguments), encode(a.Commands), encode(a.Holds))
+		encode(a.JSONPart()), []byte(a.Arguments), encode(a.Commands), encode(a.Holds))
 }
 
 func (tx *transaction) DeleteApproval(a store.Approval) {

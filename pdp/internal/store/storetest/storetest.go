@@ -28,7 +28,7 @@ type Backend[S store.Store] struct {
 
 // Run runs the whole suite.
 func Run[S store.Store](t *testing.T, backend Backend[S]) {
-	tests := slices.Concat(windowTests, refundTests, clockTests, capacityTests, contractTests, approvalTests, closingTests, usageTests, noteTests, modelTests)
+	tests := slices.Concat(windowTests, refundTests, clockTests, capacityTests, contractTests, approvalTests, closingTests, approverTests, standingTests, usageTests, noteTests, modelTests)
 	for name := range backend.Skip {
 		if !slices.ContainsFunc(tests, func(test test) bool { return test.name == name }) {
 			t.Errorf("there is no test %q to skip", name)

@@ -101,6 +101,8 @@ export type DecideRequest = Message<"regent.v1.DecideRequest"> & {
   /**
    * For an enforcement point that asks a person itself: a call that needs
    * approval gets that verdict, and no request is opened or used.
+   * A rule that names its approvers opens a request all the same. The call is then
+   * denied, with an approval_id, unless host_decides is set: ask nobody about it.
    *
    * @generated from field: bool no_approval_request = 11;
    */
