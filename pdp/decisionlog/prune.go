@@ -82,7 +82,7 @@ func (w *Writer) revisionFiles(now time.Time) (found []removable, total int64) {
 		}
 		total += info.Size()
 		name, isWhole := strings.CutSuffix(entry.Name(), ".json")
-		if !w.kept[name] && (isWhole || now.Sub(info.ModTime()) > time.Minute) {
+		if !w.isKept(name) && (isWhole || now.Sub(info.ModTime()) > time.Minute) {
 			found = append(found, removable{filepath.Join(dir, entry.Name()), info})
 		}
 	}

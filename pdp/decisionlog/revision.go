@@ -43,16 +43,13 @@ func revisionPath(dir, revision string) string {
 // Keep stores a revision beside the records that will name it, unless it is
 // there already. It calls files only if not.
 func (w *Writer) Keep(revision string, files func() []File) error {
-	if w.stream != nil {
+	if seen, kept := w.kept.Load(revision); w.stream != nil || kept && time.Since(seen.(time.Time)) < lookInterval {
 		return nil
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err := w.prepare(); err != nil {
 		return fmt.Errorf("begin a log file: %w", err)
-	}
-	if w.kept[revision] {
-		return nil
 	}
 	// The file's time is that of its last use, by which the log is pruned.
 	path := revisionPath(w.dir, revision)
@@ -62,8 +59,13 @@ func (w *Writer) Keep(revision string, files func() []File) error {
 		}
 		defer w.prune()
 	}
-	w.kept[revision] = true
+	w.kept.Store(revision, w.seen)
 	return nil
+}
+
+func (w *Writer) isKept(revision string) bool {
+	_, kept := w.kept.Load(revision)
+	return kept
 }
 
 // writeWhole never leaves part of a file at path.

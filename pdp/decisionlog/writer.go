@@ -25,6 +25,9 @@ const (
 	DefaultMaxFileBytes = 16 << 20
 )
 
+// lookInterval is how often the files are checked for still being there.
+const lookInterval = time.Second
+
 // maxSlots bounds the processes that write to one log at once.
 const maxSlots = 1000
 
@@ -45,6 +48,8 @@ type Writer struct {
 	// send is nil unless [Writer.CopyTo] has set it.
 	send func(Entry)
 
+	queue queue
+
 	mu  sync.Mutex
 	out *os.File
 	// torn is set if the last line may be unfinished.
@@ -60,8 +65,8 @@ type Writer struct {
 	begun   time.Time
 	// seen is when the file was last known to be there.
 	seen time.Time
-	// kept holds the revisions that have been marked as in use since then.
-	kept map[string]bool
+	// kept has that time for each revision that has been marked as in use since then.
+	kept sync.Map
 }
 
 // Open returns a writer to the log in a folder, which it creates if need be.
@@ -71,7 +76,7 @@ func Open(dir string, options Options) (*Writer, error) {
 	options.MaxBytes = cmp.Or(options.MaxBytes, DefaultMaxBytes)
 	// Small files let a small log lose little at a time.
 	options.MaxFileBytes = cmp.Or(options.MaxFileBytes, min(DefaultMaxFileBytes, options.MaxBytes/8+1))
-	w := &Writer{dir: dir, options: options, kept: map[string]bool{}}
+	w := &Writer{dir: dir, options: options}
 	if err := w.takeSlot(); err != nil {
 		return nil, fmt.Errorf("open the log in %s: %w", dir, errors.Join(err, w.Close()))
 	}
@@ -126,6 +131,14 @@ func (w *Writer) resume(slot int) error {
 
 var lines = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
+// newLines returns a buffer from that pool, begun as [writeLine] needs it.
+func newLines() *bytes.Buffer {
+	text := lines.Get().(*bytes.Buffer)
+	text.Reset()
+	text.WriteByte('\n')
+	return text
+}
+
 // Write returns once the record is with the operating system, so that it
 // outlives the process. A writer that has failed works again when the fault
 // is gone.
@@ -137,25 +150,15 @@ func (w *Writer) WriteBy(deadline time.Time, r *Record) (err error) {
 	if w.send != nil {
 		defer w.copyRecord(*r, &err)
 	}
-	line := lines.Get().(*bytes.Buffer)
+	line := newLines()
 	defer lines.Put(line)
-	line.Reset()
-	line.WriteByte('\n')
 	if err := encode(line, r); err != nil {
 		return err
 	}
 	if w.stream != nil {
 		return w.stream.write(*r, bytes.Clone(line.Bytes()), deadline)
 	}
-
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if err := w.prepare(); err != nil {
-		return fmt.Errorf("begin a log file: %w", err)
-	}
-	n, err := writeLine(w.out, line.Bytes(), &w.torn)
-	w.size += int64(n)
-	return err
+	return w.append(line.Bytes()[1:])
 }
 
 // writeLine takes a line with a line feed before it, which it writes only to end a torn one.
@@ -176,10 +179,10 @@ func (w *Writer) prepare() error {
 		return os.ErrClosed
 	}
 	now := time.Now()
-	if now.Sub(w.seen) >= time.Second {
+	if now.Sub(w.seen) >= lookInterval {
 		w.seen = now
 		w.noticeRemoval()
-		clear(w.kept)
+		w.kept.Clear()
 	}
 	if w.lock == nil {
 		if err := w.takeSlot(); err != nil {
