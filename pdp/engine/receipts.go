@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -63,10 +64,16 @@ func (r *callRecord) wantsResult() bool {
 	return r.Reports && slices.ContainsFunc(r.entries, func(e callEntry) bool { return e.receipt.wantsResult() })
 }
 
+// callKey starts with the time in a decision's id, so that the records of one transaction
+// lie together in a store's pages.
+func callKey(spendID string) string {
+	return "call:" + hex.EncodeToString([]byte(spendID[:min(len(spendID), len("00000000-0000"))])) + digestOf(spendID)
+}
+
 // loadCall returns a record with no entries if there is none.
 func loadCall(book *store.Notebook, spendID string) (*callRecord, error) {
 	stored, kinds := storedCall{callRecord: &callRecord{}}, memoryKinds()
-	if text := book.Get("call:" + digestOf(spendID)); text != nil && json.Unmarshal(text, &stored) != nil {
+	if text := book.Get(callKey(spendID)); text != nil && json.Unmarshal(text, &stored) != nil {
 		return nil, errDamagedCall
 	}
 	for _, entry := range stored.Entries {
@@ -89,7 +96,7 @@ func (r *callRecord) save(book *store.Notebook, spendID string) (err error) {
 			return err
 		}
 	}
-	note := store.Note{Key: "call:" + digestOf(spendID), Expires: book.After(store.RefundPeriod)}
+	note := store.Note{Key: callKey(spendID), Expires: book.After(store.RefundPeriod)}
 	if r.wantsResult() {
 		note.Holder, note.Expires = r.Holder, book.After(history.ResultPeriod)
 	}

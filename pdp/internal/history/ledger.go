@@ -19,6 +19,8 @@ import (
 	"maps"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/regent/regent/pdp/internal/store"
 )
 
@@ -130,7 +132,7 @@ type ledger struct {
 // load returns an empty ledger if there is none.
 func load(book *store.Notebook, key string) (*ledger, error) {
 	l := &ledger{book: book, now: book.Now(), Names: map[string]*name{}}
-	if stored := book.Get(key); stored != nil && (json.Unmarshal(stored, l) != nil || l.Names == nil) {
+	if stored := book.Get(key); stored != nil && (jsonv2.Unmarshal(stored, l) != nil || l.Names == nil) {
 		return nil, errDamaged
 	}
 	maps.DeleteFunc(l.Names, func(_ string, n *name) bool { return n == nil || n.Until <= l.now })

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/internal/history"
 	"github.com/regent/regent/pdp/internal/shell/terminal"
@@ -69,7 +71,7 @@ type record struct {
 
 // decode returns a record with no states if none is stored.
 func decode(stored []byte) (r record, err error) {
-	if stored != nil && (json.Unmarshal(stored, &r) != nil || len(r.States) == 0 || slices.ContainsFunc(r.States, terminal.State.Damaged)) {
+	if stored != nil && (jsonv2.Unmarshal(stored, &r) != nil || len(r.States) == 0 || slices.ContainsFunc(r.States, terminal.State.Damaged)) {
 		return record{}, errDamaged
 	}
 	return r, nil

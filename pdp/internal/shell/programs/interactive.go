@@ -41,10 +41,10 @@ type Reader struct {
 // readers are in the order in which they are tried.
 func readers() []Reader { return lookup("shared/interactive").Readers }
 
-// compiled has what is made of the readers' patterns on first use.
-var compiled sync.Map
+// These have what is made of the readers' patterns on first use.
+var regexps, patternLists sync.Map
 
-func compile[T any](key string, build func() T) T {
+func compile[T any](compiled *sync.Map, key string, build func() T) T {
 	value, found := compiled.Load(key)
 	if !found {
 		value, _ = compiled.LoadOrStore(key, build())
@@ -53,7 +53,7 @@ func compile[T any](key string, build func() T) T {
 }
 
 func matcher(pattern string) *regexp.Regexp {
-	return compile("regexp "+pattern, func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return compile(&regexps, pattern, func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // ReaderNamed returns nil if there is none.
@@ -82,7 +82,7 @@ func ReaderOf(name string, args []word.Word, prompts bool) *Reader {
 			if list == "" {
 				return r
 			}
-			patterns := compile("patterns "+list, func() []effectPattern { return builtIn().lazyPatterns(map[Effect]string{"": list})() })
+			patterns := compile(&patternLists, list, func() []effectPattern { return builtIn().lazyPatterns(map[Effect]string{"": list})() })
 			if slices.ContainsFunc(patterns, func(p effectPattern) bool { _, matches := p.match(reading(), nil); return matches }) {
 				return r
 			}

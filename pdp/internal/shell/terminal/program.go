@@ -155,7 +155,7 @@ func (t *typist) quit(ended []program) {
 }
 
 func (t *typist) quitByKeys() {
-	for _, p := range slices.Clone(t.Programs) {
+	for _, p := range append(make([]program, 0, 2), t.Programs...) { // This runs at each key, so the copy stays off the heap.
 		if p.is(programs.Key) {
 			t.startHere()
 		} else if !p.Quit && p.reader().QuitsAtKeys(t.recent) {

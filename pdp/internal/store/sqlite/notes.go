@@ -10,16 +10,39 @@ func scanNote(rows *sql.Rows, n *store.Note) error {
 	return rows.Scan(&n.Key, &n.Holder, &n.Expires, &n.Listed, &n.Value)
 }
 
+// maxNoteBytes bounds the notes that are kept in memory, each of which costs noteOverhead more.
+const maxNoteBytes, noteOverhead = 2 << 20, 192
+
+func (tx *transaction) keepNote(key string, n store.Note) {
+	if tx.noteBytes += noteOverhead + len(n.Value); tx.noteBytes > maxNoteBytes {
+		clear(tx.notes)
+		tx.noteBytes = 0
+	}
+	tx.notes[key] = n
+}
+
 func (tx *transaction) Note(key string) (store.Note, bool) {
-	return selectOne(tx, scanNote, "SELECT key, holder, expires, listed, value FROM notes WHERE key = ?", key)
+	n, known := tx.notes[key]
+	if !known {
+		n, _ = selectOne(tx, scanNote, "SELECT key, holder, expires, listed, value FROM notes WHERE key = ?", key)
+		tx.keepNote(key, n)
+	}
+	return n, n.Key != ""
 }
 
 func (tx *transaction) PutNote(n store.Note) {
-	tx.DeleteNote(n.Key) // REPLACE would not run the trigger that counts.
-	tx.exec("INSERT INTO notes (key, holder, expires, listed, value) VALUES (?, ?, ?, ?, ?)", n.Key, n.Holder, int64(n.Expires), n.Listed, n.Value)
+	if old := tx.notes[n.Key]; old.Key != "" && old.Holder == n.Holder { // Its holder's count stays as it is.
+		tx.exec("UPDATE notes SET expires = ?, listed = ?, value = ? WHERE key = ?", int64(n.Expires), n.Listed, n.Value, n.Key)
+	} else {
+		tx.exec("REPLACE INTO notes (key, holder, expires, listed, value) VALUES (?, ?, ?, ?, ?)", n.Key, n.Holder, int64(n.Expires), n.Listed, n.Value)
+	}
+	tx.keepNote(n.Key, n)
 }
 
-func (tx *transaction) DeleteNote(key string) { tx.exec("DELETE FROM notes WHERE key = ?", key) }
+func (tx *transaction) DeleteNote(key string) {
+	tx.exec("DELETE FROM notes WHERE key = ?", key)
+	delete(tx.notes, key)
+}
 
 func (tx *transaction) DeleteNotes(query store.Expiry) {
 	for _, key := range selectExpired(tx, scanValue[string], "SELECT key FROM notes", query) {

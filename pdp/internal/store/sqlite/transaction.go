@@ -17,6 +17,9 @@ type transaction struct {
 	counters map[store.CounterID]*cachedCounter
 	ids      map[store.Counter]store.CounterID
 	holdings map[string]*holding
+	// notes has those that were last read or written, where one with no key is not there.
+	notes     map[string]store.Note
+	noteBytes int
 	// lastSpendRecord, unless nil, is an id that no spend record's sorts after.
 	lastSpendRecord *string
 }
@@ -33,6 +36,7 @@ func newTransaction(c *conn) *transaction {
 		counters: map[store.CounterID]*cachedCounter{},
 		ids:      map[store.Counter]store.CounterID{},
 		holdings: map[string]*holding{},
+		notes:    map[string]store.Note{},
 	}
 }
 
