@@ -92,7 +92,9 @@ func newRecord(req *request, out result) decisionlog.Record {
 		return r
 	}
 	r.Commands, r.HasClaims = out.facts.CommandNames(), out.facts.Claims.Value.(ast.Object).Len() > 0
-	for _, key := range out.facts.Args.Value.(ast.Object).Keys() {
+	keys := out.facts.ArgumentKeys()
+	r.ArgumentKeys = slices.Grow(r.ArgumentKeys, min(len(keys), maxLoggedKeys))
+	for _, key := range keys {
 		if name := string(key.Value.(ast.String)); len(name) <= maxLoggedKeyBytes && len(r.ArgumentKeys) < maxLoggedKeys {
 			r.ArgumentKeys = append(r.ArgumentKeys, name)
 		} else {
@@ -182,7 +184,7 @@ func prune(value ast.Value, paths [][]policy.Step) any {
 		kept := map[string]any{}
 		value.Foreach(func(k, child *ast.Term) {
 			key := string(k.Value.(ast.String))
-			isLookalike := func(steps []policy.Step) bool { return policy.Fold(steps[0].Key) == policy.Fold(key) }
+			isLookalike := func(steps []policy.Step) bool { return policy.FoldAlike(steps[0].Key, key) }
 			if member, found := below(child, func(s policy.Step) bool { return s.Kind == policy.KeyStep && s.Key == key }); found || slices.ContainsFunc(paths, isLookalike) {
 				kept[key] = member
 			}

@@ -83,7 +83,7 @@ func (f *finder) members(object ast.Object, active []*policy.Path, depth int, in
 		for _, path := range active {
 			if wanted := path.Steps[depth].Key; wanted == name {
 				next = append(next, path)
-			} else if policy.Fold(wanted) == policy.Fold(name) {
+			} else if policy.FoldAlike(wanted, name) {
 				return CannotCheck(path, "a key differs from %q only in letter case. Spell it exactly so", wanted)
 			}
 		}

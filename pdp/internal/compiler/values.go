@@ -2,8 +2,6 @@ package compiler
 
 import (
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/regent/regent/pdp/internal/policy"
 )
@@ -46,25 +44,14 @@ func (n Needs) ReadsArguments() bool {
 	return slices.ContainsFunc(n.parts, func(r *reads) bool { return len(r.values.keys) > 0 })
 }
 
-// ReadsArgument reports whether Rego reads the argument with a key, and whether it reads
-// one whose key differs only in letter case.
-func (n Needs) ReadsArgument(key string) (exact, miscased bool) {
-	for _, part := range n.parts {
-		for _, read := range part.values.keys {
-			if read == key {
-				exact = true
-			} else if foldAlike(read, key) {
-				miscased = true
-			}
-		}
-	}
-	return exact, miscased
+// ReadsArgument reports whether Rego reads the argument with a key.
+func (n Needs) ReadsArgument(key string) bool {
+	return slices.ContainsFunc(n.parts, func(r *reads) bool { return slices.Contains(r.values.keys, key) })
 }
 
-// foldAlike spares most keys the work of [policy.Fold].
-func foldAlike(a, b string) bool {
-	if len(a) == utf8.RuneCountInString(a) && len(b) == utf8.RuneCountInString(b) {
-		return len(a) == len(b) && strings.EqualFold(a, b)
-	}
-	return policy.Fold(a) == policy.Fold(b)
+// ReadsLookalike reports whether Rego reads an argument whose key differs from this one only in letter case.
+func (n Needs) ReadsLookalike(key string) bool {
+	return slices.ContainsFunc(n.parts, func(r *reads) bool {
+		return slices.ContainsFunc(r.values.keys, func(read string) bool { return read != key && policy.FoldAlike(read, key) })
+	})
 }

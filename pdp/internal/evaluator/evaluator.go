@@ -151,7 +151,8 @@ func (e *Evaluator) runAside(ctx context.Context, body ast.Body, r Request) (ast
 }
 
 func (e *Evaluator) run(ctx context.Context, body ast.Body, r Request) (ast.Value, error) {
-	cancel := &deadline{at: r.Deadline}
+	cancel, memo := &deadline{at: r.Deadline}, memos.Get().(*memo)
+	defer memo.release()
 
 	var result ast.Value
 	q := topdown.NewQuery(body)
@@ -165,6 +166,7 @@ func (e *Evaluator) run(ctx context.Context, body ast.Body, r Request) (ast.Valu
 		WithInput(r.Input).
 		WithTime(r.At).
 		WithCancel(cancel).
+		WithVirtualCache(memo).
 		WithMetrics(metrics.NoOp()).
 		WithInterQueryBuiltinValueCache(e.patterns).
 		WithQueryTracer(listener{r.Lookups}).

@@ -47,9 +47,10 @@ func (e *Evaluator) Usual(ctx context.Context, usual *compiler.Usual, arguments 
 	if err != nil {
 		return Finding{}, false
 	}
-	cancel := &deadline{at: until}
+	cancel, memo := &deadline{at: until}, memos.Get().(*memo)
+	defer memo.release()
 	err = topdown.NewQuery(body).WithCompiler(noRules()).WithInput(arguments).WithTime(until).WithCancel(cancel).WithMetrics(metrics.NoOp()).
-		WithInterQueryBuiltinValueCache(e.patterns).WithStrictBuiltinErrors(true).
+		WithVirtualCache(memo).WithInterQueryBuiltinValueCache(e.patterns).WithStrictBuiltinErrors(true).
 		Iter(ctx, func(topdown.QueryResult) error {
 			holds = true
 			return nil

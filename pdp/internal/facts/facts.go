@@ -30,11 +30,12 @@ type Facts struct {
 	resultText, resultData *ast.Term
 	hasResultData          bool
 
-	histories map[*policy.Document]*History
-	hosts     map[ast.String]*ast.Array
-	secrets   map[*ast.Term]bool
-	changed   map[*policy.Document]*ast.Term
-	scripts   map[*policy.Document][]ScriptFinding
+	argumentKeys []*ast.Term
+	histories    map[*policy.Document]*History
+	hosts        map[ast.String]*ast.Array
+	secrets      map[*ast.Term]bool
+	changed      map[*policy.Document]*ast.Term
+	scripts      map[*policy.Document][]ScriptFinding
 	// ArgsAt leads to an inner call's arguments in those of the outermost.
 	ArgsAt []policy.Step
 	inner  []*Facts

@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"slices"
+
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/regent/regent/pdp/internal/compiler"
@@ -30,8 +32,6 @@ type Input struct {
 	call     *Facts
 	needs    compiler.Needs
 	provided [len(providers)]*ast.Term
-	// arguments has the key and value of each that Rego reads.
-	arguments []*ast.Term
 	// Miscased says that some argument's key differs only in letter case from one that is read.
 	Miscased bool
 }
@@ -44,16 +44,18 @@ func (f *Facts) Gather(needs compiler.Needs) Input {
 			in.provided[i] = p.gather(f, needs)
 		}
 	}
-	if needs.ReadsArguments() {
-		in.arguments = make([]*ast.Term, 0, 4)
-		f.Args.Value.(ast.Object).Foreach(func(key, value *ast.Term) {
-			exact, miscased := needs.ReadsArgument(string(key.Value.(ast.String)))
-			if in.Miscased = in.Miscased || miscased; exact {
-				in.arguments = append(in.arguments, key, value)
-			}
-		})
-	}
+	in.Miscased = needs.ReadsArguments() && slices.ContainsFunc(f.ArgumentKeys(), func(key *ast.Term) bool {
+		return needs.ReadsLookalike(string(key.Value.(ast.String)))
+	})
 	return in
+}
+
+// ArgumentKeys returns the top-level keys of the arguments, sorted.
+func (f *Facts) ArgumentKeys() []*ast.Term {
+	if f.argumentKeys == nil {
+		f.argumentKeys = f.Args.Value.(ast.Object).Keys()
+	}
+	return f.argumentKeys
 }
 
 // Input is [Facts.Gather], as a term.

@@ -27,8 +27,11 @@ func (in *Input) read(name func(string), term func(*ast.Term)) {
 	for _, fact := range in.provided {
 		term(fact)
 	}
-	for _, argument := range in.arguments {
-		term(argument)
+	for _, key := range c.ArgumentKeys() {
+		if needs.ReadsArgument(string(key.Value.(ast.String))) {
+			term(key)
+			term(c.Args.Get(key))
+		}
 	}
 }
 
@@ -60,19 +63,21 @@ func appendTerm(key []byte, term *ast.Term) []byte {
 	if term == nil {
 		return append(key, '-')
 	}
-	full := func(part *ast.Term) bool {
-		key = appendTerm(key, part)
-		return len(key) >= maxKeyBytes
-	}
 	switch value := term.Value.(type) {
 	case ast.String:
 		return appendText(key, 's', string(value))
 	case *ast.Array:
 		key = append(key, '[')
-		value.Until(full)
+		for i := 0; i < value.Len() && len(key) < maxKeyBytes; i++ {
+			key = appendTerm(key, value.Elem(i))
+		}
 	case ast.Object:
 		key = append(key, '{')
-		value.Until(func(name, member *ast.Term) bool { return full(name) || full(member) })
+		for _, name := range value.Keys() {
+			if key = appendTerm(appendTerm(key, name), value.Get(name)); len(key) >= maxKeyBytes {
+				break
+			}
+		}
 	default:
 		return appendText(key, 'v', value.String())
 	}

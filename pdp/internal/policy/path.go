@@ -229,3 +229,11 @@ func (p Path) throughLastEvery() []Step {
 // Fold returns the form that keys share when they differ only in letter case.
 // Lowering alone would miss "ſ", which some servers read as "s".
 func Fold(key string) string { return strings.ToLower(strings.ToUpper(key)) }
+
+// FoldAlike reports whether two keys have the same [Fold], which it spares those in ASCII.
+func FoldAlike(a, b string) bool {
+	if len(a) == utf8.RuneCountInString(a) && len(b) == utf8.RuneCountInString(b) {
+		return len(a) == len(b) && strings.EqualFold(a, b)
+	}
+	return Fold(a) == Fold(b)
+}
