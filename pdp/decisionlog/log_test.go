@@ -147,7 +147,7 @@ func TestRemovedLogIsBegunAgain(t *testing.T) {
 	w := open(t, dir, Options{})
 	files := func() []File { return []File{{Name: "policy.json"}} }
 	must(t, w.Keep("ab", files), w.Write(numbered(1)), os.RemoveAll(dir))
-	w.seen = w.seen.Add(-time.Second)
+	w.seen.Store(nil)
 	must(t, w.Keep("ab", files), w.Write(numbered(2)))
 	wantIDs(t, dir, Query{}, "2")
 	_, err := ReadRevision(dir, "ab")
@@ -244,7 +244,7 @@ func TestRevisionsCountTowardTheCap(t *testing.T) {
 	w := open(t, dir, Options{MaxBytes: most})
 	files := func() []File { return []File{{Name: "policy.json", Text: strings.Repeat("x", 5000)}} }
 	for n := range 100 {
-		w.seen = w.seen.Add(-time.Second)
+		w.seen.Store(nil)
 		must(t, w.Keep("ba5e", files), w.Keep(fmt.Sprint(n), files), w.Write(numbered(n)))
 	}
 	total, _ := Size(dir)

@@ -43,7 +43,7 @@ func revisionPath(dir, revision string) string {
 // Keep stores a revision beside the records that will name it, unless it is
 // there already. It calls files only if not.
 func (w *Writer) Keep(revision string, files func() []File) error {
-	if seen, kept := w.kept.Load(revision); w.stream != nil || kept && time.Since(seen.(time.Time)) < lookInterval {
+	if w.stream != nil || !w.isLookDue(time.Now()) && w.isKept(revision) {
 		return nil
 	}
 	w.mu.Lock()
@@ -59,7 +59,7 @@ func (w *Writer) Keep(revision string, files func() []File) error {
 		}
 		defer w.prune()
 	}
-	w.kept.Store(revision, w.seen)
+	w.kept.Store(revision, true)
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -64,8 +65,8 @@ type Writer struct {
 	size    int64
 	begun   time.Time
 	// seen is when the file was last known to be there.
-	seen time.Time
-	// kept has that time for each revision that has been marked as in use since then.
+	seen atomic.Pointer[time.Time]
+	// kept holds the revisions that have been marked as in use since then.
 	kept sync.Map
 }
 
@@ -179,10 +180,10 @@ func (w *Writer) prepare() error {
 		return os.ErrClosed
 	}
 	now := time.Now()
-	if now.Sub(w.seen) >= lookInterval {
-		w.seen = now
+	if w.isLookDue(now) {
 		w.noticeRemoval()
 		w.kept.Clear()
+		w.seen.Store(new(now))
 	}
 	if w.lock == nil {
 		if err := w.takeSlot(); err != nil {
@@ -193,6 +194,11 @@ func (w *Writer) prepare() error {
 		return w.rotate()
 	}
 	return nil
+}
+
+func (w *Writer) isLookDue(now time.Time) bool {
+	seen := w.seen.Load()
+	return seen == nil || now.Sub(*seen) >= lookInterval
 }
 
 // noticeRemoval lets go of what someone has deleted. Every write to the file has
