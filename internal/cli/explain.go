@@ -9,13 +9,15 @@ import (
 	"github.com/regent/regent/internal/printable"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"
 )
 
 // explainedResult is a decision and how it came about, as check prints it.
 type explainedResult struct {
 	decisionResult
-	Policies []explainedPolicy `json:"explanation"`
+	Shadow   []decisionlog.Outcome `json:"shadow,omitempty"`
+	Policies []explainedPolicy     `json:"explanation"`
 }
 
 type explainedPolicy struct {
@@ -47,7 +49,7 @@ type explainedCommand struct {
 }
 
 func newExplainedResult(x engine.Explanation) explainedResult {
-	result := explainedResult{decisionResult: newDecisionResult(x.Decision), Policies: []explainedPolicy{}}
+	result := explainedResult{decisionResult: newDecisionResult(x.Decision), Shadow: x.Shadow, Policies: []explainedPolicy{}}
 	for _, p := range x.Policies {
 		policy := explainedPolicy{Policy: p.Name, Revision: p.Revision, Tool: p.Tool, Shadow: p.Shadow, Failure: p.Failure, History: p.History, Terminals: p.Terminals, Printed: p.Printed, Rules: []explainedRule{}}
 		for _, r := range p.Rules {

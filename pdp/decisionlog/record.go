@@ -56,6 +56,8 @@ type Record struct {
 	Enforced []Outcome `json:"enforced,omitempty"`
 	// Shadow has what each shadow policy would have said.
 	Shadow []Outcome `json:"shadow,omitempty"`
+	// CountID is the count that a rate-limited call would have passed.
+	CountID string `json:"count_id,omitempty"`
 	// Bundles has those of each policy that applied.
 	Bundles []Bundle `json:"bundles,omitempty"`
 

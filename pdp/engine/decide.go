@@ -94,6 +94,8 @@ type outcome struct {
 	stale, wantsResult bool
 	// passed has the indexes of the limits that ask, and that the call would pass.
 	passed []int
+	// countID is the count that refused the call.
+	countID string
 }
 
 // result is an outcome, and how it was reached.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/evaluator"
 	"github.com/regent/regent/pdp/internal/facts"
@@ -22,6 +23,8 @@ import (
 // hold argument values, so it is for whoever made the call.
 type Explanation struct {
 	Decision pdp.Decision
+	// Shadow has what each shadow policy would have said.
+	Shadow []decisionlog.Outcome
 	// Policies has each policy that applies to the caller.
 	Policies []PolicyExplanation
 }
@@ -98,7 +101,7 @@ func (e *Engine) trace(ctx context.Context, known *facts.Facts, p *Policy) (eval
 func (e *Engine) Explain(ctx context.Context, call pdp.Call) Explanation {
 	call.DryRun = true
 	out := e.current.Load().answer(ctx, e.newRequest(ctx, call))
-	explanation := Explanation{Decision: out.Decision}
+	explanation := Explanation{Decision: out.Decision, Shadow: out.shadows}
 	if out.facts == nil {
 		return explanation
 	}

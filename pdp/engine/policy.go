@@ -133,6 +133,9 @@ func (p *Policy) sourceFiles() []decisionlog.File {
 // Source returns the text of the policy file.
 func (p *Policy) Source() string { return p.sourceFiles()[0].Text }
 
+// CustomFiles returns the Rego and the data that the policy names, and those of its bundles.
+func (p *Policy) CustomFiles() []decisionlog.File { return slices.Clone(p.custom.Files) }
+
 // Name returns the path that the policy was loaded by.
 func (p *Policy) Name() string { return p.name }
 

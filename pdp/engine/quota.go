@@ -2,8 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -82,12 +80,7 @@ func counterOf(caller pdp.Caller, limit limit) store.Counter {
 	case policy.ScopeGlobal:
 	}
 	if len(limit.Per) > 0 {
-		// A digest keeps argument values out of the store, and keys short.
-		digest := sha256.New()
-		for _, value := range limit.Per {
-			fmt.Fprintf(digest, "%d:%s", len(value), value)
-		}
-		counter.Per = hex.EncodeToString(digest.Sum(nil)[:16])
+		counter.Per = PerDigest(limit.Per)
 	}
 	return counter
 }
@@ -121,6 +114,15 @@ func (b bill) refusal(stored store.Outcome) pdp.Decision {
 		return b.limits[passed[0]].asking()
 	}
 	return pdp.Decision{Reason: "The call cannot be counted: the quota store refused it and named no limit."}
+}
+
+// countID returns the id of the count whose limit gave a refusal.
+func (b bill) countID(refusal pdp.Decision) string {
+	i := slices.IndexFunc(b.limits, func(l limit) bool { return l.Rule == refusal.Rule && l.policy.name == refusal.Policy })
+	if i < 0 {
+		return ""
+	}
+	return counterID(b.Charges[b.chargeOf[i]].Counter)
 }
 
 // passed returns the indexes of the limits that a refused call must newly be approved for.

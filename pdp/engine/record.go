@@ -85,6 +85,7 @@ func newRecord(req *request, out result) decisionlog.Record {
 		Outcome: out.logged(), Fault: out.fault, ApprovalID: out.ApprovalID, Approver: out.approver, Enforced: out.enforced, Shadow: out.shadows,
 	}
 	addApprovals(&r, out.approvals)
+	r.CountID = out.countID
 	if !call.IsToolCall(req.Method) {
 		r.Method = clip(req.Method)
 	}
