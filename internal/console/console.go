@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/engine"
@@ -20,6 +22,7 @@ const Prefix = "/console/"
 
 // Options say what a [Console] shows, and to whom.
 type Options struct {
+	// Admin must be an [admin.Historian] too.
 	Admin admin.Service
 	// LogFolder is empty if the decision log is not in a folder.
 	LogFolder string
@@ -36,6 +39,7 @@ type Options struct {
 // Rules are the policies in force, which may change between calls.
 type Rules interface {
 	Policies() engine.Bindings
+	Reload() Reload
 	// Explain returns what "regent check --explain --json" prints, and spends nothing.
 	Explain(ctx context.Context, call pdp.Call) (json.RawMessage, error)
 }
@@ -46,6 +50,7 @@ type Console struct {
 	sessions *sessions
 	tallies  *tallies
 	previews previews
+	values   *lru.Cache[string, valueSearch]
 	mux      *http.ServeMux
 }
 
@@ -61,6 +66,7 @@ func New(ctx context.Context, options Options) *Console {
 		tallies:  newTallies(ctx, options.LogFolder, options.Now),
 		mux:      http.NewServeMux(),
 	}
+	c.values, _ = lru.New[string, valueSearch](2 * admin.MaxUsage) // The size is above zero.
 	c.mux.HandleFunc("GET "+Prefix+"{$}", servePage)
 	c.mux.HandleFunc("GET "+Prefix+"{file}", servePage)
 	c.mux.Handle("POST "+apiPrefix+"sign-in", answer(c.signIn))
@@ -90,6 +96,9 @@ func (c *Console) routes() []route {
 		{http.MethodGet, "rule", onlyIf(hasLog, c.traceRule, errNoLog)},
 		{http.MethodGet, "usage", c.listUsage},
 		{http.MethodDelete, "usage/{id}", c.resetUsage},
+		{http.MethodGet, "history", c.listHistory},
+		{http.MethodDelete, "history/{id}", c.clearHistory},
+		{http.MethodGet, "reload", onlyIf(hasPolicy, c.showReload, errNoPolicy)},
 		{http.MethodGet, "policies", onlyIf(hasPolicy, c.listPolicies, errNoPolicy)},
 		{http.MethodPost, "explain", onlyIf(hasPolicy, c.explain, errNoPolicy)},
 	}

@@ -38,14 +38,15 @@ func must[T any](value T, err error) T {
 type fixture struct {
 	testing.TB
 	*Console
-	engine  *engine.Engine
-	policy  *engine.Policy
-	log     *decisionlog.Writer
-	origin  string
-	session string
-	began   time.Time
-	elapsed atomic.Int64
-	revoked atomic.Bool
+	engine   *engine.Engine
+	policy   *engine.Policy
+	log      *decisionlog.Writer
+	origin   string
+	session  string
+	began    time.Time
+	elapsed  atomic.Int64
+	revoked  atomic.Bool
+	bindings atomic.Pointer[engine.Bindings]
 }
 
 func newFixture(t testing.TB, changes ...func(*Options)) *fixture {
@@ -86,8 +87,13 @@ func (f *fixture) now() time.Time { return f.began.Add(time.Duration(f.elapsed.L
 func (f *fixture) advance(d time.Duration) { f.elapsed.Add(int64(d)) }
 
 func (f *fixture) Policies() engine.Bindings {
+	if used := f.bindings.Load(); used != nil {
+		return *used
+	}
 	return engine.Bindings{{Grant: "ci", Policies: []*engine.Policy{f.policy}}, {Shadow: []*engine.Policy{f.policy}}}
 }
+
+func (f *fixture) Reload() Reload { return Reload{Loaded: f.began} }
 
 func (f *fixture) Explain(ctx context.Context, call pdp.Call) (json.RawMessage, error) {
 	return json.Marshal(f.engine.Decide(ctx, call))

@@ -156,6 +156,8 @@ func (r consoleRules) Policies() engine.Bindings {
 	return policies.(engine.Bindings)
 }
 
+func (r consoleRules) Reload() console.Reload { return console.Reload(r.engine.Status()) }
+
 func (r consoleRules) Explain(ctx context.Context, call pdp.Call) (json.RawMessage, error) {
 	return r.format(r.engine.Explain(ctx, call))
 }

@@ -2,6 +2,7 @@
 import { adoptSession, api, hasSession, onSessionChange, poll, signIn, signOut, turns } from "./api.js";
 import { decisions } from "./decisions.js";
 import { fill, h, unlessSame } from "./dom.js";
+import { remembered } from "./history.js";
 import { icon } from "./icons.js";
 import { inbox } from "./inbox.js";
 import { failure, notice } from "./parts.js";
@@ -11,15 +12,18 @@ import { quotas } from "./quotas.js";
 import { brand, signInPage } from "./signin.js";
 
 // A view's open({session, signal, onRuled}) returns its element. It may also return
-// show(route), for each address, and receive(approvals), for each poll.
+// show(route), for each address; receive(approvals), for each poll; and reloaded(status),
+// for how the policies' latest reload went.
 const views = new Map([
   ["approvals", { title: "Approvals", icon: "inbox", open: inbox }],
   ["decisions", { title: "Decisions", icon: "chart", open: decisions }],
   ["quotas", { title: "Quotas", icon: "gauge", open: quotas }],
+  ["history", { title: "History", icon: "history", open: remembered }],
   ["policies", { title: "Policies", icon: "file", open: policies }],
   ["playground", { title: "Playground", icon: "flask", open: playground }],
 ]);
 const approvalsInterval = 1000;
+const reloadInterval = 2000;
 const sessionInterval = 5000;
 const nextSession = turns();
 let signedInAs;
@@ -38,8 +42,10 @@ function newName(name) {
 
 function frame(session, signal) {
   const waiting = h("span.waiting", { role: "status" });
-  const tabs = new Map([...views].map(([name, view]) => [name, h("a", { href: `#/${name}` }, icon(view.icon), h("span", view.title))]));
+  const tabs = new Map([...views].map(([name, view]) => [name, h("a", { href: `#/${name}` }, icon(view.icon), h("span.label", view.title))]));
   tabs.get("approvals").append(waiting);
+  const broken = h("span.broken", { hidden: true, title: "The latest edit did not load" }, icon("warning"), h("span.unseen", "The latest edit did not load"));
+  tabs.get("policies").append(broken);
   const main = h("main", { tabindex: -1 });
   const trouble = h("div");
   const account = h("div.account", icon("person"), h("span", session.name), h("button.quiet", { onclick: signOut }, "Sign out"));
@@ -48,7 +54,7 @@ function frame(session, signal) {
   signedInAs = session.name;
 
   const nextView = turns(signal);
-  let shown, view, approvals;
+  let shown, view, approvals, reload;
   // An answer may be older than the rulings that were made while it was on its way.
   const ruledMeanwhile = new Map();
 
@@ -59,6 +65,7 @@ function frame(session, signal) {
   function update() {
     announce(views.get(shown).title, approvals?.filter((approval) => approval.status === "pending").length);
     if (approvals) view.receive?.(approvals);
+    if (reload) view.reloaded?.(reload);
   }
   function accept(latest) {
     approvals = latest.map((approval) => ruledMeanwhile.get(approval.id) ?? approval);
@@ -77,6 +84,12 @@ function frame(session, signal) {
     accept(await api("approvals", { signal }));
     report();
     return approvalsInterval;
+  }
+  async function checkReload() {
+    reload = await api("reload", { signal });
+    broken.hidden = !reload.problems;
+    view.reloaded?.(reload);
+    return reloadInterval;
   }
   // A token can be given to another name while its session lasts.
   async function checkName() {
@@ -100,7 +113,9 @@ function frame(session, signal) {
   addEventListener("hashchange", navigate, { signal });
   navigate();
   poll(signal, refresh, (error) => report(error.message));
-  poll(signal, checkName, () => {}); // The other poll reports it.
+  // That poll reports trouble for these too.
+  poll(signal, checkName, () => {});
+  if (session.has_policy) poll(signal, checkReload, () => {});
 }
 
 async function start() {

@@ -47,10 +47,23 @@ export function failure(error, retry) {
   return h("p.notice.bad", { role: "alert" }, icon("warning"), h("span", prose(error.message)), retry && h("button", { type: "button", onclick: retry }, "Try again"));
 }
 
+// details is a quiet line of those that are not empty.
+export const details = (...all) => h("p.muted", all.filter(Boolean).map((detail, i) => [i > 0 && " · ", detail]));
+
 export const loading = () => h("p.loading.muted", { role: "status" }, "Loading…");
 
 export function noPolicy() {
   return h("div.card", empty("file", "No policy is loaded", "Start the console with ", code("-p policy.json"), " or ", code("-c regent.yaml"), "."));
+}
+
+// segments is a row of buttons, of which one is pressed.
+export function segments(label, names, chosen, choose) {
+  const buttons = names.map((name) => h("button", { "aria-pressed": String(name === chosen), onclick: () => press(name) }, name));
+  function press(name) {
+    buttons.forEach((button, i) => (button.ariaPressed = String(names[i] === name)));
+    choose(name);
+  }
+  return h("div.segments", { role: "group", "aria-label": label }, buttons);
 }
 
 // facts lists the named values that are not empty.

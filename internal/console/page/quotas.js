@@ -1,76 +1,54 @@
-import { api, poll, search, turns } from "./api.js";
-import { fill, h, inBatches, unlessSame } from "./dom.js";
-import { number, roughly, windowName } from "./format.js";
-import { code, empty, failure, field, heading, link, loading, notice, onSubmit, tag } from "./parts.js";
+import { byGrant } from "./bygrant.js";
+import { h } from "./dom.js";
+import { roughly, windowName } from "./format.js";
+import { code, details, empty, field, link, tag } from "./parts.js";
 
-const interval = 5000;
-const atOnce = 100;
 const nearlyFull = 0.8;
 
-export function quotas({ signal }) {
-  const nextQuery = turns(signal);
-  const body = h("div.stack", loading());
-  const problem = h("div");
-  const dialog = h("dialog.card", { "aria-label": "Reset a count" });
-  const grantField = field("Grant", "grant");
-  const form = h("form.answer", { role: "search", ...onSubmit((fields) => (location.hash = `#/quotas${search(fields)}`)) }, grantField, h("button", "Filter"));
-  let route, unfolded;
-  body.addEventListener("reveal", () => (unfolded = true));
+export const quotas = (frame) => byGrant(frame, {
+  title: "Quotas",
+  about: "What each grant has spent of its limits.",
+  path: "usage",
+  list: "counts",
+  filters: field("Split by value", "value"),
+  row,
+  action: {
+    label: "Reset",
+    question: "Reset this count?",
+    confirm: "Reset count",
+    effect: (count) => [code(count.counter), count.per && [" for ", split(count)], ` goes from ${count.used} to 0 for `,
+      count.grant || "all grants that share it", ", so its quota can be spent again."],
+  },
+  nothing: ({ grant, value }) => (grant || value
+    ? empty("gauge", "No count matches", "Names and values must match exactly. ", link("quotas", {}, "Clear the filters"))
+    : empty("gauge", "No quota is in use", "A count appears here once a call spends from one of a policy's ", code("limits"), ".")),
+  pointed(counts, { count: id }) {
+    const picked = counts.find((count) => count.id === id);
+    return { picked, name: "The count that refused the call", missing: id && !picked && "The count that refused the call is at 0. It has cleared or been reset, or that call alone cost too much." };
+  },
+});
 
-  const draw = unlessSame((counts, cut) => {
-    const focused = document.activeElement.id;
-    const groups = Map.groupBy(counts, (count) => count.grant);
-    fill(body,
-      cut && notice(`Only ${number(counts.length)} counts are listed. Name a grant to see its own.`),
-      inBatches(groups.entries(), atOnce, ([grant, own]) => h("section.card.quotas",
-        h("header.title", h("h2", grant || "Shared by all grants"), grant && link("decisions", { grant }, "Decisions")),
-        inBatches(own.values(), atOnce, (count) => countRow(count, () => confirmReset(count))))),
-      counts.length === 0 && h("div.card", empty("gauge", "No quota is in use", "A count appears here once a call spends from one of a policy's ", code("limits"), ".")));
-    document.getElementById(focused)?.focus({ preventScroll: true });
-  });
-
-  function show(to) {
-    route = to;
-    unfolded = false;
-    grantField.control.value = route.query.grant ?? "";
-    const signal = nextQuery();
-    poll(signal, async () => {
-      const { counts, cut } = await api("usage", { query: route.query, signal });
-      fill(problem);
-      // Drawing again would fold what was unfolded.
-      if (!dialog.open && !unfolded) draw(counts, cut);
-      return interval;
-    }, (error) => fill(problem, failure(error)));
-  }
-
-  function confirmReset(count) {
-    const refusal = h("div");
-    const done = () => {
-      dialog.close();
-      show(route);
-    };
-    const reset = () => api(`usage/${count.id}`, { method: "DELETE" }).then(done, (error) => fill(refusal, failure(error)));
-    fill(dialog, h("div.stack",
-      h("h2", "Reset this count?"),
-      h("p", code(count.counter), " goes from ", count.used, " to 0 for ", count.grant || "all grants", ", so its quota can be spent again."),
-      refusal,
-      h("div.buttons", h("button", { onclick: () => dialog.close() }, "Cancel"), h("button.danger", { onclick: reset }, "Reset count"))));
-    dialog.showModal();
-  }
-
-  return { element: h("div", heading("Quotas", "What each grant has spent of its limits.", form), h("div.stack", problem, body), dialog), show };
+// split says which values a count is for. The state has only their digest.
+function split({ per, values, limits }) {
+  const paths = limits?.[0].per ?? ["value"];
+  if (!values) return [code(paths.join(", ")), " ", h("span.muted", { title: "The value is not logged. To find a value's count, filter by it." }, `#${per.slice(0, 8)}`)];
+  return values.map((value, i) => [i > 0 && ", ", code(paths[i]), " ", h("strong", value.length > 200 ? `${value.slice(0, 200)}…` : value)]);
 }
 
-function countRow(count, onReset) {
-  const share = Math.min(1, Number(count.used) / Number(count.max));
+function row(count) {
+  const share = Number(count.used) >= Number(count.max) ? 1 : count.used / count.max;
   const tone = (share >= 1 && "bad") || (share >= nearlyFull && "held") || "accent";
-  const owners = Object.entries({ server: count.server, session: count.session, policy: count.policy, "value digest": count.per });
-  return h("div.count",
-    h("div",
-      h("strong", count.counter), " ", count.shadow && tag("Shadow"),
-      h("p.muted", `per ${count.sliding ? "sliding " : ""}${windowName(count.window_seconds)}`, owners.map(([name, value]) => value && [` · ${name} `, value]))),
+  const others = count.limits?.filter((limit) => limit.max !== count.max) ?? [];
+  return [
+    h("div.count",
+      h("p", h("strong", count.counter), " ", count.shadow && tag("Shadow")),
+      count.per && h("p", split(count)),
+      details(`per ${count.sliding ? "sliding " : ""}${windowName(count.window_seconds)}`,
+        count.server && ["server ", count.server], count.session && ["session ", count.session], count.policy && ["policy ", count.policy])),
     h("div",
       h("p.title", h("span", h("strong", count.used), ` of ${count.max}`, share >= 1 && ", used up"), h("span.muted", `clears in ${roughly(count.reset_after_seconds)}`)),
-      h(`div.meter.${tone}`, { "--share": share, "aria-hidden": "true" })),
-    h("button", { id: `reset-${count.id}`, onclick: onReset }, "Reset"));
+      h(`div.meter.${tone}`, { "--share": share, "aria-hidden": "true" }),
+      !count.limits && h("p.muted.aside", "The maximum is its latest call's. No limit that is loaded here has this count."),
+      others.map((limit) => h("p.muted.aside", `${limit.max} by `, code(limit.rule), " in ", limit.policy))),
+  ];
 }

@@ -32,6 +32,7 @@ export function recordDetails(record) {
       Decision: code(record.id),
       Request: only({ id: approval }, approval),
       Approver: record.approver,
+      Quota: record.count_id && link("quotas", { grant, count: record.count_id }, "See its count"),
       Fault: record.fault && (faults[record.fault] ?? record.fault),
       "Argument keys": (keys || record.keys_cut) && [keys, record.keys_cut && "and more that were not logged"],
     }),

@@ -28,6 +28,7 @@ type Engine struct {
 	options engine.Options
 	files   watchedFiles
 	current atomic.Pointer[version]
+	status  atomic.Pointer[Status]
 }
 
 // version is a Set applied to the engine's state.
@@ -66,6 +67,7 @@ func Open(from Source, options engine.Options) (*Engine, error) {
 		return nil, err
 	}
 	e.use(set)
+	e.setStatus(nil)
 	return e, nil
 }
 

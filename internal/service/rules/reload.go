@@ -122,6 +122,7 @@ func (r *reloader) reload() {
 		r.use(set)
 		r.recordReload(nil)
 		r.onReload(nil)
+		r.setStatus(nil)
 		r.logLoaded("reloaded")
 	}
 }
@@ -132,6 +133,7 @@ func (r *reloader) fail(err error) {
 		r.failure = err.Error()
 		r.recordReload(err)
 		r.onReload(err)
+		r.setStatus(err)
 		r.logFailure(err)
 	}
 }
