@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ func (e *Engine) recordReload(failure error) {
 	set := e.InForce()
 	event := decisionlog.Event{Kind: decisionlog.Reloaded, File: e.files.source.Path(), Revision: set.revision}
 	if failure != nil {
-		reason := e.failureReason(failure)
+		reason := strings.Join(e.problems(failure), "; ")
 		event.Kind, event.Reason = decisionlog.ReloadFailed, strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")
 	}
 	for _, p := range set.all() {
@@ -30,24 +29,6 @@ func (e *Engine) recordReload(failure error) {
 	if err := e.options.Log.WriteEvent(&event); err != nil {
 		e.options.Logger.Error("the reload could not be recorded", "error", err)
 	}
-}
-
-// failureReason gives only the place of a problem in the file of credentials, whose
-// message could quote a token that was pasted there.
-func (e *Engine) failureReason(failure error) string {
-	problems, isDiagnostics := errors.AsType[engine.Diagnostics](failure)
-	if !isDiagnostics {
-		return failure.Error()
-	}
-	_, roster := e.files.source.roster()
-	var reasons []string
-	for _, problem := range problems {
-		if problem.File == roster {
-			problem.Message = "there is a problem here; the process's messages say what"
-		}
-		reasons = append(reasons, problem.Position.String()+": "+problem.Message)
-	}
-	return strings.Join(reasons, "; ")
 }
 
 // all returns the policies of every binding, shadows too.
