@@ -77,9 +77,9 @@ linters:
           deny:
             - pkg: github.com/regent/regent
         helpers-import-only-helpers:
-          files: ["**/internal/{gc,printable,source,toolspec,transport}/**", "!$test"]
+          files: ["**/internal/{gc,lazy,printable,source,toolspec,transport}/**", "!$test"]
           list-mode: lax
-          allow: [github.com/regent/regent/internal/observe, github.com/regent/regent/internal/printable, github.com/regent/regent/internal/source, github.com/regent/regent/internal/transport]
+          allow: [github.com/regent/regent/internal/lazy, github.com/regent/regent/internal/observe, github.com/regent/regent/internal/printable, github.com/regent/regent/internal/source, github.com/regent/regent/internal/transport]
           deny:
             - pkg: github.com/regent/regent
     nolintlint:

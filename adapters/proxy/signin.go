@@ -8,10 +8,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 
 	"github.com/regent/regent/adapters/internal/mcp"
+	"github.com/regent/regent/internal/lazy"
 )
 
 // This file lets a client sign in to a server that does its own OAuth. The client
@@ -24,16 +24,16 @@ const (
 
 var (
 	// metadataPath has no dot segment or escape, so it leads nowhere else.
-	metadataPath = regexp.MustCompile(`^(/[\w-][\w.-]*)*/\.well-known/` +
+	metadataPath = lazy.Regexp(`^(/[\w-][\w.-]*)*/\.well-known/` +
 		`(oauth-protected-resource|oauth-authorization-server|openid-configuration)(/[\w-][\w.-]*)*/?$`)
-	metadataOrigin = regexp.MustCompile(`(?i)(resource_metadata="?)(https?://[^/" ]+)`)
+	metadataOrigin = lazy.Regexp(`(?i)(resource_metadata="?)(https?://[^/" ]+)`)
 )
 
 // redirectChallenge sends the client to the proxy for the server's metadata.
 func (l upstreamClient) redirectChallenge(header http.Header, origin string) {
 	challenges := header["Www-Authenticate"]
 	for i, challenge := range challenges {
-		if at := metadataOrigin.FindStringSubmatchIndex(challenge); at != nil && l.isServer(challenge[at[4]:at[5]]) {
+		if at := metadataOrigin().FindStringSubmatchIndex(challenge); at != nil && l.isServer(challenge[at[4]:at[5]]) {
 			challenges[i] = challenge[:at[4]] + origin + challenge[at[5]:]
 		}
 	}
@@ -50,7 +50,7 @@ func (l upstreamClient) isServer(address string) bool {
 // relaySignIn passes on a request for the server's metadata, or for an endpoint
 // that it publishes as an authorization server. It reports false for any other.
 func (l upstreamClient) relaySignIn(ctx context.Context, out *response, req mcp.Request, header http.Header) bool {
-	isMetadata := req.Method == http.MethodGet && len(req.Body) == 0 && metadataPath.MatchString(req.Path)
+	isMetadata := req.Method == http.MethodGet && len(req.Body) == 0 && metadataPath().MatchString(req.Path)
 	if req.Truncated || !isMetadata && !slices.Contains(l.issuerPaths(ctx), req.Path) {
 		return false
 	}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -19,11 +19,11 @@ const (
 )
 
 // mistypedURL would otherwise name a folder, password and all.
-var mistypedURL = regexp.MustCompile(`(?i)^rediss?(\+sentinel)?(:/?[^/]|//)`)
+var mistypedURL = lazy.Regexp(`(?i)^rediss?(\+sentinel)?(:/?[^/]|//)`)
 
 // StateLocation returns where the state is, given --state, which may be empty.
 func StateLocation(given string) (string, error) {
-	if mistypedURL.MatchString(given) {
+	if mistypedURL().MatchString(given) {
 		return "", errors.New("--state looks like a URL, but has no :// after its scheme")
 	}
 	if given != "" {

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 // launchers run the program that their first argument names.
@@ -17,7 +18,7 @@ var launchers = []string{"npx", "bunx", "pnpx", "uvx", "node", "bun", "python", 
 // launcherSwitches take no value, so what follows one is still the program.
 var launcherSwitches = []string{"-y", "--yes", "-q", "--quiet", "-m", "-u"}
 
-var notInName = regexp.MustCompile(`[^a-z0-9.]+`)
+var notInName = lazy.Regexp(`[^a-z0-9.]+`)
 
 // serverName makes a name that is the same for the same command or URL, and
 // differs for any other. Its readable part is from the program or the host;
@@ -31,7 +32,7 @@ func serverName(command []string, u *url.URL) string {
 	} else {
 		readable, whole = programName(command), strings.Join(anchored(command), "\x00")
 	}
-	readable = strings.Trim(notInName.ReplaceAllString(strings.ToLower(readable), "-"), "-.")
+	readable = strings.Trim(notInName().ReplaceAllString(strings.ToLower(readable), "-"), "-.")
 	hash := sha256.Sum256([]byte(whole))
 	return fmt.Sprintf("%.48s-%x", cmp.Or(readable, "server"), hash[:4])
 }

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/internal/source"
 )
 
@@ -43,9 +43,9 @@ type List struct {
 }
 
 var (
-	eventStream = regexp.MustCompile(`\A\s*(event|data|id|retry|):`)
+	eventStream = lazy.Regexp(`\A\s*(event|data|id|retry|):`)
 	// eventFraming is all of an event stream but its data.
-	eventFraming = regexp.MustCompile(`(?m)^(data:|(event|id|retry|):.*)`)
+	eventFraming = lazy.Regexp(`(?m)^(data:|(event|id|retry|):.*)`)
 )
 
 // Parse reads a tools/list result, a JSON-RPC reply or a bare array of tools. It
@@ -59,8 +59,8 @@ func Parse(data []byte) (List, error) {
 	if err != nil {
 		return List{}, err
 	}
-	if eventStream.Match(text) {
-		text = eventFraming.ReplaceAll(text, nil)
+	if eventStream().Match(text) {
+		text = eventFraming().ReplaceAll(text, nil)
 	}
 	// A description that was cut short may end in half a surrogate pair.
 	decoder := jsontext.NewDecoder(bytes.NewReader(text), jsontext.AllowInvalidUTF8(true))

@@ -1,15 +1,16 @@
 package toolspec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 var (
 	// humps are where a word starts in camel case: getURL and URLList.
-	humps      = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
-	letterRuns = regexp.MustCompile(`\pL+`)
+	humps      = lazy.Regexp(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+	letterRuns = lazy.Regexp(`\pL+`)
 	// brands are written with humps, and are one word.
 	brands = strings.NewReplacer("PowerShell", "Powershell", "JavaScript", "Javascript", "TypeScript", "Typescript", "AppleScript", "Applescript")
 )
@@ -17,7 +18,7 @@ var (
 // Words returns the words of a name or a sentence, in lower case. It knows snake,
 // kebab, camel and dotted names.
 func Words(text string) []string {
-	return letterRuns.FindAllString(strings.ToLower(humps.ReplaceAllString(brands.Replace(text), "$1$3 $2$4")), -1)
+	return letterRuns().FindAllString(strings.ToLower(humps().ReplaceAllString(brands.Replace(text), "$1$3 $2$4")), -1)
 }
 
 // Vocabulary is a set of words.

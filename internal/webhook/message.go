@@ -3,11 +3,11 @@ package webhook
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/internal/printable"
 	"github.com/regent/regent/pdp/admin"
 )
@@ -36,7 +36,7 @@ type request struct {
 	URL string `json:"url,omitempty"`
 }
 
-var plainProgram = regexp.MustCompile(`^[\w./+-]{1,256}$`)
+var plainProgram = lazy.Regexp(`^[\w./+-]{1,256}$`)
 
 func summarize(a admin.Approval) request {
 	r := request{ID: a.ID, Grant: a.Grant, Server: a.Server, Tool: a.Tool, Policy: a.Policy, Rule: a.Rule, Expires: a.Expires}
@@ -51,7 +51,7 @@ func summarize(a admin.Approval) request {
 	for _, name := range a.Programs {
 		// Anything but a plain name could hold a value.
 		program := "?"
-		if plainProgram.MatchString(name) {
+		if plainProgram().MatchString(name) {
 			program = strings.Clone(name) // The queue must not hold the command.
 		}
 		if slices.Contains(r.Programs, program) {

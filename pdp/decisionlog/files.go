@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 // A slot is the right to write one series of files, which a process holds by a
@@ -17,7 +18,7 @@ import (
 //
 // A file is named decisions-v1-SLOT-NUMBER.jsonl. Within a slot, they are in the
 // order of their numbers.
-var fileName = regexp.MustCompile(`^decisions-v(\d+)-(\d+)-(\d+)\.jsonl$`)
+var fileName = lazy.Regexp(`^decisions-v(\d+)-(\d+)-(\d+)\.jsonl$`)
 
 type file struct {
 	path         string
@@ -35,14 +36,14 @@ const (
 	refusalSeries = "refusals"
 )
 
-var eventFileName = regexp.MustCompile(`^(events|refusals)-v(\d+)-(\d+)\.jsonl$`)
+var eventFileName = lazy.Regexp(`^(events|refusals)-v(\d+)-(\d+)\.jsonl$`)
 
 // listEventFiles returns the files of each series, oldest first.
 func listEventFiles(dir string) (map[string][]file, error) {
 	entries, err := readFolder(dir)
 	series := map[string][]file{}
 	for _, entry := range entries {
-		if match := eventFileName.FindStringSubmatch(entry.Name()); match != nil {
+		if match := eventFileName().FindStringSubmatch(entry.Name()); match != nil {
 			if version, _ := strconv.Atoi(match[2]); version > Version {
 				return nil, fmt.Errorf("%s: %w", dir, newerError(version))
 			}
@@ -67,7 +68,7 @@ func listFiles(dir string) (map[int][]file, error) {
 	entries, err := readFolder(dir)
 	slots := map[int][]file{}
 	for _, entry := range entries {
-		match := fileName.FindStringSubmatch(entry.Name())
+		match := fileName().FindStringSubmatch(entry.Name())
 		if match == nil {
 			continue
 		}

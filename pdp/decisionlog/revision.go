@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/jsonc"
 	"github.com/regent/regent/pdp/internal/private"
 )
@@ -34,7 +34,7 @@ type File struct {
 
 const revisionsFolder = "revisions"
 
-var revisionName = regexp.MustCompile(`^[0-9a-f]{1,64}$`)
+var revisionName = lazy.Regexp(`^[0-9a-f]{1,64}$`)
 
 func revisionPath(dir, revision string) string {
 	return filepath.Join(dir, revisionsFolder, revision+".json")
@@ -84,7 +84,7 @@ func writeWhole(path string, revision Revision) error {
 
 // ReadRevision returns a revision that the log in a folder has kept.
 func ReadRevision(dir, name string) (Revision, error) {
-	if !revisionName.MatchString(name) {
+	if !revisionName().MatchString(name) {
 		return Revision{}, fmt.Errorf("%.80q is not a policy revision: %w", name, fs.ErrNotExist)
 	}
 	var revision Revision

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/draft"
 	"github.com/regent/regent/pdp"
@@ -28,7 +28,7 @@ var (
 	// unmatched is what each permission mode does with a call that no rule matches.
 	unmatched = map[string]string{"": ask, "default": ask, "acceptEdits": ask, "dontAsk": deny, "bypassPermissions": allow}
 
-	claudeRuleSyntax = regexp.MustCompile(`(?s)^([\w.*-]+)(?:\((.*)\))?$`)
+	claudeRuleSyntax = lazy.Regexp(`(?s)^([\w.*-]+)(?:\((.*)\))?$`)
 )
 
 // claudeRule is "Tool" or "Tool(specifier)", from the list of an action.
@@ -178,7 +178,7 @@ func (s *claudeSettings) tool(name string) *claudeTool {
 }
 
 func (s *claudeSettings) add(rule claudeRule) {
-	match := claudeRuleSyntax.FindStringSubmatch(rule.text)
+	match := claudeRuleSyntax().FindStringSubmatch(rule.text)
 	if match == nil {
 		s.notes.leftOut(rule.String(), "it is neither Tool nor Tool(specifier)")
 		return

@@ -1,10 +1,10 @@
 package convert
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/internal/starter/draft"
 	"github.com/regent/regent/internal/toolspec"
 )
@@ -14,10 +14,10 @@ import (
 const plainWord = `(?:[^\pC\pZ|;&<>()$\x60\\'"]|'[^\pC'*]*'|"[^\pC"$\x60\\*]*")+`
 
 var (
-	plainCommand = regexp.MustCompile(`^` + plainWord + `(?: +` + plainWord + `)*$`)
-	commandWord  = regexp.MustCompile(plainWord)
-	programName  = regexp.MustCompile(`^[\w./~@][\w./~@+:-]*\*?$`)
-	variable     = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	plainCommand = lazy.Regexp(`^` + plainWord + `(?: +` + plainWord + `)*$`)
+	commandWord  = lazy.Regexp(plainWord)
+	programName  = lazy.Regexp(`^[\w./~@][\w./~@+:-]*\*?$`)
+	variable     = lazy.Regexp(`^[A-Za-z_]\w*=`)
 	// keywords are bash's syntax, so no pattern sees them as a program.
 	keywords = toolspec.NewVocabulary("time coproc if for while until case select function")
 )
@@ -29,8 +29,8 @@ func (s *claudeSettings) addCommand(rule claudeRule) {
 		command = strings.TrimSpace(prefix + " *")
 	}
 	var words []string
-	if plainCommand.MatchString(command) {
-		words = commandWord.FindAllString(command, -1)
+	if plainCommand().MatchString(command) {
+		words = commandWord().FindAllString(command, -1)
 	}
 	if rule.action == allow {
 		s.allowCommand(rule, words)
@@ -40,11 +40,11 @@ func (s *claudeSettings) addCommand(rule claudeRule) {
 }
 
 func startsWithProgram(words []string) bool {
-	return len(words) > 0 && programName.MatchString(words[0]) && !strings.HasSuffix(strings.TrimSuffix(words[0], "*"), "/")
+	return len(words) > 0 && programName().MatchString(words[0]) && !strings.HasSuffix(strings.TrimSuffix(words[0], "*"), "/")
 }
 
 func (s *claudeSettings) allowCommand(rule claudeRule, words []string) {
-	program, last := slices.IndexFunc(words, func(word string) bool { return !variable.MatchString(word) }), len(words)-1
+	program, last := slices.IndexFunc(words, func(word string) bool { return !variable().MatchString(word) }), len(words)-1
 	if program < 0 || !startsWithProgram(words[program:]) || isGlob(words[program]) && program < last {
 		s.notes.allowsLess(rule.String(), "left out, as a pattern is one named program with literal words")
 		return

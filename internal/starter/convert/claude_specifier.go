@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/internal/starter/draft"
 )
 
@@ -19,18 +20,18 @@ type scope struct {
 
 // specifiers says how to read a specifier that names one value of an argument.
 var specifiers = map[string]struct {
-	syntax *regexp.Regexp
+	syntax func() *regexp.Regexp
 	scope  scope
 }{
-	"WebFetch": {regexp.MustCompile(`^domain:((?:\*\.)?[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*)\.?$`), scope{path: "args.url", inside: "host_in", outside: "host_not_in"}},
+	"WebFetch": {lazy.Regexp(`^domain:((?:\*\.)?[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*)\.?$`), scope{path: "args.url", inside: "host_in", outside: "host_not_in"}},
 	"Agent":    {plainName, scope{path: "args.subagent_type", inside: "in", outside: "not_in"}},
 	"Task":     {plainName, scope{path: "args.subagent_type", inside: "in", outside: "not_in"}},
 	"Skill":    {plainName, scope{path: "args.skill", inside: "in", outside: "not_in"}},
 }
 
 var (
-	plainName      = regexp.MustCompile(`^([\w-]+)$`)
-	absoluteFolder = regexp.MustCompile(`^/((?:/\.?[\w@+-][\w.@+ -]*)+)/\*\*$`)
+	plainName      = lazy.Regexp(`^([\w-]+)$`)
+	absoluteFolder = lazy.Regexp(`^/((?:/\.?[\w@+-][\w.@+ -]*)+)/\*\*$`)
 	pathArguments  = map[string]string{"Grep": "args.path", "Glob": "args.path", "NotebookEdit": "args.notebook_path"}
 )
 
@@ -43,9 +44,9 @@ func (s *claudeSettings) addSpecified(rule claudeRule) {
 		s.addPath(rule)
 	case rule.tool == "WebFetch" && rule.specifier == "domain:*":
 		s.addWholeTool(rule)
-	case known && kind.syntax.MatchString(rule.specifier):
+	case known && kind.syntax().MatchString(rule.specifier):
 		for _, name := range rule.tools() {
-			s.addValue(rule, name, kind.scope, kind.syntax.FindStringSubmatch(rule.specifier)[1])
+			s.addValue(rule, name, kind.scope, kind.syntax().FindStringSubmatch(rule.specifier)[1])
 		}
 	case rule.action == allow:
 		s.notes.allowsLess(rule.String(), "left out, as the specifier has no equivalent")
@@ -95,7 +96,7 @@ func (s *claudeSettings) allowPath(rule claudeRule) {
 	if slices.Contains(readTools, rule.tool) {
 		return // These are allowed everywhere, which has its own note.
 	}
-	folder := absoluteFolder.FindStringSubmatch(rule.specifier)
+	folder := absoluteFolder().FindStringSubmatch(rule.specifier)
 	if folder == nil || rule.tool != "Edit" {
 		s.notes.allowsLess(rule.String(), "left out, as edits can be allowed only in a whole folder from the root, as in Edit(//srv/app/**)")
 		return
@@ -107,8 +108,8 @@ func (s *claudeSettings) allowPath(rule claudeRule) {
 }
 
 var (
-	pathAnchor = regexp.MustCompile(`^(~/|\./|\.\./|/)*`)
-	pathToken  = regexp.MustCompile(`(?s)\*\*/|\*\*|\\.|\[[^\]]+\]|.`)
+	pathAnchor = lazy.Regexp(`^(~/|\./|\.\./|/)*`)
+	pathToken  = lazy.Regexp(`(?s)\*\*/|\*\*|\\.|\[[^\]]+\]|.`)
 	wildcards  = map[string]string{"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 )
 
@@ -116,7 +117,7 @@ var (
 // in the folder that it names.
 func pathExpression(pattern string) string {
 	var b strings.Builder
-	rest := strings.TrimSuffix(strings.TrimSuffix(pathAnchor.ReplaceAllString(pattern, ""), "/**"), "/")
+	rest := strings.TrimSuffix(strings.TrimSuffix(pathAnchor().ReplaceAllString(pattern, ""), "/**"), "/")
 	if rest == "" || rest == "." || rest == "~" {
 		return "^"
 	}
@@ -125,7 +126,7 @@ func pathExpression(pattern string) string {
 	} else {
 		b.WriteString("(?s)(^|/)")
 	}
-	for _, token := range pathToken.FindAllString(rest, -1) {
+	for _, token := range pathToken().FindAllString(rest, -1) {
 		switch {
 		case wildcards[token] != "":
 			b.WriteString(wildcards[token])

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/internal/printable"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/draft"
@@ -26,13 +27,13 @@ const (
 type format struct {
 	name, title string
 	// marker finds a key that the format has. The first format to find one wins.
-	marker  *regexp.Regexp
+	marker  func() *regexp.Regexp
 	convert func(text []byte, notes *notes) (draft.Object, error)
 }
 
 var formats = []format{
-	{"claude", "Claude Code's permission rules", regexp.MustCompile(`"permissions"\s*:\s*\{|\A\s*\{\s*"(allow|deny|ask|defaultMode)"`), fromClaude},
-	{"intercept", "an Intercept policy", regexp.MustCompile(`(?m)(^|[{,])\s*["']?(tools|hide)["']?\s*:`), fromIntercept},
+	{"claude", "Claude Code's permission rules", lazy.Regexp(`"permissions"\s*:\s*\{|\A\s*\{\s*"(allow|deny|ask|defaultMode)"`), fromClaude},
+	{"intercept", "an Intercept policy", lazy.Regexp(`(?m)(^|[{,])\s*["']?(tools|hide)["']?\s*:`), fromIntercept},
 }
 
 // Formats returns the names of the formats that [Convert] reads.
@@ -52,7 +53,7 @@ func Convert(data []byte, from string) (policy []byte, differences []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	i := slices.IndexFunc(formats, func(f format) bool { return f.name == from || from == "" && f.marker.Match(text) })
+	i := slices.IndexFunc(formats, func(f format) bool { return f.name == from || from == "" && f.marker().Match(text) })
 	if i < 0 {
 		return nil, nil, errors.New(`found neither Claude Code's "permissions" nor Intercept's "tools"`)
 	}

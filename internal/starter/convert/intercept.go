@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/draft"
 	"github.com/regent/regent/internal/toolspec"
@@ -55,9 +55,9 @@ type interceptState struct {
 
 var (
 	interceptWindows = []string{"minute", "hour", "day"}
-	interceptRate    = regexp.MustCompile(`^\s*(\d+)\s*/\s*(minute|hour|day)\s*$`)
+	interceptRate    = lazy.Regexp(`^\s*(\d+)\s*/\s*(minute|hour|day)\s*$`)
 	// regentField finds what a tool's rules have in a policy.json and not in Intercept.
-	regentField = regexp.MustCompile(`^(require|deny_if|require_approval_if|limits|shell)$`)
+	regentField = lazy.Regexp(`^(require|deny_if|require_approval_if|limits|shell)$`)
 )
 
 func fromIntercept(text []byte, notes *notes) (draft.Object, error) {
@@ -137,7 +137,7 @@ func (t *interceptEntry) read(node *yaml.Node) error {
 	if err := node.Decode(&tool); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(slices.Collect(maps.Keys(tool.Unknown)), regentField.MatchString) {
+	if slices.ContainsFunc(slices.Collect(maps.Keys(tool.Unknown)), regentField().MatchString) {
 		return errAlreadyPolicy
 	}
 	t.notes.unknownFields(t.tool, tool.Unknown)
@@ -174,7 +174,7 @@ func (t *interceptEntry) add(rule interceptRule, subject string) error {
 
 func (t *interceptEntry) evaluate(rule interceptRule, subject string) error {
 	if rule.RateLimit != "" {
-		match := interceptRate.FindStringSubmatch(rule.RateLimit)
+		match := interceptRate().FindStringSubmatch(rule.RateLimit)
 		if match == nil {
 			return fmt.Errorf(`rate_limit %q is not a count per minute, hour or day, such as "5/hour"`, rule.RateLimit)
 		}

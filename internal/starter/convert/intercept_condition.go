@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/starter/draft"
 )
@@ -66,11 +67,11 @@ func (c interceptCondition) convert() (draft.Item, error) {
 	return draft.Condition(argumentPath(c.Path), c.Op, parsed), err
 }
 
-var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
+var jsonNumber = lazy.Regexp(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
 
 // jsonLiteral keeps every digit of a number that JSON spells the same way.
 func jsonLiteral(node *yaml.Node) (json.RawMessage, error) {
-	if jsonNumber.MatchString(node.Value) {
+	if jsonNumber().MatchString(node.Value) {
 		return json.RawMessage(node.Value), nil
 	}
 	var value any

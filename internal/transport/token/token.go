@@ -4,9 +4,10 @@ package token
 import (
 	"encoding/base64"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 // Prefix starts each token that Regent makes, so that people and secret
@@ -14,16 +15,16 @@ import (
 const Prefix = "regent_"
 
 var (
-	whole = regexp.MustCompile(Prefix + `(admin_)?[A-Z2-7]{26}`)
-	begun = regexp.MustCompile(`\b` + Prefix)
+	whole = lazy.Regexp(Prefix + `(admin_)?[A-Z2-7]{26}`)
+	begun = lazy.Regexp(`\b` + Prefix)
 )
 
 // In reports whether a header's value holds a whole token, however it is wrapped.
-func In(value string) bool { return slices.ContainsFunc(decodings(value), whole.MatchString) }
+func In(value string) bool { return slices.ContainsFunc(decodings(value), whole().MatchString) }
 
 // InAuthorization is [In] for a credential, where the start of a token is enough.
 func InAuthorization(value string) bool {
-	return strings.Contains(value, Prefix) && begun.MatchString(value) || In(value)
+	return strings.Contains(value, Prefix) && begun().MatchString(value) || In(value)
 }
 
 // Words returns the parts of a value that could be a credential of any shape.

@@ -1,12 +1,12 @@
 package facts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
@@ -96,7 +96,7 @@ const (
 	maxShownBytes = 48
 )
 
-var subcommandName = regexp.MustCompile(`^[a-z][a-zA-Z0-9-]{0,23}$`)
+var subcommandName = lazy.Regexp(`^[a-z][a-zA-Z0-9-]{0,23}$`)
 
 // show names the command in a reason: its program, subcommand and flags, but no
 // word that could be a value.
@@ -132,7 +132,7 @@ func (c *sharedCommand) title() string {
 		return clip(name) + "=…" // It was meant as an assignment.
 	}
 	reading := &c.read()[0]
-	if reading.Listed() && subcommandName.MatchString(reading.Subcommand) && len(reading.Operands) > 0 && !reading.MayBeValue(reading.Operands[0]) {
+	if reading.Listed() && subcommandName().MatchString(reading.Subcommand) && len(reading.Operands) > 0 && !reading.MayBeValue(reading.Operands[0]) {
 		return clip(c.name) + " " + reading.Subcommand
 	}
 	return clip(c.name)

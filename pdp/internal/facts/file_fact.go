@@ -167,7 +167,7 @@ func (b *builder) addSpellings(c *command, f *file) {
 // than a file.
 func (c *command) mayBeSubcommand(w word.Word) bool {
 	reading := &c.read()[0]
-	return subcommandName.MatchString(w.String()) && len(reading.Operands) > 0 && (reading.Dispatches() || c.Args[reading.Operands[0]].Is(w.String()))
+	return subcommandName().MatchString(w.String()) && len(reading.Operands) > 0 && (reading.Dispatches() || c.Args[reading.Operands[0]].Is(w.String()))
 }
 
 // publicUse returns the file's element of input.files.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/compiler"
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/place"
@@ -158,4 +159,4 @@ func (b *builder) addFile(c *command, dirs []bash.Dir, f file) {
 }
 
 // emptiesFolder matches a path that stands for the working directory, or all that is in it.
-var emptiesFolder = lazyRegexp(`^\.(/([.?]*\*[*.?]*|\.\[[!^]\.\]\*|\$\{\.\.\.\}))*$`)
+var emptiesFolder = lazy.Regexp(`^\.(/([.?]*\*[*.?]*|\.\[[!^]\.\]\*|\$\{\.\.\.\}))*$`)

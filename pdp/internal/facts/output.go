@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
@@ -62,7 +63,7 @@ func (c *command) echoed() []word.Word {
 }
 
 // wholeValue matches the expansions that give all of a variable's value.
-var wholeValue = lazyRegexp(`^\$(?:(\w+)$|\{(\w+)(?:\}|:?[-=?]))`)
+var wholeValue = lazy.Regexp(`^\$(?:(\w+)$|\{(\w+)(?:\}|:?[-=?]))`)
 
 // addPrinted adds the variables whose values a command shows or sends.
 func (b *builder) addPrinted(c *command) {

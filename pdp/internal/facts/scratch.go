@@ -1,27 +1,22 @@
 package facts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/place"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
 var (
-	inMemory = lazyRegexp(`^(file:)?:memory:|^file:.*[?&]mode=memory|^$`)
+	inMemory = lazy.Regexp(`^(file:)?:memory:|^file:.*[?&]mode=memory|^$`)
 	// temporaryStart matches an expansion that gives a temporary file or folder.
-	temporaryStart  = lazyRegexp("^(\\$\\{?(TMPDIR|TMP|TEMP|RUNNER_TEMP)\\b|(\\$\\(|`)mktemp\\b)")
-	temporaryFolder = lazyRegexp(`^(/private)?(/tmp|/var/tmp|/var/folders|/dev/shm)/`)
+	temporaryStart  = lazy.Regexp("^(\\$\\{?(TMPDIR|TMP|TEMP|RUNNER_TEMP)\\b|(\\$\\(|`)mktemp\\b)")
+	temporaryFolder = lazy.Regexp(`^(/private)?(/tmp|/var/tmp|/var/folders|/dev/shm)/`)
 	// reachesOut matches what lets a session work on another database.
-	reachesOut = lazyRegexp(`(?i)\battach\b|\.(op|rea|conn)\w*\s`)
+	reachesOut = lazy.Regexp(`(?i)\battach\b|\.(op|rea|conn)\w*\s`)
 )
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // onScratchDatabase reports whether a client works only on a database that is in
 // memory or in a temporary folder, and not in the project.

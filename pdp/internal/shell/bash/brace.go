@@ -2,10 +2,11 @@ package bash
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 // maxBraceWords bounds the words that the braces of one word make.
@@ -108,12 +109,12 @@ func (w *walker) braceChoices(tokens []piece, cuts []int) (choices [][]piece) {
 	return choices
 }
 
-var sequencePattern = regexp.MustCompile(`^(?:([+-]?\d+)\.\.([+-]?\d+)|([A-Za-z])\.\.([A-Za-z]))(?:\.\.[+-]?(\d+))?$`)
+var sequencePattern = lazy.Regexp(`^(?:([+-]?\d+)\.\.([+-]?\d+)|([A-Za-z])\.\.([A-Za-z]))(?:\.\.[+-]?(\d+))?$`)
 
 // braceSequence expands a group such as {1..9}, {01..10..2} or {a..z}.
 func (w *walker) braceSequence(group []piece) (choices [][]piece) {
 	w.spend(4 * stepCost)
-	m := sequencePattern.FindStringSubmatch(group[1].Text)
+	m := sequencePattern().FindStringSubmatch(group[1].Text)
 	if m == nil || len(group) != 3 {
 		if slices.ContainsFunc(group, func(p piece) bool { return strings.Contains(p.Text, ",") }) {
 			w.unfamiliar("braces that mix a range and a list")

@@ -2,12 +2,12 @@ package bash
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 // Status is what an interactive bash does with the lines that it has been given.
@@ -101,7 +101,7 @@ func (a *Analyser) Enter(s *Shell, before Lines, line string, amidInput bool) (L
 	case err != nil && !isParseError:
 		return l, Unclear
 	}
-	l.Doubtful = l.Doubtful || s.aliasShapes(text) || before.Continued() && splitToken.MatchString(text)
+	l.Doubtful = l.Doubtful || s.aliasShapes(text) || before.Continued() && splitToken().MatchString(text)
 	if err != nil {
 		around, bare := a.openAround(text, parseErr)
 		if !bare && parseErr.Incomplete && a.holdsBareFunction(text) {
@@ -230,20 +230,16 @@ func (a *Analyser) openAround(text string, err syntax.ParseError) (around []stri
 	return around, bare
 }
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	startsCompound = lazyRegexp(`^(\(|(\{|\[\[|if|case|while|until|for|select)\s)`)
-	functionHeader = lazyRegexp(`\(\s*\)|\bfunction\s`)
+	startsCompound = lazy.Regexp(`^(\(|(\{|\[\[|if|case|while|until|for|select)\s)`)
+	functionHeader = lazy.Regexp(`\(\s*\)|\bfunction\s`)
 	// wrongInBash matches the parser's errors that are bash's too.
-	wrongInBash = lazyRegexp("can only contain words|can only be used (to (close|end)|in a)|can only immediately follow|" +
+	wrongInBash = lazy.Regexp("can only contain words|can only be used (to (close|end)|in a)|can only immediately follow|" +
 		"^statements must be separated|^`(function )?foo\\(\\)?` must be followed|^`(for|select) foo[^`]*` must be followed|" +
 		"^`[<>&|]+` must be followed by a (word|statement)|^`case x` must be followed")
-	loopWithParenthesis = lazyRegexp(`^(for|select)\s*\([^(]`)
+	loopWithParenthesis = lazy.Regexp(`^(for|select)\s*\([^(]`)
 	// openInBash matches the parser's errors, other than of quotes, on which bash too waits for more.
-	openInBash = lazyRegexp("statement must end with|^reached EOF without (matching|closing quote)|" +
+	openInBash = lazy.Regexp("statement must end with|^reached EOF without (matching|closing quote)|" +
 		"^`(if|elif|then|else|while|until|do|for foo|select foo|case x|foo\\(\\)|function foo|&&|\\|\\|?|\\|&|\\{|\\()[^`]*` must be followed")
 )
 
@@ -293,11 +289,11 @@ func (s *Shell) aliasShapes(text string) bool {
 const maxRepairs = 4
 
 var (
-	readsOwnArguments = lazyRegexp(`^[ \t]*(let|export|declare|local|typeset|readonly)[ \t]`)
-	loopWithoutName   = lazyRegexp(`^(for|select)[ \t]+['"$]`)
+	readsOwnArguments = lazy.Regexp(`^[ \t]*(let|export|declare|local|typeset|readonly)[ \t]`)
+	loopWithoutName   = lazy.Regexp(`^(for|select)[ \t]+['"$]`)
 	// badName has the names in `for k, v in` and `"a".upper()`, with which bash loops and defines nothing.
-	badName     = lazyRegexp(`^[ \t]*(?:for[ \t]+(\w+(?:, *\w+)+)[ \t]|("[^"$\\\x60\n]*"|'[^'\n]*')\.[\w.]+\(\))`)
-	subscripted = lazyRegexp(`^[ \t]*([A-Za-z_]\w*)\[`)
+	badName     = lazy.Regexp(`^[ \t]*(?:for[ \t]+(\w+(?:, *\w+)+)[ \t]|("[^"$\\\x60\n]*"|'[^'\n]*')\.[\w.]+\(\))`)
+	subscripted = lazy.Regexp(`^[ \t]*([A-Za-z_]\w*)\[`)
 )
 
 // repair rewrites the line with an error, where the parser refuses what bash takes and

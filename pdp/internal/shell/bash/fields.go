@@ -1,10 +1,10 @@
 package bash
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -173,8 +173,8 @@ func (w *walker) tildes(pieces []piece, assigned bool) []piece {
 }
 
 var (
-	userName   = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
-	stackEntry = regexp.MustCompile(`^[+-]?\d*$`)
+	userName   = lazy.Regexp(`^[A-Za-z_][\w.-]*$`)
+	stackEntry = lazy.Regexp(`^[+-]?\d*$`)
 )
 
 func (w *walker) tilde(name string) []piece {
@@ -188,9 +188,9 @@ func (w *walker) tilde(name string) []piece {
 		return w.read("PWD", "~+", quoted)
 	case name == "-":
 		return w.read("OLDPWD", "~-", quoted)
-	case stackEntry.MatchString(name) || strings.Contains(name, "=~"):
+	case stackEntry().MatchString(name) || strings.Contains(name, "=~"):
 		return []piece{{Part: w.unknown("~"+name, origin{chosen: true}), mode: quoted}}
-	case userName.MatchString(name):
+	case userName().MatchString(name):
 		return []piece{{Part: word.Part{Kind: word.Home, Text: name}, mode: quoted}}
 	}
 	return []piece{textPiece("~"+name, bare)}

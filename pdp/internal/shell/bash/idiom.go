@@ -1,12 +1,12 @@
 package bash
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
@@ -38,7 +38,7 @@ func (w *walker) soleCommand(stmts []*syntax.Stmt, start int) *Command {
 }
 
 // plainArgument matches what cannot become shell syntax if a program prints it back.
-var plainArgument = regexp.MustCompile(`^[\w./=:@+,~-]*$`)
+var plainArgument = lazy.Regexp(`^[\w./=:@+,~-]*$`)
 
 // noteSetup records whether a substitution, written as text, prints the code by
 // which a well-known tool sets up a shell. Once it may not, it never counts.
@@ -46,7 +46,7 @@ func (w *walker) noteSetup(text string, stmts []*syntax.Stmt, start int) {
 	c := w.soleCommand(stmts, start)
 	isSetup := c != nil && !slices.ContainsFunc(stmts[0].Redirs, divertsOutput) &&
 		!slices.ContainsFunc(c.Args, func(arg word.Word) bool {
-			return w.originOf(arg).chosen || !arg.Has(word.Unknown) && !plainArgument.MatchString(arg.String())
+			return w.originOf(arg).chosen || !arg.Has(word.Unknown) && !plainArgument().MatchString(arg.String())
 		}) && programs.PrintsSetup(programs.Name(c.Program.String()), c.Args)
 	was, seen := w.setups[text]
 	made(&w.setups)[text] = isSetup && (was || !seen)
@@ -70,7 +70,7 @@ func (w *walker) quotedText(stmts []*syntax.Stmt, start int, printed *word.Word)
 }
 
 // namesFolder matches the commands that print a folder, unless they fail.
-var namesFolder = regexp.MustCompile(`^(pwd|realpath|readlink -[fem]|git rev-parse --show-toplevel|go env GO(PATH|ROOT)|(brew|npm) (--)?prefix)( |$)`)
+var namesFolder = lazy.Regexp(`^(pwd|realpath|readlink -[fem]|git rev-parse --show-toplevel|go env GO(PATH|ROOT)|(brew|npm) (--)?prefix)( |$)`)
 
 // emptinessOf says when a substitution, whose commands were reported after start, prints nothing.
 func (w *walker) emptinessOf(stmts []*syntax.Stmt, start int) word.Emptiness {
@@ -82,7 +82,7 @@ func (w *walker) emptinessOf(stmts []*syntax.Stmt, start int) word.Emptiness {
 		return word.Never
 	}
 	last := &w.out.Commands[len(w.out.Commands)-1]
-	if namesFolder.MatchString(last.Program.String() + " " + word.Join(last.Args[:min(len(last.Args), 2)], " ").String()) {
+	if namesFolder().MatchString(last.Program.String() + " " + word.Join(last.Args[:min(len(last.Args), 2)], " ").String()) {
 		return word.OnFailure
 	}
 	return word.Anytime

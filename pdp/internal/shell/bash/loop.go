@@ -1,11 +1,11 @@
 package bash
 
 import (
-	"regexp"
 	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -125,7 +125,7 @@ func (w *walker) forLoop(clause *syntax.ForClause) {
 // maxUnrolledNumbers is the longest list of numbers that is walked one by one.
 const maxUnrolledNumbers = 8
 
-var numberRange = regexp.MustCompile(`^\{\d+\.\.\d{2,}(\.\.\d+)?\}$`)
+var numberRange = lazy.Regexp(`^\{\d+\.\.\d{2,}(\.\.\d+)?\}$`)
 
 func (w *walker) forEach(clause *syntax.ForClause, head *syntax.WordIter) {
 	name := head.Name.Value
@@ -173,7 +173,7 @@ func (w *walker) loopItems(head *syntax.WordIter) (items []word.Word, guesses []
 	switch {
 	case !head.InPos.IsValid():
 		return w.fieldsOf(w.readAll(positional, "$@", quoted))
-	case len(head.Items) == 1 && numberRange.MatchString(head.Items[0].Lit()):
+	case len(head.Items) == 1 && numberRange().MatchString(head.Items[0].Lit()):
 		return numbers, nil
 	}
 	items, guesses = w.expandWords(head.Items)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -32,31 +33,31 @@ const gitNameOptions = `--(short(=\d+)?|abbrev-ref|abbrev=\d+|verify|quiet|symbo
 // joined by spaces, match.
 var printers = map[string]struct {
 	printing
-	args *regexp.Regexp
+	args func() *regexp.Regexp
 }{
-	"pwd":      {printsFolder, regexp.MustCompile(`^(-[LP])?$`)},
-	"mktemp":   {printsToken, regexp.MustCompile(`^((-[dqu]+|--directory|--suffix=[\w.]+)( |$))*((-d?t |/tmp/)?\w[\w.-]{0,64}XXX)?$`)},
-	"nproc":    {printsToken, regexp.MustCompile(`^(--all)?$`)},
-	"id":       {printsToken, regexp.MustCompile(`^-[ug]$`)},
-	"wc":       {printsToken, regexp.MustCompile(`^-[lwcm]$`)},
-	"date":     {printsToken, regexp.MustCompile(`^(-u )?\+%[sNYmdHMSjF](%[sNYmdHMSjF]|%3N|[_-])*$`)},
-	"grep":     {printsNumber, regexp.MustCompile(`^-[iEFvw]*c[iEFvw]* [^ -][^ ]*( \w[\w.-]*\.\w+)?$`)},
-	"stat":     {printsNumber, regexp.MustCompile(`^(-c ?|--format=)%[sXYZ] [^ -][^ ]*$`)},
-	"seq":      {printsNumbers, regexp.MustCompile(`^(-w )?\d+( \d+){0,2}$`)},
-	"pidof":    {printsNumbers, regexp.MustCompile(`^\w[\w.-]*$`)},
-	"whoami":   {printsNames, regexp.MustCompile(`^$`)},
-	"hostname": {printsNames, regexp.MustCompile(`^(-[sf])?$`)},
-	"uname":    {printsNames, regexp.MustCompile(`^(-[smrn])?$`)},
-	"lsof":     {printsNumbers, regexp.MustCompile(`^(-t -i ?|-ti ?)(?i:tcp|udp)?:[\d,-]+( -sTCP:LISTEN)?$|^-i ?(?i:tcp)?:\d+ -t$`)},
-	"go":       {printsNames, regexp.MustCompile(`^list( -m)?( \w[\w./-]*| \.[\w./-]*)*$`)},
-	"docker":   {printsNames, regexp.MustCompile(`^(compose )?(ps|images)( -a| --all)? (-a?qa?|--quiet)( -a| (-f|--filter)[ =]\w\S*| \w\S*)*$`)},
-	"git": {printsNames, regexp.MustCompile(`^(-C [^\s-]\S* )?(` + strings.Join([]string{
+	"pwd":      {printsFolder, lazy.Regexp(`^(-[LP])?$`)},
+	"mktemp":   {printsToken, lazy.Regexp(`^((-[dqu]+|--directory|--suffix=[\w.]+)( |$))*((-d?t |/tmp/)?\w[\w.-]{0,64}XXX)?$`)},
+	"nproc":    {printsToken, lazy.Regexp(`^(--all)?$`)},
+	"id":       {printsToken, lazy.Regexp(`^-[ug]$`)},
+	"wc":       {printsToken, lazy.Regexp(`^-[lwcm]$`)},
+	"date":     {printsToken, lazy.Regexp(`^(-u )?\+%[sNYmdHMSjF](%[sNYmdHMSjF]|%3N|[_-])*$`)},
+	"grep":     {printsNumber, lazy.Regexp(`^-[iEFvw]*c[iEFvw]* [^ -][^ ]*( \w[\w.-]*\.\w+)?$`)},
+	"stat":     {printsNumber, lazy.Regexp(`^(-c ?|--format=)%[sXYZ] [^ -][^ ]*$`)},
+	"seq":      {printsNumbers, lazy.Regexp(`^(-w )?\d+( \d+){0,2}$`)},
+	"pidof":    {printsNumbers, lazy.Regexp(`^\w[\w.-]*$`)},
+	"whoami":   {printsNames, lazy.Regexp(`^$`)},
+	"hostname": {printsNames, lazy.Regexp(`^(-[sf])?$`)},
+	"uname":    {printsNames, lazy.Regexp(`^(-[smrn])?$`)},
+	"lsof":     {printsNumbers, lazy.Regexp(`^(-t -i ?|-ti ?)(?i:tcp|udp)?:[\d,-]+( -sTCP:LISTEN)?$|^-i ?(?i:tcp)?:\d+ -t$`)},
+	"go":       {printsNames, lazy.Regexp(`^list( -m)?( \w[\w./-]*| \.[\w./-]*)*$`)},
+	"docker":   {printsNames, lazy.Regexp(`^(compose )?(ps|images)( -a| --all)? (-a?qa?|--quiet)( -a| (-f|--filter)[ =]\w\S*| \w\S*)*$`)},
+	"git": {printsNames, lazy.Regexp(`^(-C [^\s-]\S* )?(` + strings.Join([]string{
 		`branch --show-current`,
 		`(merge-base|rev-parse|symbolic-ref|describe|rev-list)( (` + gitNameOptions + `|[\w@]\S*))*`,
 		`(log|show -s)( -n ?\d+| -\d+| --reverse)* --(format=|pretty=(format:)?)%[Hh]( -n ?\d+| -\d+| --| [^\s-]\S*)*`,
 		`remote`, `write-tree`, `stash create`,
 	}, "|") + `)$`)},
-	"pgrep": {printsNumbers, regexp.MustCompile(`^(-[fxno]+ )?\w[\w.-]*$`)},
+	"pgrep": {printsNumbers, lazy.Regexp(`^(-[fxno]+ )?\w[\w.-]*$`)},
 }
 
 func classifyOutput(program string, args []word.Word) printing {
@@ -78,7 +79,7 @@ func classifyOutput(program string, args []word.Word) printing {
 		}
 		texts[i] = text
 	}
-	if !printer.args.MatchString(strings.Join(texts, " ")) {
+	if !printer.args().MatchString(strings.Join(texts, " ")) {
 		return printsAnything
 	}
 	return printer.printing

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -176,7 +176,7 @@ func countNodes(stmts []*syntax.Stmt) (count int) {
 
 // splitToken matches a line continuation inside an operator or after a dollar
 // sign. Bash joins the halves and the parser does not.
-var splitToken = regexp.MustCompile(`\$(\\\n)+[({\['"\w@*]|\$\((\\\n)+\(|[<>](\\\n)+[(<>&|-]|&(\\\n)+>`)
+var splitToken = lazy.Regexp(`\$(\\\n)+[({\['"\w@*]|\$\((\\\n)+\(|[<>](\\\n)+[(<>&|-]|&(\\\n)+>`)
 
 // script walks a whole script in the current shell.
 func (w *walker) script(src source) outcome {
@@ -224,7 +224,7 @@ func (w *walker) checkCharacters() {
 			end += 2
 		}
 		if start > 0 && strings.IndexByte("$(<>&", text[start-1]) >= 0 && w.spend(8*stepCost) &&
-			splitToken.MatchString(text[max(0, start-2):start+2]+text[end:min(end+1, len(text))]) {
+			splitToken().MatchString(text[max(0, start-2):start+2]+text[end:min(end+1, len(text))]) {
 			w.refuse(Syntax, "A backslash breaks the line inside an operator or expansion. Break it between words.")
 			return
 		}

@@ -2,10 +2,11 @@ package bash
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 func errorOffset(err error) int {
@@ -45,14 +46,14 @@ func (w *walker) salvage(stmts []*syntax.Stmt, err error) {
 }
 
 // continuation matches the words that carry on a compound command of earlier lines.
-var continuation = regexp.MustCompile(`^(\s*((then|do|else|elif|fi|done|esac)\b|[;&|)}]))+`)
+var continuation = lazy.Regexp(`^(\s*((then|do|else|elif|fi|done|esac)\b|[;&|)}]))+`)
 
 // salvageLine reports the commands of one line of a construct that does not parse.
 func (w *walker) salvageLine(line string) {
 	if !w.spend(stepCost) || strings.TrimSpace(line) == "" {
 		return
 	}
-	line = line[len(continuation.FindString(line[:min(len(line), 64)])):]
+	line = line[len(continuation().FindString(line[:min(len(line), 64)])):]
 	w.src.text = line
 	stmts, _ := w.parse(line, true)
 	w.perhaps(func() { w.list(stmts) })

@@ -3,6 +3,8 @@ package bash
 import (
 	"regexp"
 	"strings"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 // commandStart is where a command's first word may stand.
@@ -16,20 +18,20 @@ var zshForms = []struct {
 	bash    string
 }{
 	// At a prompt, zsh has no comments.
-	{[]string{"#"}, lazyRegexp(`(?m)(^|[\s;&|])#`), `$1\#`},
-	{[]string{"noglob", "nocorrect", "repeat", "- "}, lazyRegexp(commandStart + `(?:(?:noglob|nocorrect|-|repeat[ \t]+[^\s;]+;?)[ \t]+)+`), `$1`},
+	{[]string{"#"}, lazy.Regexp(`(?m)(^|[\s;&|])#`), `$1\#`},
+	{[]string{"noglob", "nocorrect", "repeat", "- "}, lazy.Regexp(commandStart + `(?:(?:noglob|nocorrect|-|repeat[ \t]+[^\s;]+;?)[ \t]+)+`), `$1`},
 	// =rm is the path of rm, and =(a) a file with the output of a.
-	{[]string{"="}, lazyRegexp(`(?m)(^|[\s;&|(])=([A-Za-z/])`), `$1$2`},
-	{[]string{"=("}, lazyRegexp(`(\s)=\(`), `$1<(`},
-	{[]string{"for"}, lazyRegexp(commandStart + `for(?:each)?[ \t]+(\w+)[ \t]*\(([^()\n]*)\)[ \t]*(.+)`), `${1}for $2 in $3; do $4; done`},
-	{[]string{"for"}, lazyRegexp(commandStart + `(for[ \t]+\w+[ \t]+in[ \t][^;\n]*;)[ \t]*((?:[^d\s]|d[^o]|do\S).*)`), `$1$2 do $3; done`},
-	{[]string{"]]", "))"}, lazyRegexp(commandStart + `(?:if|while|until)[ \t]+(\[\[.*?\]\]|\(\(.*?\)\))[ \t]+([^\s;&|])`), `$1$2; $3`},
-	{[]string{"}"}, lazyRegexp(`(?m)((?:^|[;&|)])[ \t]*)\{[ \t]*([^{}\n]*[^\s;&{}])[ \t]*\}([ \t]*(?:$|[;&|]|always))`), `$1{ $2; }$3`},
-	{[]string{"()"}, lazyRegexp(`(?m)^[ \t]*\(\)[ \t]*\{|\}[ \t]*always[ \t]*\{`), "\n{"},
+	{[]string{"="}, lazy.Regexp(`(?m)(^|[\s;&|(])=([A-Za-z/])`), `$1$2`},
+	{[]string{"=("}, lazy.Regexp(`(\s)=\(`), `$1<(`},
+	{[]string{"for"}, lazy.Regexp(commandStart + `for(?:each)?[ \t]+(\w+)[ \t]*\(([^()\n]*)\)[ \t]*(.+)`), `${1}for $2 in $3; do $4; done`},
+	{[]string{"for"}, lazy.Regexp(commandStart + `(for[ \t]+\w+[ \t]+in[ \t][^;\n]*;)[ \t]*((?:[^d\s]|d[^o]|do\S).*)`), `$1$2 do $3; done`},
+	{[]string{"]]", "))"}, lazy.Regexp(commandStart + `(?:if|while|until)[ \t]+(\[\[.*?\]\]|\(\(.*?\)\))[ \t]+([^\s;&|])`), `$1$2; $3`},
+	{[]string{"}"}, lazy.Regexp(`(?m)((?:^|[;&|)])[ \t]*)\{[ \t]*([^{}\n]*[^\s;&{}])[ \t]*\}([ \t]*(?:$|[;&|]|always))`), `$1{ $2; }$3`},
+	{[]string{"()"}, lazy.Regexp(`(?m)^[ \t]*\(\)[ \t]*\{|\}[ \t]*always[ \t]*\{`), "\n{"},
 	// A glob's qualifiers may hold code, and otherwise only narrow it.
-	{[]string{"e"}, lazyRegexp(`\([^()\s'"]*e[:{\[]['"]([^'"]*)['"][:}\]]\)(.*)`), "$2\n$1"},
-	{[]string{"("}, lazyRegexp(`([ \t][^\s()$<>=]*[*~/.])\([\w.,/@^*+\-\[\]]+\)`), `$1`},
-	{[]string{"!", "&|"}, lazyRegexp(`(>|&)!|(&)\|`), `$1$2`},
+	{[]string{"e"}, lazy.Regexp(`\([^()\s'"]*e[:{\[]['"]([^'"]*)['"][:}\]]\)(.*)`), "$2\n$1"},
+	{[]string{"("}, lazy.Regexp(`([ \t][^\s()$<>=]*[*~/.])\([\w.,/@^*+\-\[\]]+\)`), `$1`},
+	{[]string{"!", "&|"}, lazy.Regexp(`(>|&)!|(&)\|`), `$1$2`},
 }
 
 // AsZsh returns bash for what an interactive zsh would run of a text, as far as the two

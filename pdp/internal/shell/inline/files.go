@@ -1,10 +1,10 @@
 package inline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
@@ -144,11 +144,11 @@ func givesEnvironment(_ *evaluator, args arguments) value {
 	return value{kind: opaque, variable: args.first().environment()}
 }
 
-var plainRead = regexp.MustCompile(`\b(?:file_get_contents|readfile|file|io\.lines|(?:fopen|io\.open))\s*\(\s*(getenv\(.HOME.\)\s*\.\s*)?["']([^"']+)["']\s*(?:\)|,\s*["']r)`)
+var plainRead = lazy.Regexp(`\b(?:file_get_contents|readfile|file|io\.lines|(?:fopen|io\.open))\s*\(\s*(getenv\(.HOME.\)\s*\.\s*)?["']([^"']+)["']\s*(?:\)|,\s*["']r)`)
 
 // PlainReads returns the files that PHP or Lua code reads by a literal name.
 func PlainReads(code ...word.Word) (uses []programs.Use) {
-	for _, found := range plainRead.FindAllStringSubmatch(word.Join(code, "\n").String(), -1) {
+	for _, found := range plainRead().FindAllStringSubmatch(word.Join(code, "\n").String(), -1) {
 		if found[1] != "" {
 			found[2] = "~" + found[2]
 		}

@@ -2,10 +2,10 @@ package inline
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
@@ -91,14 +91,14 @@ func (l *lexer) percentQuoted() bool {
 	return false
 }
 
-var heredocStart = regexp.MustCompile("^<<[-~]?(?:([A-Za-z_]\\w*)|\"(\\w+)\"|'(\\w+)'|`(\\w+)`)")
+var heredocStart = lazy.Regexp("^<<[-~]?(?:([A-Za-z_]\\w*)|\"(\\w+)\"|'(\\w+)'|`(\\w+)`)")
 
 // heredoc reads a heredoc's text at once, where its << stands.
 func (l *lexer) heredoc() bool {
 	if !l.heredocs || l.noHeredocs || len(l.nested) > 0 || !strings.HasPrefix(l.rest(), "<<") || !l.wantsOperand() {
 		return false
 	}
-	m := heredocStart.FindStringSubmatch(l.rest())
+	m := heredocStart().FindStringSubmatch(l.rest())
 	if m == nil {
 		return false
 	}
@@ -209,7 +209,7 @@ func (l *lexer) closeString(s openString) {
 }
 
 var (
-	perlVariable = regexp.MustCompile(`^[$@](?:\{\w+\}|\w+(?:::\w+)*|[&$])(?:(?:->)?(?:\[[-$\w]+\]|\{'?[$\w]+'?\}))*`)
+	perlVariable = lazy.Regexp(`^[$@](?:\{\w+\}|\w+(?:::\w+)*|[&$])(?:(?:->)?(?:\[[-$\w]+\]|\{'?[$\w]+'?\}))*`)
 	perlHome     = table.Set("$ENV{HOME} $ENV{'HOME'}")
 )
 
@@ -220,7 +220,7 @@ func (l *lexer) unknownPart(s *openString) (part word.Part, length int) {
 	case c == hole:
 		return l.holes[l.pos], 1
 	case s.variables && (c == '$' || c == '@'):
-		name := perlVariable.FindString(l.rest())
+		name := perlVariable().FindString(l.rest())
 		if perlHome[name] {
 			return home, len(name)
 		}
@@ -247,7 +247,7 @@ func (l *lexer) endsInterpolation() bool {
 
 var (
 	controls      = map[byte]string{'n': "\n", 't': "\t", 'r': "\r", 'a': "\a", 'b': "\b", 'f': "\f", 'v': "\v", '\n': ""}
-	numericEscape = regexp.MustCompile(`^\\(?:([0-7]{1,3})|[xu]\{([[:xdigit:]]{1,6})\}|` +
+	numericEscape = lazy.Regexp(`^\\(?:([0-7]{1,3})|[xu]\{([[:xdigit:]]{1,6})\}|` +
 		`x([[:xdigit:]]{1,2})|u([[:xdigit:]]{4})|U([[:xdigit:]]{8}))`)
 )
 
@@ -265,7 +265,7 @@ func (q quote) unescape(text string) (decoded string, length int) {
 	if control, ok := controls[c[0]]; ok {
 		return control, 2
 	}
-	if m := numericEscape.FindStringSubmatch(text[:min(len(text), len(`\U00000000`))]); m != nil {
+	if m := numericEscape().FindStringSubmatch(text[:min(len(text), len(`\U00000000`))]); m != nil {
 		base := 16
 		if m[1] != "" {
 			base = 8

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/table"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
@@ -21,7 +22,7 @@ func (e *evaluator) combine(left value, operator string, right value) value {
 	}
 	switch right = e.charge(right); {
 	case operator == "%" && left.kind == text:
-		return e.charge(left).format(percentField, right.asItems())
+		return e.charge(left).format(percentField(), right.asItems())
 	case operator == "/" && left.kind == path, operator == "+" && left.kind == path && e.language == Ruby:
 		return value{kind: path, parts: descend(left.parts, right.asText())}
 	case operator == "/" && right.kind == text && !left.isText(): // Only a path can be divided by a text.
@@ -68,7 +69,7 @@ func textMethod(of value, member string, args arguments) value {
 	case member == "join" && args.first().kind == list && of.size() <= maxSeparator:
 		return value{kind: text, parts: join(args.first().items, of.parts.known())}
 	case member == "format":
-		return of.format(braceField, args.items())
+		return of.format(braceField(), args.items())
 	}
 	return value{kind: opaque}
 }
@@ -89,8 +90,8 @@ func (e *evaluator) pathMethod(of value, member string, args arguments) value {
 }
 
 var (
-	percentField = regexp.MustCompile(`%%|%(?:\(\w*\))?[-+ #\d.]*[a-zA-Z]`)
-	braceField   = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}`)
+	percentField = lazy.Regexp(`%%|%(?:\(\w*\))?[-+ #\d.]*[a-zA-Z]`)
+	braceField   = lazy.Regexp(`\{\{|\}\}|\{[^{}]*\}`)
 )
 
 // format fills the fields of a format: %s and {} in order, others with what is not known.
@@ -176,7 +177,7 @@ func splitsWords(_ *evaluator, args arguments) value {
 
 func formats(_ *evaluator, args arguments) value {
 	items := args.items()
-	return args.first().format(percentField, items[min(1, len(items)):])
+	return args.first().format(percentField(), items[min(1, len(items)):])
 }
 
 func imports(e *evaluator, args arguments) value { return e.module(args.first().parts.known()) }

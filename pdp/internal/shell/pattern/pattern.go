@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 // maxVariants bounds the commands that one pattern's alternatives spell.
@@ -53,7 +54,7 @@ type Variable struct {
 	Value Word
 }
 
-var assignment = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_]*)=`)
+var assignment = lazy.Regexp(`^([A-Za-z_][A-Za-z0-9_]*)=`)
 
 // ParseDeny reads a deny or require_approval pattern.
 func ParseDeny(text string) (Deny, error) {
@@ -61,7 +62,7 @@ func ParseDeny(text string) (Deny, error) {
 	if err != nil {
 		return Deny{}, err
 	}
-	if assignment.MatchString(words[0][0].Value) {
+	if assignment().MatchString(words[0][0].Value) {
 		return Deny{}, errors.New("variables before a command are skipped here, so begin with the program's name")
 	}
 	if err := checkProgram(words[0]); err != nil {
@@ -104,11 +105,11 @@ func ParseAllow(text string) (Allow, error) {
 	if err != nil {
 		return Allow{}, err
 	}
-	if len(words) > 1 && slices.Equal(words[0], Word{{Value: "export"}}) && assignment.MatchString(words[1][0].Value) {
+	if len(words) > 1 && slices.Equal(words[0], Word{{Value: "export"}}) && assignment().MatchString(words[1][0].Value) {
 		words = words[1:]
 	}
 	var allow Allow
-	for ; len(words) > 0 && assignment.MatchString(words[0][0].Value); words = words[1:] {
+	for ; len(words) > 0 && assignment().MatchString(words[0][0].Value); words = words[1:] {
 		value := slices.Clone(words[0])
 		var name string
 		name, value[0].Value, _ = strings.Cut(value[0].Value, "=")

@@ -3,19 +3,20 @@ package pattern
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 // token matches the next piece of a pattern: white space, a quoted string, an
 // escaped character or any other character.
-var token = regexp.MustCompile(`(?s)[ \t]+|'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$HOME\b|\$\{HOME\}|.`)
+var token = lazy.Regexp(`(?s)[ \t]+|'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$HOME\b|\$\{HOME\}|.`)
 
 var (
 	// expansion matches a substitution or variable in double quotes, unless a
 	// backslash stands before it.
-	expansion = regexp.MustCompile("(?:^|[^\\\\])(?:`|\\$[\\w{(@*])")
-	home      = regexp.MustCompile(`^(?:\$HOME\b|\$\{HOME\})`)
+	expansion = lazy.Regexp("(?:^|[^\\\\])(?:`|\\$[\\w{(@*])")
+	home      = lazy.Regexp(`^(?:\$HOME\b|\$\{HOME\})`)
 	unescape  = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, "\\`", "`")
 )
 
@@ -44,7 +45,7 @@ func split(pattern string) ([]Word, error) {
 		return nil, errors.New("a pattern is one line of text, without control characters")
 	}
 	var s splitter
-	for _, piece := range append(token.FindAllString(pattern, -1), " ") {
+	for _, piece := range append(token().FindAllString(pattern, -1), " ") {
 		if err := s.add(piece); err != nil {
 			return nil, err
 		}
@@ -60,7 +61,7 @@ func (s *splitter) add(piece string) error {
 		return s.endText()
 	case piece == "*":
 		s.text, s.begun = Text{s.text.Value + "*", true}, true
-	case home.MatchString(piece) && s.text.Value == "":
+	case home().MatchString(piece) && s.text.Value == "":
 		s.literal("~")
 	case first == '$' || first == '`':
 		return errExpansion
@@ -88,9 +89,9 @@ func (s *splitter) quoted(piece string) error {
 		s.literal(inner)
 	default:
 		if s.text.Value == "" {
-			inner = home.ReplaceAllLiteralString(inner, "~")
+			inner = home().ReplaceAllLiteralString(inner, "~")
 		}
-		if expansion.MatchString(inner) {
+		if expansion().MatchString(inner) {
 			return errExpansion
 		}
 		s.literal(unescape.Replace(inner))

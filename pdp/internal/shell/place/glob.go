@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -20,9 +21,9 @@ const (
 )
 
 var (
-	globAtom = regexp.MustCompile(`(?s)^(?:[?*+@!]\(.*\)|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|\*+|.)`)
+	globAtom = lazy.Regexp(`(?s)^(?:[?*+@!]\(.*\)|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|\*+|.)`)
 	// simpleClass matches the bracket expressions that RE2 reads as bash does.
-	simpleClass = regexp.MustCompile(`^\[([!^]?)((?:a-z|A-Z|0-9|[\w.])+)\]$`)
+	simpleClass = lazy.Regexp(`^\[([!^]?)((?:a-z|A-Z|0-9|[\w.])+)\]$`)
 )
 
 // Glob describes the paths that p could be, in the form of [Place.String], or
@@ -78,7 +79,7 @@ func atoms(marked string) []string {
 			_, size := utf8.DecodeRuneInString(piece)
 			atom := piece[:size]
 			if inGlob := i%2 == 1; inGlob {
-				atom = globAtom.FindString(piece)
+				atom = globAtom().FindString(piece)
 				out = append(out, wildcard(atom, first))
 			} else {
 				out = append(out, regexp.QuoteMeta(atom))
@@ -94,7 +95,7 @@ func wildcard(atom string, first bool) string {
 	if first {
 		one = firstCharacter
 	}
-	class := simpleClass.FindStringSubmatch(atom)
+	class := simpleClass().FindStringSubmatch(atom)
 	switch {
 	case class != nil && class[1] == "":
 		return "[" + class[2] + "]"

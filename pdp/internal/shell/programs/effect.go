@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -76,7 +77,7 @@ func (r *Reading) effects(from func(Effect) bool, depth int) (found []Effect) {
 }
 
 // packageOf finds the package in a path such as node_modules/typeorm/cli.js.
-var packageOf = lazyRegexp(`node_modules/([^./@][^/]*)/`)
+var packageOf = lazy.Regexp(`node_modules/([^./@][^/]*)/`)
 
 // started returns the effects of the program that the argument at an index names.
 // A project's script may share a name with a command of the system, so only the

@@ -1,20 +1,15 @@
 package programs
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // sedAddress matches what may stand before a sed command, up to a regular
 // expression's opening delimiter.
-var sedAddress = lazyRegexp(`^[\s;{}0-9$,~+!IM]*`)
+var sedAddress = lazy.Regexp(`^[\s;{}0-9$,~+!IM]*`)
 
 // sedScript is what a sed script does besides editing its input.
 type sedScript struct {
@@ -96,7 +91,7 @@ func cutSubstitution(text string, regex bool) (rest string, ok bool) {
 
 // bracket matches a bracket expression, in which a delimiter is an ordinary
 // character.
-var bracket = lazyRegexp(`^\[\^?\]?(?:\[:[a-z]+:\]|\[\.[^\]]*\.\]|\[=[^\]]*=\]|[^\]])*\]`)
+var bracket = lazy.Regexp(`^\[\^?\]?(?:\[:[a-z]+:\]|\[\.[^\]]*\.\]|\[=[^\]]*=\]|[^\]])*\]`)
 
 // cutDelimited returns what follows the first unescaped delimiter.
 func cutDelimited(text string, delimiter byte, regex bool) (rest string, found bool) {
@@ -120,15 +115,15 @@ func cutDelimited(text string, delimiter byte, regex bool) (rest string, found b
 var (
 	// awkData matches a comment, a string, or a regular expression together with
 	// the token before it, which tells it from a division.
-	awkData = lazyRegexp(`#[^\n]*|"(?:[^"\\\n]|\\.)*"|(^|[(,~!&|{};=\n])\s*/(?:[^/\\\n]|\\.)*/`)
+	awkData = lazy.Regexp(`#[^\n]*|"(?:[^"\\\n]|\\.)*"|(^|[(,~!&|{};=\n])\s*/(?:[^/\\\n]|\\.)*/`)
 	// awkEffect matches system, a pipe, a directive, or a print with a > in it.
-	awkEffect = lazyRegexp(`\bsystem\b|(?:^|[^|])\|(?:[^|]|$)|@|\bprintf?\b(?:[^;}\n]|[,\\&|?:]\s*\n)*>`)
+	awkEffect = lazy.Regexp(`\bsystem\b|(?:^|[^|])\|(?:[^|]|$)|@|\bprintf?\b(?:[^;}\n]|[,\\&|?:]\s*\n)*>`)
 	// Where these match, data may have been told from code wrongly: a quote between
 	// slashes that were taken for divisions, a slash in brackets, a continued line.
-	awkSlashedQuote = lazyRegexp(`/[^\n]*["#][^\n]*/`)
-	awkHardToRead   = lazyRegexp(`\[[^\n]*/[^\n]*\][^\n]*/|\\\r?\n`)
+	awkSlashedQuote = lazy.Regexp(`/[^\n]*["#][^\n]*/`)
+	awkHardToRead   = lazy.Regexp(`\[[^\n]*/[^\n]*\][^\n]*/|\\\r?\n`)
 	// awkGroup matches innermost parentheses, in which > only compares.
-	awkGroup = lazyRegexp(`\([^(){};]*\)`)
+	awkGroup = lazy.Regexp(`\([^(){};]*\)`)
 )
 
 // awkRunsOrWrites reports whether an awk program may start a command, load code,

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -367,7 +368,7 @@ func (u *unwrapper) command() {
 	}
 }
 
-var plainWord = lazyRegexp(`^[\w./-]+$`)
+var plainWord = lazy.Regexp(`^[\w./-]+$`)
 
 // isPlainWord reports whether a word means the same to a shell as it does alone.
 func isPlainWord(w word.Word) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -57,16 +58,16 @@ func OnlyAssigns(name string, args []word.Word) bool {
 }
 
 var (
-	loadingVariables = lazyRegexp(`^((LD|DYLD|BASH|GIT_CONFIG)_\w+|(BASH|SHELL)OPTS|ENV|PROMPT_COMMAND|R?PROMPT\d?|PS\d|ZDOTDIR|INPUTRC|IFS|[CF]D?PATH|SHELL|` +
+	loadingVariables = lazy.Regexp(`^((LD|DYLD|BASH|GIT_CONFIG)_\w+|(BASH|SHELL)OPTS|ENV|PROMPT_COMMAND|R?PROMPT\d?|PS\d|ZDOTDIR|INPUTRC|IFS|[CF]D?PATH|SHELL|` +
 		`GIT_EXEC_PATH|GCONV_PATH|XDG_CONFIG_HOME|NODE_OPTIONS|PYTHON(STARTUP|HOME)|PERL5(OPT|DB)|RUBYOPT|_?JAVA_(TOOL_)?OPTIONS)$`)
 	// usualValues has the values with which such a variable, or one that finds programs, loads nothing.
 	usualValues = map[string]func() *regexp.Regexp{
-		"PATH":         lazyRegexp(`^((/usr(/local)?|/opt/(homebrew|local)|/snap)?/(s?bin|games)/?(:|$))+$`),
-		"HOME":         lazyRegexp(`^(/(home|Users)/\w[\w.-]*|/root)/?$`),
-		"SHELL":        lazyRegexp(`^(/usr(/local)?|/opt/homebrew)?/bin/(ba|z|da)?sh$`),
-		"ENV":          lazyRegexp(`^(dev(elopment)?|test(ing)?|stag(e|ing)|prod(uction)?|local|ci)$`),
-		"NODE_OPTIONS": lazyRegexp(`^(\s*--(max-old-space-size=\d+|no-warnings|enable-source-maps))*$`),
-		"PS1":          lazyRegexp(`^([\w\s:@>#%~\[\]-]|\\[uhwW$]|\$\s)*$`),
+		"PATH":         lazy.Regexp(`^((/usr(/local)?|/opt/(homebrew|local)|/snap)?/(s?bin|games)/?(:|$))+$`),
+		"HOME":         lazy.Regexp(`^(/(home|Users)/\w[\w.-]*|/root)/?$`),
+		"SHELL":        lazy.Regexp(`^(/usr(/local)?|/opt/homebrew)?/bin/(ba|z|da)?sh$`),
+		"ENV":          lazy.Regexp(`^(dev(elopment)?|test(ing)?|stag(e|ing)|prod(uction)?|local|ci)$`),
+		"NODE_OPTIONS": lazy.Regexp(`^(\s*--(max-old-space-size=\d+|no-warnings|enable-source-maps))*$`),
+		"PS1":          lazy.Regexp(`^([\w\s:@>#%~\[\]-]|\\[uhwW$]|\$\s)*$`),
 	}
 )
 

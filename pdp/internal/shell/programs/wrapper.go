@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/word"
 )
 
@@ -69,7 +70,7 @@ func (w Wrapper) Unwrap(args []word.Word, spend func(int) bool) Result {
 	return u.Result
 }
 
-var assignmentStart = lazyRegexp(`^[A-Za-z_]\w*=`)
+var assignmentStart = lazy.Regexp(`^[A-Za-z_]\w*=`)
 
 // afterOptions returns the indexes that are reached from some others, which are in
 // order, by passing over options. Each may or may not take a value.

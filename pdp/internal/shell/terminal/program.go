@@ -2,11 +2,10 @@ package terminal
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/inline"
 	"github.com/regent/regent/pdp/internal/shell/programs"
@@ -257,15 +256,11 @@ func (t *typist) judgePending() {
 	}
 }
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	imports = lazyRegexp(`^\s*(import|from|require|include|use)\b|\brequire\(|\bimport\(`)
-	assigns = lazyRegexp(`^\s*((const|let|var|my)\s+)?[$@]?\w+\s*=[^=]`)
+	imports = lazy.Regexp(`^\s*(import|from|require|include|use)\b|\brequire\(|\bimport\(`)
+	assigns = lazy.Regexp(`^\s*((const|let|var|my)\s+)?[$@]?\w+\s*=[^=]`)
 	// opensDatabase matches what lets a client work on another file.
-	opensDatabase = lazyRegexp(`(?i)\battach\b|^\s*\.(op|rea|conn)`)
+	opensDatabase = lazy.Regexp(`(?i)\battach\b|^\s*\.(op|rea|conn)`)
 	otherDatabase = []word.Word{word.Of("/database")}
 )
 

@@ -10,13 +10,14 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 const (
@@ -92,11 +93,11 @@ func (t *target) readCredentials(credentials string, getenv func(string) string)
 	return nil
 }
 
-var hostAndPort = regexp.MustCompile(`^(?:([\w.-]+)|\[([[:xdigit:]:.]+)\])(?::(\d+))?$`)
+var hostAndPort = lazy.Regexp(`^(?:([\w.-]+)|\[([[:xdigit:]:.]+)\])(?::(\d+))?$`)
 
 func (t *target) readHosts(hosts string, scheme scheme) error {
 	for host := range strings.SplitSeq(hosts, ",") {
-		match := hostAndPort.FindStringSubmatch(host)
+		match := hostAndPort().FindStringSubmatch(host)
 		if match == nil {
 			return errors.New("it needs a server, as HOST or HOST:PORT")
 		}
