@@ -11,6 +11,7 @@ import (
 	"github.com/regent/regent/adapters/hook"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/client"
+	"github.com/regent/regent/pdp/engine"
 )
 
 // hookPatience is how long a call waits for a newer bundle than the one that was kept.
@@ -29,7 +30,8 @@ func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.R
 	defer stopWebhook()
 	h.MaxRequestBytes = o.Engine.MaxRequestBytes
 	if remote.Addr == "" {
-		o.Source.Spares, o.Source.Loader.Patience, o.Source.Loader.OneCall = SpareFolder(o.Engine.State), hookPatience, true
+		o.Source.Spares = SpareFolder(o.Engine.State)
+		o.Source.Loader = engine.Loader{Patience: hookPatience, OneCall: true, RunTests: o.Source.TestOnce}
 		h.IgnoresReports, h.WantsReport = o.Source.IgnoresReports, o.Source.WantReport
 	}
 	h.Open = func() (pdp.Decider, error) {

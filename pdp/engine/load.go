@@ -12,7 +12,7 @@ import (
 	"github.com/regent/regent/pdp/internal/policy"
 )
 
-// Loader loads policies. But for OneCall, its fields matter only to one that names a bundle at a URL.
+// Loader loads policies. Its first three fields matter only to one that names a bundle at a URL.
 type Loader struct {
 	// State is as in [Options]. The last good bundle from each URL is kept in its folder,
 	// or in [DefaultState] if it has none.
@@ -24,6 +24,9 @@ type Loader struct {
 	CopiedTo string
 	// OneCall suits a process that decides one call: a rule is compiled only if a call or a test reaches it.
 	OneCall bool
+	// RunTests, unless nil, is called for a policy that has tests. It returns the error of
+	// run, or nil if it knows that they pass.
+	RunTests func(p *Policy, run func() error) error
 }
 
 // Load is [LoadPolicy].
@@ -40,7 +43,7 @@ func (l Loader) parse(path string, data []byte) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed.oneCall = l.OneCall
+	parsed.loader = l
 	store := l.storeFor(parsed)
 	newest, err := parsed.openBundles(store)
 	if err != nil {
@@ -121,16 +124,28 @@ func (p parsedPolicy) compileAndTest(opened []*bundles.Bundle) (*Policy, error) 
 	if err != nil {
 		return nil, err
 	}
+	if around := p.loader.RunTests; around != nil && len(p.document.Tests) > 0 {
+		err = around(compiled, compiled.runTests)
+	} else {
+		err = compiled.runTests()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return compiled, nil
+}
+
+func (p *Policy) runTests() error {
 	var failures Diagnostics
 	for _, test := range p.document.Tests {
-		if result := compiled.runTest(context.Background(), test, nil); result.Failure != "" {
+		if result := p.runTest(context.Background(), test, nil); result.Failure != "" {
 			failures.Errorf(result.Position, "the test %s fails: %s", source.Quote(result.Name), source.Tame(result.Failure))
 		}
 	}
 	if failures.HasErrors() {
-		return nil, failures
+		return failures
 	}
-	return compiled, nil
+	return nil
 }
 
 // Bundle is an OPA bundle that a policy was loaded with.

@@ -69,8 +69,7 @@ type parsedPolicy struct {
 	source       []byte
 	warnings     Diagnostics
 	document     *policy.Document
-	// oneCall is as in [Loader].
-	oneCall bool
+	loader       Loader
 }
 
 func parsePolicy(path string, data []byte) (parsedPolicy, error) {
@@ -118,7 +117,7 @@ func (p *Policy) build() (err error) {
 	p.revision = hex.EncodeToString(digest.Sum(nil)[:8])
 
 	p.program, p.runners = compiler.Compile(p.document, p.custom.ForCompiler()), runnersOf(p.document)
-	if p.evaluator, err = evaluator.New(p.program, p.oneCall); err != nil {
+	if p.evaluator, err = evaluator.New(p.program, p.loader.OneCall); err != nil {
 		return p.custom.Diagnostics(err, Position{File: p.name})
 	}
 	return nil

@@ -51,12 +51,12 @@ func (s Source) notePath() string {
 	return filepath.Join(s.Spares, fmt.Sprintf("%x.no-reports", sha256.Sum256([]byte(path))))
 }
 
-// noteFor stands for a policy's text and for this program, as another version's presets may need more.
+// noteFor stands for a text and for this program, as another version's presets may differ.
 func noteFor(text string) []byte {
 	program, _ := os.Executable() // Then there is no file either.
 	info, err := os.Stat(program)
 	if err != nil {
 		return nil
 	}
-	return fmt.Appendf(nil, "%x %d %d\n", sha256.Sum256([]byte(text)), info.Size(), info.ModTime().UnixNano())
+	return fmt.Appendf(nil, "%x %d %d\n", sha256.Sum256([]byte(program+"\x00"+text)), info.Size(), info.ModTime().UnixNano())
 }
