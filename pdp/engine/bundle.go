@@ -18,7 +18,7 @@ import (
 // WriteBundle writes all the Rego and data that the policy evaluates, as an OPA
 // bundle: a gzipped tar file. Its entry point is data.regent.policy.decision.
 func (p *Policy) WriteBundle(out io.Writer) error {
-	modules := append([]rego.Module{p.program.Generated}, p.program.Library...)
+	modules := append([]rego.Module{p.program.Generated()}, p.program.Library...)
 	roots := map[string]bool{"regent": true}
 	for _, module := range p.program.Custom.Modules {
 		name := module.Package.Location.File

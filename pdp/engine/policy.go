@@ -149,7 +149,7 @@ func (p *Policy) Warnings() Diagnostics {
 }
 
 // Rego returns the module that the policy compiles to.
-func (p *Policy) Rego() string { return p.program.Generated.Source }
+func (p *Policy) Rego() string { return p.program.Generated().Source }
 
 // Files returns the files and folders that the policy was loaded from, which a
 // program that reloads it should watch.

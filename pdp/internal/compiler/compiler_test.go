@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 func TestGolden(t *testing.T) {
 	for _, path := range glob(t, "testdata/*.json") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			got := compileFile(t, path).Generated.Source
+			got := compileFile(t, path).Generated().Source
 			golden := strings.TrimSuffix(path, ".json") + ".rego"
 			if *update {
 				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
@@ -60,7 +60,7 @@ func TestOutputPassesStrictChecks(t *testing.T) {
 func checkStrictly(t *testing.T, program compiler.Program) {
 	t.Helper()
 	modules := map[string]*ast.Module{}
-	for _, module := range append(program.Library, program.Generated) {
+	for _, module := range append(program.Library, program.Generated()) {
 		parsed, err := ast.ParseModule(module.Path, module.Source)
 		if err != nil {
 			t.Fatalf("%v\n%s", err, module.Source)
@@ -69,7 +69,7 @@ func checkStrictly(t *testing.T, program compiler.Program) {
 	}
 	strict := ast.NewCompiler().WithStrict(true)
 	if rego.Checking(func() { strict.Compile(modules) }); strict.Failed() {
-		t.Fatalf("%v\n%s", strict.Errors, program.Generated.Source)
+		t.Fatalf("%v\n%s", strict.Errors, program.Generated().Source)
 	}
 }
 

@@ -109,30 +109,35 @@ func inParallel(n int, work func(i int) error) error {
 	return group.Wait()
 }
 
-// forgetPlaces gives each term its rule's location. Their own are a third of a
-// policy's memory, and nobody is shown them.
+// forgetPlaces gives all of a rule one location. Their own are a third of a policy's
+// memory, and nobody is shown them.
 func forgetPlaces(module *ast.Module) {
-	for _, rule := range module.Rules {
-		ast.WalkTerms(rule, func(term *ast.Term) bool {
-			if term.Location != nil { // Those that OPA shares have none.
-				term.Location = rule.Location
-			}
-			return false
-		})
-	}
+	module.Comments = nil
+	var at *ast.Location
+	ast.WalkNodes(module, func(node ast.Node) bool {
+		switch node.(type) {
+		case *ast.Package, *ast.Rule:
+			at = &ast.Location{File: node.Loc().File, Row: node.Loc().Row}
+		}
+		if node.Loc() != nil { // The terms that OPA shares have none.
+			node.SetLoc(at)
+		}
+		return false
+	})
 }
 
 // compileLazily leaves a tool's rules to its first call, unless the policy is small or
 // they are large. For a process that decides one call, it leaves all that it can.
 func compileLazily(program compiler.Program, oneCall bool) (*ast.Compiler, error) {
 	generated := newLazyPackage(program.Outline)
-	sizes := map[string]int{}
+	sizes, total := map[string]int{}, 0
 	for _, rule := range generated.Rules {
 		sizes[rule.Tool] += len(rule.Source)
+		total += len(rule.Source)
 	}
 	due := slices.DeleteFunc(slices.Clone(generated.parts), func(p *part) bool {
 		tool := p.rules[0].Tool
-		return sizes[tool] <= deferredBytes && (oneCall || tool != "" && len(program.Generated.Source) > smallBytes)
+		return sizes[tool] <= deferredBytes && (oneCall || tool != "" && total > smallBytes)
 	})
 	packages := []*lazyPackage{generated}
 	for _, outline := range program.Packages {

@@ -48,12 +48,12 @@ func TestRulesAreThoseOfAFullCompilation(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		full := compileFully(t, append(explaining.Library, explaining.Generated))
+		full := compileFully(t, append(explaining.Library, explaining.Generated()))
 		if diff := cmp.Diff(textsOf(rulesOf(full, "")), textsOf(rulesOf(quick, ""))); diff != "" {
 			t.Errorf("%s, without the proven stages:\n%s", path, diff)
 		}
 		program := compiler.Compile(doc, compiler.Custom{})
-		wantSameParts(t, compileFully(t, append(program.Library, program.Generated)), program.Outline)
+		wantSameParts(t, compileFully(t, append(program.Library, program.Generated())), program.Outline)
 	}
 }
 

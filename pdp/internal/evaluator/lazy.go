@@ -101,6 +101,7 @@ func (p *lazyPackage) compile(rules []rego.Rule) (ast.RuleIndex, error) {
 	if index == nil {
 		return nil, fmt.Errorf("compile the Rego: %s.%s has a path in its head", p.Name, rules[0].Name)
 	}
+	*compiled = ast.Compiler{} // The index points to it, and it is larger than most rules.
 	return index, nil
 }
 
