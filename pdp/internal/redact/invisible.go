@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/binary"
 	"iter"
 	"strings"
 	"unicode"
@@ -22,19 +23,25 @@ var ignorable = &unicode.RangeTable{
 // invisible yields each run of characters that a person would not see.
 func invisible(text string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
-		for at := 0; at < len(text); {
-			if text[at] < utf8.RuneSelf {
-				at++
-				continue
-			}
+		for at := skipASCII(text, 0); at < len(text); {
 			end := len(text) - len(strings.TrimLeftFunc(text[at:], func(r rune) bool { return unicode.Is(ignorable, r) }))
 			if end > at && !shapes(text[:at], text[at:end], text[end:]) && !yield(at, end) {
 				return
 			}
 			_, size := utf8.DecodeRuneInString(text[end:])
-			at = end + size
+			at = skipASCII(text, end+size)
 		}
 	}
+}
+
+func skipASCII(text string, at int) int {
+	for at+8 <= len(text) && binary.LittleEndian.Uint64([]byte(text[at:at+8]))&0x8080808080808080 == 0 {
+		at += 8
+	}
+	for at < len(text) && text[at] < utf8.RuneSelf {
+		at++
+	}
+	return at
 }
 
 // shapes reports whether a run only shapes what is beside it, as in an emoji or in Persian.

@@ -1,14 +1,8 @@
 package redact
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -22,66 +16,32 @@ const (
 // walker goes through one JSON text, and gathers its edits.
 type walker struct {
 	*redactor
-	text    string
-	decoder *jsontext.Decoder
+	reader
 	nesting int
 	edits   []edit
 	// cleanKeys has some keys that no rule matches, since the rows of a list repeat them.
 	cleanKeys [32]string
-	// invalid is set once the text turns out not to be JSON.
-	invalid bool
 }
 
 func (r *redactor) walk(text string, nesting int) *walker {
-	return r.walkFrom(strings.NewReader(text), text, nesting)
-}
-
-func (r *redactor) walkFrom(in io.Reader, text string, nesting int) *walker {
-	decoder := jsontext.NewDecoder(in, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return &walker{redactor: r, text: text, decoder: decoder, nesting: nesting}
-}
-
-// token is a whole JSON value, as it is written.
-type token struct {
-	start int
-	raw   string
-}
-
-func (w *walker) next() token {
-	value, err := w.decoder.ReadValue()
-	if err != nil {
-		w.invalid = true
-		return token{raw: `""`}
-	}
-	end := int(w.decoder.InputOffset())
-	return token{end - len(value), w.text[end-len(value) : end]}
+	return &walker{redactor: r, reader: reader{text: text}, nesting: nesting}
 }
 
 // each visits the members of an object or the elements of an array.
 func (w *walker) each(visit func(i int)) {
-	_, _ = w.decoder.ReadToken() // It has been peeked at.
-	for i := 0; !w.invalid && w.spend(0); i++ {
-		if kind := w.decoder.PeekKind(); kind == '}' || kind == ']' {
-			_, err := w.decoder.ReadToken()
-			w.invalid = err != nil
+	w.at++ // Its bracket has been peeked at.
+	for i := 0; w.spend(0); i++ {
+		if first := w.peek(); first == '}' || first == ']' || first == 0 {
+			w.at++
 			return
 		}
 		visit(i)
 	}
 }
 
-// text returns what a string says.
-func (t token) text() string {
-	if strings.IndexByte(t.raw, '\\') < 0 {
-		return t.raw[1 : len(t.raw)-1]
-	}
-	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(t.raw)), t.raw) // Half a surrogate pair becomes U+FFFD.
-	return string(text)
-}
-
 // data goes through a value of the tool's own making, in which even a key may be secret.
 func (w *walker) data(name string, paths cursors) {
-	kind := w.decoder.PeekKind()
+	kind := w.peek()
 	if kind != '[' {
 		paths = paths.outsideList()
 	}
@@ -102,7 +62,7 @@ func (w *walker) data(name string, paths cursors) {
 		w.inString(t, edits)
 	default:
 		t := w.next()
-		if edits := w.matches("", t.raw); kind == '0' && len(edits) > 0 {
+		if edits := w.matches("", t.raw); t.isNumber() && len(edits) > 0 {
 			w.edits = append(w.edits, edit{t.start, t.start + len(t.raw), quotedMarker, edits[0].rule})
 		}
 	}
@@ -112,7 +72,7 @@ func (w *walker) data(name string, paths cursors) {
 func (w *walker) key(renamed *int) string {
 	t := w.next()
 	key := t.text()
-	known := &w.cleanKeys[(len(key)*7+int(t.raw[1]))%len(w.cleanKeys)]
+	known := &w.cleanKeys[(len(key)*7+int(t.raw[1])+3*int(t.raw[len(t.raw)/2]))%len(w.cleanKeys)]
 	if *known == key {
 		return key
 	}
@@ -134,31 +94,33 @@ func (w *walker) key(renamed *int) string {
 
 // take notes every string and number in a value that a path has led to.
 func (w *walker) take(rule int) {
-	switch w.decoder.PeekKind() {
+	switch w.peek() {
 	case '{':
 		w.each(func(int) { w.next(); w.take(rule) })
 	case '[':
 		w.each(func(int) { w.take(rule) })
 	case '"':
 		w.taken.add(w.next().text(), rule)
-	case '0':
-		w.taken.addNumber(w.next().raw, rule)
 	default:
-		w.next()
+		if t := w.next(); t.isNumber() {
+			w.taken.addNumber(t.raw, rule)
+		}
 	}
 }
 
 // textEdits returns the edits of a text. One that is JSON is redacted as the data that it
 // stands for, since its escapes would hide matches.
 func (r *redactor) textEdits(name, text string, paths cursors, nesting int) (edits []edit, isJSON bool) {
-	if start := strings.TrimLeft(text, " \t\r\n"); nesting > maxNesting || start == "" || strings.IndexByte(`{["`, start[0]) < 0 {
+	if nesting > maxNesting || !startsAsJSON(text) {
 		return r.plain(name, text), false
 	}
-	w, hits := r.walk(text, nesting), r.hits
-	for !w.invalid && w.err == nil && w.decoder.PeekKind() != 0 {
+	valid, whole := validPart(text)
+	w, hits := r.walk(valid, nesting), r.hits
+	// What a path leads to in broken JSON is still taken out wherever else it stands.
+	for (whole || len(paths) > 0) && w.err == nil && w.peek() != 0 {
 		w.data(name, paths)
 	}
-	if _, err := w.decoder.ReadToken(); w.invalid || !errors.Is(err, io.EOF) {
+	if !whole || w.err != nil {
 		r.hits = hits
 		return r.plain(name, text), false
 	}
@@ -181,46 +143,25 @@ func (r *redactor) textEdits(name, text string, paths cursors, nesting int) (edi
 	return edits, true
 }
 
+func startsAsJSON(text string) bool {
+	for _, b := range []byte(text) {
+		if b != ' ' && b != '\t' && b != '\r' && b != '\n' {
+			return b == '{' || b == '[' || b == '"'
+		}
+	}
+	return false
+}
+
 // inString adds the edits of what a string says, as edits of how it is written.
 func (w *walker) inString(t token, edits []edit) {
-	written, said := 1, 0
-	place := func(at int) int {
-		for said < at {
-			switch {
-			case t.raw[written] != '\\':
-				written, said = written+1, said+1
-			case t.raw[written+1] != 'u':
-				written, said = written+2, said+1
-			default:
-				long, short := escapeSizes(t.raw[written:])
-				written, said = written+long, said+short
-			}
-		}
-		return t.start + written
-	}
+	end := place{written: 1}
 	for _, e := range merged(edits) {
-		if e.start, e.end = place(e.start), place(e.end); e.with != Marker {
+		start := t.advance(end, e.start)
+		end = t.advance(start, e.end)
+		if e.start, e.end = t.start+start.written, t.start+end.written; e.with != Marker {
 			quoted, _ := jsontext.AppendQuote(nil, e.with) // It is valid UTF-8.
 			e.with = string(quoted[1 : len(quoted)-1])
 		}
 		w.edits = append(w.edits, e)
 	}
-}
-
-// escapeSizes returns the length of the \u escape that starts a text, and of what it stands for.
-func escapeSizes(text string) (written, said int) {
-	unit := func(text string) rune {
-		if !strings.HasPrefix(text, `\u`) {
-			return -1
-		}
-		n, _ := strconv.ParseUint(text[2:6], 16, 16) // The decoder has checked it.
-		return rune(n)
-	}
-	switch first := unit(text); {
-	case !utf16.IsSurrogate(first):
-		return 6, utf8.RuneLen(first)
-	case utf16.DecodeRune(first, unit(text[6:])) != utf8.RuneError:
-		return 12, 4
-	}
-	return 6, utf8.RuneLen(utf8.RuneError)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -38,9 +39,13 @@ type Rule struct {
 // taken out, and the index of the first rule that matched. It returns nil if none did.
 // The original must be valid JSON. At the deadline it fails with [call.ErrDeadline].
 func Apply(original []byte, rules []Rule, deadline time.Time) (redacted []byte, first int, err error) {
-	r := &redactor{rules: rules, deadline: deadline}
-	text := string(original)
-	edits := r.result(original, text)
+	r := &redactor{
+		rules: rules, deadline: deadline,
+		secrets:   slices.IndexFunc(rules, func(rule Rule) bool { return rule.Secrets }),
+		invisible: slices.IndexFunc(rules, func(rule Rule) bool { return rule.Invisible }),
+	}
+	text := unsafe.String(unsafe.SliceData(original), len(original)) // No part of it outlives this call.
+	edits := r.result(text)
 	if r.err != nil || len(edits) == 0 {
 		return nil, 0, r.err
 	}
@@ -54,6 +59,8 @@ func Apply(original []byte, rules []Rule, deadline time.Time) (redacted []byte, 
 type redactor struct {
 	rules    []Rule
 	deadline time.Time
+	// secrets and invisible are the first rules of those kinds, or -1.
+	secrets, invisible int
 	// taken has the values that paths have led to, and copies is set while they are looked for.
 	taken       literals
 	copies      bool
@@ -117,13 +124,12 @@ func rewrite(text string, edits []edit) []byte {
 // plain returns the edits of a text that has no structure. Its name is its key, if it has one.
 func (r *redactor) plain(name, text string) []edit {
 	edits := r.matches(name, text)
-	rule := slices.IndexFunc(r.rules, func(rule Rule) bool { return rule.Invisible })
-	if rule < 0 {
+	if r.invisible < 0 {
 		return edits
 	}
 	var gaps []edit
 	for start, end := range invisible(text) {
-		gaps = r.add(gaps, edit{start, end, "", rule})
+		gaps = r.add(gaps, edit{start, end, "", r.invisible})
 	}
 	if len(gaps) == 0 {
 		return edits
@@ -147,13 +153,13 @@ func (r *redactor) matches(name, text string) (edits []edit) {
 	if !r.spend(len(text)) {
 		return nil
 	}
-	if rule := slices.IndexFunc(r.rules, func(rule Rule) bool { return rule.Secrets }); rule >= 0 {
+	if r.secrets >= 0 {
 		for _, span := range secret.Find(name, text) {
-			edits = r.add(edits, edit{span.Start, span.End, Marker, rule})
+			edits = r.add(edits, edit{span.Start, span.End, Marker, r.secrets})
 		}
 	}
-	for i, rule := range r.rules {
-		if rule.Pattern != nil {
+	for i := range r.rules {
+		if p := r.rules[i].Pattern; p != nil && len(text) >= p.shortest {
 			edits = r.findPattern(edits, i, text)
 		}
 	}

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"bytes"
 	"encoding/base64"
 	"errors"
 	"slices"
@@ -23,16 +22,16 @@ type part struct {
 var errPathUnread = errors.New("it names a field that the policy redacts, in text that cannot be read as JSON or YAML with that field")
 
 // result returns the edits of an MCP result or a JSON-RPC error.
-func (r *redactor) result(original []byte, text string) []edit {
+func (r *redactor) result(text string) []edit {
 	var paths cursors
 	for i, rule := range r.rules {
 		if rule.Path != nil {
 			paths = append(paths, cursor{i, rule.Path})
 		}
 	}
-	w := r.walkFrom(bytes.NewBuffer(original), text, 0) // The decoder reads a bytes.Buffer in place.
+	w := r.walk(text, 0)
 	var parts []part
-	w.envelope(paths, &parts)
+	w.envelope(paths, &parts, true)
 	hasData := r.hits > 0
 	for i := range parts {
 		own := paths
@@ -80,22 +79,21 @@ var protocolFields = []string{
 }
 
 // envelope goes through the objects that MCP defines, and sets their texts aside.
-func (w *walker) envelope(paths cursors, parts *[]part) {
-	if kind := w.decoder.PeekKind(); kind != '{' && kind != '[' {
+func (w *walker) envelope(paths cursors, parts *[]part, isRoot bool) {
+	if kind := w.peek(); kind != '{' && kind != '[' {
 		w.data("", nil)
 		return
 	} else if kind == '[' {
-		w.each(func(int) { w.envelope(paths, parts) })
+		w.each(func(int) { w.envelope(paths, parts, false) })
 		return
 	}
-	isRoot := w.decoder.StackDepth() == 0
 	w.each(func(int) {
 		key := w.next().text()
-		switch kind := w.decoder.PeekKind(); {
+		switch kind := w.peek(); {
 		case key == "structuredContent" || key == "data" && isRoot:
 			w.data("", paths)
 		case slices.Contains([]string{"content", "contents", "messages", "resource", "annotations", "task"}, key):
-			w.envelope(paths, parts)
+			w.envelope(paths, parts, false)
 		case kind == '"' && (key == "text" || key == "message"):
 			t := w.next()
 			*parts = append(*parts, part{token: t, said: t.text()})

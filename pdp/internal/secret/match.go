@@ -25,7 +25,7 @@ type run struct {
 type index struct {
 	// opens has a bit for each format, or few, at the bytes that may be its first, second and
 	// third. Nearly everywhere in a text, no bit is set for all three.
-	opens [3][256]uint64
+	opens [256][3]uint64
 	// formats has those that start with each byte.
 	formats [256][]*format
 }
@@ -58,10 +58,23 @@ func (x *index) open(bit int, classes ...class) {
 	for i, c := range classes {
 		for b, holds := range c {
 			if holds {
-				x.opens[i][b] |= 1 << bit
+				x.opens[b][i] |= 1 << bit
 			}
 		}
 	}
+}
+
+// next returns the first place from some place on where a credential may start, or the end of the text.
+func (x *index) next(text string, from int) int {
+	var afterOne, afterTwo uint64
+	for i, b := range []byte(text[from:]) {
+		opens := &x.opens[b]
+		if afterTwo&opens[2] != 0 {
+			return from + i - 2
+		}
+		afterOne, afterTwo = opens[0], afterOne&opens[1]
+	}
+	return len(text)
 }
 
 func (f *format) add(re *syntax.Regexp) {

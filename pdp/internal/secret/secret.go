@@ -15,10 +15,8 @@ func Find(name, text string) []Span {
 	if span, found := namedValue(name, text, 0); found {
 		s.found = append(s.found, span)
 	}
-	for at := 0; at+2 < len(text); at++ {
-		if s.table.opens[0][text[at]]&s.table.opens[1][text[at+1]]&s.table.opens[2][text[at+2]] != 0 {
-			at = max(at, s.try(at)-1)
-		}
+	for at := s.table.next(text, 0); at < len(text); {
+		at = s.table.next(text, max(at+1, s.try(at)))
 	}
 	return s.found
 }
