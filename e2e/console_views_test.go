@@ -28,6 +28,8 @@ func TestConsoleClearsSixtyCallsByKeyboard(t *testing.T) { runScenario(t, "sixty
 
 func TestConsoleInboxWithOtherAdminsAndASlowLink(t *testing.T) { runScenario(t, "inbox.mjs") }
 
+func TestConsoleTellsOfExpiry(t *testing.T) { runScenario(t, "expiry.mjs") }
+
 func TestConsoleSignIn(t *testing.T) { runScenario(t, "signin.mjs") }
 
 func TestConsoleQuotas(t *testing.T) { runScenario(t, "quotas.mjs") }

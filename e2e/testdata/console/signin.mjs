@@ -36,6 +36,8 @@ await withRegent({ "policy.json": { version: "1", default: "require_approval" } 
   // Signing out offline warns, signs every tab out, and ends the session once it can.
   const last = await session();
   await page.context().setOffline(true);
+  await page.setViewportSize({ width: 360, height: 740 });
+  await hurry(page.getByText("Regent cannot be reached"));
   await button("Sign out").click();
   await page.getByText("stays valid on the server").waitFor();
   await second.getByLabel("Admin token").waitFor();

@@ -17,9 +17,13 @@ export function adoptSession() {
   return adopted !== null;
 }
 
-// onSessionChange tells of another tab's signing in or out.
+// onSessionChange tells of another tab's signing in. Its signing out is a "signedout" event here too.
 export function onSessionChange(handle) {
-  addEventListener("storage", () => localStorage.getItem(sessionKey) !== adopted && handle());
+  addEventListener("storage", () => {
+    if (localStorage.getItem(sessionKey) === adopted) return;
+    if (hasSession()) handle();
+    else forget(adopted, {});
+  });
 }
 
 // api throws an error with a sentence to show, and the status if there was an answer.

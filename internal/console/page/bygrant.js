@@ -112,7 +112,8 @@ export function byGrant({ session, signal }, { title, about, path, list, filters
       ((entry?.nextElementSibling ?? entry?.previousElementSibling)?.querySelector("button") ?? groups).focus({ preventScroll: true });
       show(route);
     }
-    async function remove({ currentTarget: button }) {
+    async function remove({ currentTarget: button, detail: clicks }) {
+      if (clicks > 1) return; // The first opened the dialog.
       button.disabled = true;
       await api(`${path}/${item.id}`, { method: "DELETE" }).then(done, (error) => fill(refusal, failure(error)));
       button.disabled = false;

@@ -49,6 +49,6 @@ function row(count) {
       h("p.title", h("span", h("strong", count.used), ` of ${count.max}`, share >= 1 && ", used up"), h("span.muted", `clears in ${roughly(count.reset_after_seconds)}`)),
       h(`div.meter.${tone}`, { "--share": share, "aria-hidden": "true" }),
       !count.limits && h("p.muted.aside", "The maximum is its latest call's. No limit that is loaded here has this count."),
-      others.map((limit) => h("p.muted.aside", `${limit.max} by `, code(limit.rule), " in ", limit.policy))),
+      others.map((limit) => h("p.muted.aside", `Another limit allows ${limit.max}: `, code(limit.rule), " in ", limit.policy))),
   ];
 }
