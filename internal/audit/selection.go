@@ -14,7 +14,8 @@ import (
 // Selection is what a person asks of the log, on the command line or in the console.
 type Selection struct {
 	decisionlog.Query
-	// Events takes events in place of decisions, as Kinds and By do. All takes both.
+	// Events takes events in place of decisions, as Kinds does, and By unless a verdict is asked
+	// for. All takes both.
 	Events, All bool
 	Kinds       []decisionlog.Kind
 	By, TraceID string
@@ -34,9 +35,15 @@ func (s *Selection) AddKinds(text string) error {
 	return nil
 }
 
+// WithRulings adds events to a search for an id, so that a person sees a request's whole story.
+func (s Selection) WithRulings() Selection {
+	s.All = s.All || s.ID != "" && s.TrailQuery().NoEvents
+	return s
+}
+
 // TrailQuery returns all of the selection but Last.
 func (s Selection) TrailQuery() decisionlog.TrailQuery {
-	events := s.Events || len(s.Kinds) > 0 || s.By != ""
+	events := s.Events || len(s.Kinds) > 0 || s.By != "" && len(s.Verdicts) == 0 && !s.ShadowRefuses
 	return decisionlog.TrailQuery{Query: s.Query, NoRecords: events && !s.All, NoEvents: !events && !s.All, Kinds: s.Kinds, By: s.By, TraceID: s.TraceID}
 }
 

@@ -66,8 +66,8 @@ func (c *logCommand) print(cmd *cobra.Command, log decisionlog.Trail) error {
 		order = decisionlog.Following
 	}
 	// A program that asks for a request's decisions must not be handed a line with no verdict.
-	if c.query.ID != "" && !wantsJSON(cmd) && c.query.TrailQuery().NoEvents {
-		c.query.All = true
+	if !wantsJSON(cmd) {
+		c.query = c.query.WithRulings()
 	}
 	out, printed := bufio.NewWriter(cmd.OutOrStdout()), uint(0)
 	for entry, err := range c.query.Entries(ctx, log, order) {

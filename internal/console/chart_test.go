@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,7 +16,7 @@ import (
 
 func (c chart) total() (n int) {
 	for _, step := range c.Steps {
-		for _, count := range step {
+		for _, count := range step.Counts {
 			n += count
 		}
 	}
@@ -36,20 +37,21 @@ func (f *fixture) awaitChart(query string, total int) chart {
 	}
 }
 
-func TestTheChartCountsEachRecordOnce(t *testing.T) {
+func TestTheChartCountsItsWholePeriod(t *testing.T) {
 	f := newFixture(t)
 	write := func(age time.Duration, grant string, verdict pdp.Verdict, shadow ...decisionlog.Outcome) {
 		f.write(decisionlog.Record{ID: age.String() + grant, Time: f.now().Add(-age), Grant: grant, Outcome: decisionlog.Outcome{Verdict: verdict}, Shadow: shadow})
 	}
-	refusal := decisionlog.Outcome{Policy: "next.json", Rule: "/default"}
-	write(time.Hour, "ci", pdp.Allow)
-	write(59*time.Minute, "ci", pdp.Deny, refusal)
-	write(0, "ci", pdp.Allow, refusal)
+	refusal, another := decisionlog.Outcome{Policy: "next.json", Rule: "/default"}, decisionlog.Outcome{Policy: "other.json", Rule: "/hide/0"}
+	write(time.Hour+time.Nanosecond, "ci", pdp.Allow)
+	write(time.Hour, "ci", pdp.Deny, refusal)
+	write(0, "ci", pdp.Allow, refusal, another)
 	write(0, "other", pdp.RateLimited, decisionlog.Outcome{Verdict: pdp.Allow})
 
 	got := f.awaitChart("period=1h", 3)
-	want := shadowRow{shadowRule{Policy: "next.json", Rule: "/default"}, shadowCount{Calls: 2, Allowed: 1}}
-	if got.Steps[0][pdp.Deny] != 1 || got.Steps[59][pdp.RateLimited] != 1 || len(got.Shadow) != 1 || got.Shadow[0] != want {
+	want := []shadowRow{{shadowRule{Policy: "next.json", Rule: "/default"}, shadowCount{2, 1}}, {shadowRule{Policy: "other.json", Rule: "/hide/0"}, shadowCount{1, 1}}}
+	if got.Steps[0].Counts["deny"] != 1 || got.Steps[len(got.Steps)-1].Counts["rate_limited"] != 1 ||
+		got.Shadow != (shadowCount{Calls: 2, Allowed: 1}) || !slices.Equal(got.ShadowRules, want) {
 		t.Errorf("got %+v", got)
 	}
 	f.awaitChart("period=24h&grant=ci", 3)
@@ -57,23 +59,52 @@ func TestTheChartCountsEachRecordOnce(t *testing.T) {
 	f.awaitChart("period=30d&tool=none", 0)
 
 	write(10*time.Minute, "late", pdp.Allow)
+	write(-time.Minute, "ahead", pdp.Allow)
+	f.awaitChart("period=1h", 5)
+	f.advance(time.Nanosecond)
 	f.awaitChart("period=1h", 4)
-	f.advance(time.Minute)
-	f.awaitChart("period=1h", 3)
 }
 
-func TestATallyStaysSmall(t *testing.T) {
-	now := time.Date(2026, 1, 5, 10, 0, 0, 0, time.UTC)
-	counts := &tally{period: periods["1h"], now: func() time.Time { return now }, steps: map[int64]*step{}}
-	const perMinute = 2 * maxShadowRules
-	for i := range 100 * perMinute {
-		now = now.Add(time.Minute / perMinute)
-		counts.add(&decisionlog.Record{Time: now.Add(-time.Nanosecond), Shadow: []decisionlog.Outcome{{Rule: strconv.Itoa(i)}}})
-		counts.add(&decisionlog.Record{Time: now.AddDate(1, 0, 0)})
+func TestAnyTimesCanBeCharted(t *testing.T) {
+	f := newFixture(t)
+	f.decide("ping", `{}`)
+	for query, want := range map[string]int{
+		"period=all": 1, "since=0001-01-02T00:00:00Z&until=9999-01-01T00:00:00Z": 1, "since=9999-01-01T00:00:00Z": 0,
+		"until=0001-01-02T00:00:00Z": 0, "since=2030-01-01T00:00:00Z&until=2020-01-01T00:00:00Z": 0,
+	} {
+		if got := f.awaitChart(query, want); len(got.Steps) == 0 || len(got.Steps) > maxSteps+2 {
+			t.Errorf("%s: %d steps", query, len(got.Steps))
+		}
 	}
-	got := must(counts.chart())
-	if len(counts.steps) > 61 || len(got.Shadow) != 59*maxShadowRules+1 || got.Shadow[0].Calls != got.total()/2 {
-		t.Errorf("%d steps and %d rules, the first of them %+v", len(counts.steps), len(got.Shadow), got.Shadow[0])
+}
+
+func TestTheChartForgetsDeletedFiles(t *testing.T) {
+	f := newFixture(t)
+	f.decide("ping", `{}`)
+	for range 2 { // The second file has the name of the first.
+		if err := f.log.WriteEvent(&decisionlog.Event{Kind: decisionlog.Reloaded}); err != nil {
+			t.Fatal(err)
+		}
+		f.awaitChart("period=1h&show=events", 1)
+		f.awaitChart("period=1h", 1)
+		must(0, os.Remove(filepath.Join(f.options.LogFolder, "events-v1-00000001.jsonl")))
+		f.awaitChart("period=1h&show=events", 0)
+	}
+	must(0, os.Remove(must(filepath.Glob(filepath.Join(f.options.LogFolder, "decisions-*")))[0]))
+	f.awaitChart("period=1h", 0)
+}
+
+func TestATallyGoesOnWhereItRanOutOfTime(t *testing.T) {
+	f := newFixture(t)
+	for range 3 {
+		f.decide("ping", `{}`)
+	}
+	counts, turns := f.tallies.get(decisionlog.TrailQuery{}), 1
+	for !must(counts.update(decisionlog.Folder(f.options.LogFolder), time.Time{}, time.Time{})) {
+		turns++
+	}
+	if got := counts.chart(counts.span(decisionlog.Query{}, f.now())).total(); got != 3 || turns != 4 {
+		t.Errorf("counted %d in %d turns", got, turns)
 	}
 }
 
@@ -81,7 +112,6 @@ func TestAnUnreadableLogIsReportedUntilMended(t *testing.T) {
 	f := newFixture(t)
 	newer := filepath.Join(f.options.LogFolder, "decisions-v9-000-00000001.jsonl")
 	must(os.Create(newer)).Close()
-	<-f.tallies.get(tallyKey{period: periods["1h"]}).caughtUp
 	for _, path := range []string{"decisions", "chart?period=1h"} {
 		if got := f.call("GET", path, ""); !strings.Contains(got.body, "newer release") {
 			t.Errorf("%s: got %+v", path, got)

@@ -26,6 +26,8 @@ type Options struct {
 	Admin admin.Service
 	// LogFolder is empty if the decision log is not in a folder.
 	LogFolder string
+	// Replica names this machine, if others may have the rest of the log.
+	Replica string
 	// Rules is nil for a console without a policy.
 	Rules Rules
 	// Identify returns whose token it is. It is asked again at every request, so
@@ -54,8 +56,8 @@ type Console struct {
 	mux      *http.ServeMux
 }
 
-// New returns a console, whose work in the background ends with ctx.
-func New(ctx context.Context, options Options) *Console {
+// New returns a console.
+func New(options Options) *Console {
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	if options.Now == nil {
 		options.Now = time.Now
@@ -63,7 +65,7 @@ func New(ctx context.Context, options Options) *Console {
 	c := &Console{
 		options:  options,
 		sessions: newSessions(options.Identify, options.Now),
-		tallies:  newTallies(ctx, options.LogFolder, options.Now),
+		tallies:  newTallies(),
 		mux:      http.NewServeMux(),
 	}
 	c.values, _ = lru.New[string, valueSearch](2 * admin.MaxUsage) // The size is above zero.

@@ -5,83 +5,91 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"time"
 
+	"github.com/regent/regent/internal/audit"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 )
 
 const pageSize = 50
 
+// record is a decision, or else an event.
 type record struct {
-	decisionlog.Record
-	Arguments string `json:"arguments,omitempty"`
-	Claims    string `json:"claims,omitempty"`
+	*decisionlog.Record
+	Arguments string             `json:"arguments,omitempty"`
+	Claims    string             `json:"claims,omitempty"`
+	Event     *decisionlog.Event `json:"event,omitempty"`
 }
 
 type decisionPage struct {
 	Records []record `json:"records"`
 	More    bool     `json:"more"`
+	// Kinds are those of event, for the filter to offer.
+	Kinds []decisionlog.Kind `json:"kinds"`
 }
 
-// selection is the filters that the list and the chart share.
-type selection struct {
-	grant, server, tool string
-	shadow              bool
-}
-
-func selectionOf(form url.Values) selection {
-	return selection{form.Get("grant"), form.Get("server"), form.Get("tool"), form.Get("shadow") != ""}
-}
-
-func (s selection) query() decisionlog.Query {
-	return decisionlog.Query{Grant: s.grant, Server: s.server, Tool: s.tool, ShadowRefuses: s.shadow}
-}
-
-// listQuery also returns the last record of the page before, if there is one.
-func listQuery(form url.Values) (query decisionlog.Query, last decisionlog.Record, err error) {
-	query = selectionOf(form).query()
-	query.ID, last.ID = form.Get("id"), form.Get("last_id")
-	times := map[string]*time.Time{"since": &query.Since, "until": &query.Until, "last_time": &last.Time}
-	for _, name := range slices.Sorted(maps.Keys(times)) {
-		if text := form.Get(name); text != "" && times[name].UnmarshalText([]byte(text)) != nil {
-			return query, last, fmt.Errorf("%w: %s must be a time such as 2026-01-05T10:00:00Z", errRequest, name)
-		}
+// queryOf reads the filters that the list and the chart share, which mean what the flags of "regent log" do.
+func queryOf(form url.Values) (decisionlog.TrailQuery, error) {
+	s := audit.Selection{
+		Query:  decisionlog.Query{Grant: form.Get("grant"), Server: form.Get("server"), Tool: form.Get("tool"), ID: form.Get("id"), ShadowRefuses: form.Get("shadow") != ""},
+		Events: form.Get("show") == "events", All: form.Get("show") == "all", By: form.Get("by"), TraceID: form.Get("trace"),
 	}
+	err := cmp.Or(readTime(form, "since", &s.Since), readTime(form, "until", &s.Until))
 	if text := form.Get("verdict"); text != "" {
-		query.Verdicts = make([]pdp.Verdict, 1)
-		if err := query.Verdicts[0].UnmarshalText([]byte(text)); err != nil {
-			return query, last, fmt.Errorf("%w: %w", errRequest, err)
-		}
+		s.Verdicts = make([]pdp.Verdict, 1)
+		err = cmp.Or(err, s.Verdicts[0].UnmarshalText([]byte(text)))
 	}
-	if !last.Time.IsZero() {
-		query.Until = last.Time.Add(time.Nanosecond)
+	if text := form.Get("kind"); text != "" {
+		err = cmp.Or(err, s.AddKinds(text))
 	}
-	return query, last, nil
+	if err != nil {
+		err = fmt.Errorf("%w: %w", errRequest, err)
+	}
+	return s.WithRulings().TrailQuery(), err
+}
+
+func readTime(form url.Values, name string, into *time.Time) error {
+	if text := form.Get(name); text != "" && into.UnmarshalText([]byte(text)) != nil {
+		return fmt.Errorf("%s must be a time such as 2026-01-05T10:00:00Z", name)
+	}
+	return nil
 }
 
 // listDecisions pages by time and id, so that new records do not shift the pages.
 func (c *Console) listDecisions(r *http.Request, _ string) (any, error) {
-	query, last, err := listQuery(r.URL.Query())
+	form := r.URL.Query()
+	query, err := queryOf(form)
 	if err != nil {
 		return nil, err
 	}
-	result := decisionPage{Records: []record{}}
-	for found, err := range decisionlog.ReadBackward(r.Context(), c.options.LogFolder, query) {
+	last := decisionlog.Entry{Record: &decisionlog.Record{ID: form.Get("last_id")}}
+	if err := readTime(form, "last_time", &last.Record.Time); err != nil {
+		return nil, fmt.Errorf("%w: %w", errRequest, err)
+	}
+	isFirstPage := last.Record.Time.IsZero()
+	if !isFirstPage {
+		query.Until = last.Record.Time.Add(time.Nanosecond)
+	}
+	result := decisionPage{Records: []record{}, Kinds: decisionlog.Kinds}
+	for entry, err := range decisionlog.Folder(c.options.LogFolder).Entries(r.Context(), query, decisionlog.NewestFirst) {
 		if err != nil {
 			return nil, err
 		}
-		if found.Time.Equal(last.Time) && found.ID >= last.ID {
+		if !isFirstPage && entry.Compare(last) >= 0 {
 			continue
 		}
 		if result.More = len(result.Records) == pageSize; result.More {
 			break
 		}
-		result.Records = append(result.Records, record{found, string(found.Arguments), string(found.Claims)})
+		shown := record{Record: entry.Record, Event: entry.Event}
+		if entry.Record != nil {
+			shown.Arguments, shown.Claims = string(entry.Record.Arguments), string(entry.Record.Claims)
+		}
+		result.Records = append(result.Records, shown)
 	}
 	return result, nil
 }
@@ -101,6 +109,7 @@ func (c *Console) traceRule(r *http.Request, _ string) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	revision = revision.Of(form.Get("policy"))
 	var result trace
 	var found bool
 	if result.Source, found = revision.Find(form.Get("rule")); !found {

@@ -63,7 +63,7 @@ func newFixture(t testing.TB, changes ...func(*Options)) *fixture {
 	for _, change := range changes {
 		change(&options)
 	}
-	f.Console = New(t.Context(), options)
+	f.Console = New(options)
 
 	web := must(httpport.Listen("127.0.0.1:0", httpport.Options{}))
 	web.Handle(Prefix, f.Console)

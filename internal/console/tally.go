@@ -1,41 +1,79 @@
 package console
 
 import (
-	"cmp"
-	"context"
-	"maps"
+	"fmt"
+	"iter"
+	"os"
 	"slices"
 	"sync"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 )
 
-// maxShadowRules bounds the rules that one step tells apart. The rest are counted
-// together, under no name.
-const maxShadowRules = 100
+const (
+	maxTallies = 4
+	// tallyIdle is how long a tally is kept after it was last looked at.
+	tallyIdle = 10 * time.Minute
+	// eventSeries is what events are counted as, beside the verdicts.
+	eventSeries = "event"
+)
 
-// tally counts a log's records by step. It reads each record once, and its size
-// depends on its period alone.
-type tally struct {
-	period
-	now  func() time.Time
-	stop context.CancelFunc
-	// idle calls stop.
-	idle *time.Timer
-	// caughtUp is closed once what the log held at the start has been counted, or cannot be.
-	caughtUp chan struct{}
-
-	mu sync.Mutex
-	// steps are keyed by the Unix time of their beginning.
-	steps map[int64]*step
-	err   error
+// tallies keeps the tallies of the filters that were last asked for.
+type tallies struct {
+	mu   sync.Mutex
+	live *lru.Cache[string, *tally]
 }
 
-type step struct {
-	verdicts [pdp.Allow + 1]int
-	shadow   map[shadowRule]shadowCount
+func newTallies() *tallies {
+	live, _ := lru.NewWithEvict(maxTallies, func(_ string, t *tally) { t.idle.Stop() }) // The size is above zero.
+	return &tallies{live: live}
+}
+
+// get returns one tally for a filter, whatever its period.
+func (ts *tallies) get(query decisionlog.TrailQuery) *tally {
+	query.Since, query.Until = time.Time{}, time.Time{}
+	key := fmt.Sprintf("%#v", query)
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	t, known := ts.live.Get(key)
+	if !known {
+		t = &tally{query: query, classIndex: map[string]uint32{}, idle: time.AfterFunc(tallyIdle, func() { ts.live.Remove(key) })}
+		ts.live.Add(key, t)
+	}
+	t.idle.Reset(tallyIdle)
+	return t
+}
+
+// tally has the time and the class of each entry that a filter selects, which take 12 bytes.
+// So it reads a line once, counts any period exactly, and forgets a file that is removed.
+type tally struct {
+	query decisionlog.TrailQuery
+	idle  *time.Timer
+
+	mu         sync.Mutex
+	files      map[string]*talliedFile
+	classes    []class
+	classIndex map[string]uint32
+}
+
+type talliedFile struct {
+	// info is nil until it has been read.
+	info    os.FileInfo
+	offset  int64
+	times   []int64
+	classes []uint32
+}
+
+// class is all that a chart needs of an entry. Policies' authors name the rules, so classes are few.
+type class struct {
+	series   string
+	isResult bool
+	// shadow has the shadow policies' refusals.
+	shadow []shadowRule
 }
 
 type shadowRule struct {
@@ -44,140 +82,70 @@ type shadowRule struct {
 	Verdict pdp.Verdict `json:"verdict"`
 }
 
-type shadowCount struct {
-	Calls int `json:"calls"`
-	// Allowed is how many of them no enforced policy refused.
-	Allowed int `json:"allowed"`
-}
-
-func (c shadowCount) plus(other shadowCount) shadowCount {
-	return shadowCount{c.Calls + other.Calls, c.Allowed + other.Allowed}
-}
-
-func (t *tally) follow(ctx context.Context, folder string, query decisionlog.Query) {
-	catchUp := sync.OnceFunc(func() { close(t.caughtUp) })
-	query.Since = t.start(t.now())
-	err := t.read(ctx, folder, query, catchUp)
-	if ctx.Err() == nil {
-		t.mu.Lock()
-		t.err = err
-		t.mu.Unlock()
-		catchUp()
-	}
-}
-
-func (t *tally) failed() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.err != nil
-}
-
-func (t *tally) read(ctx context.Context, folder string, query decisionlog.Query, catchUp func()) error {
-	var newest decisionlog.Record
-	for record, err := range decisionlog.ReadBackward(ctx, folder, query) {
-		if err != nil {
-			return err
-		}
-		newest = record
-		break
-	}
-	if newest.Time.IsZero() {
-		catchUp()
-	}
-	for record, err := range decisionlog.Follow(ctx, folder, query) {
-		if err != nil {
-			return err
-		}
-		if t.add(&record); record.ID == newest.ID || record.Time.After(newest.Time) {
-			catchUp()
+func (t *tally) classOf(entry decisionlog.Entry) uint32 {
+	c := class{series: eventSeries}
+	if r := entry.Record; r != nil {
+		c = class{series: r.Verdict.String(), isResult: r.Result != ""}
+		for _, o := range r.Shadow {
+			if o.Verdict != pdp.Allow {
+				c.shadow = append(c.shadow, shadowRule{o.Policy, o.Rule, o.Verdict})
+			}
 		}
 	}
-	return nil
+	key := c.series
+	if c.isResult || c.shadow != nil {
+		key = fmt.Sprintf("%s %t %q", c.series, c.isResult, c.shadow)
+	}
+	index, known := t.classIndex[key]
+	if !known {
+		index = uint32(len(t.classes))
+		t.classes, t.classIndex[key] = append(t.classes, c), index
+	}
+	return index
 }
 
-func (t *tally) add(r *decisionlog.Record) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	s := t.stepAt(r.Time)
-	if s == nil || r.Result != "" { // The chart counts calls.
-		return
+// update reads what is new in the files that reach since, newest first. It reports false
+// if it had to stop at the deadline, and the next call goes on from there.
+func (t *tally) update(log decisionlog.Folder, since, deadline time.Time) (complete bool, err error) {
+	parts, err := log.Parts(t.query)
+	if err != nil {
+		return false, err
 	}
-	s.verdicts[r.Verdict]++
-	one := shadowCount{Calls: 1}
-	if r.Verdict == pdp.Allow {
-		one.Allowed = 1
-	}
-	for _, outcome := range r.Shadow {
-		if outcome.Verdict == pdp.Allow {
+	slices.SortFunc(parts, func(a, b decisionlog.Part) int { return b.ModTime().Compare(a.ModTime()) })
+	before := t.files
+	t.files, complete = map[string]*talliedFile{}, true
+	for _, part := range parts {
+		f := before[part.Name()]
+		if f == nil || part.Size() < f.offset || f.info != nil && !os.SameFile(f.info, part.FileInfo) {
+			f = &talliedFile{}
+		}
+		t.files[part.Name()] = f
+		if !complete || part.EndsBefore(since) || f.info != nil && f.offset == part.Size() {
 			continue
 		}
-		rule := shadowRule{outcome.Policy, outcome.Rule, outcome.Verdict}
-		if _, known := s.shadow[rule]; !known && len(s.shadow) >= maxShadowRules {
-			rule = shadowRule{Verdict: outcome.Verdict}
-		}
-		s.shadow[rule] = s.shadow[rule].plus(one)
-	}
-}
-
-// stepAt returns nil for a time outside the period. It admits the step to come,
-// for a writer whose clock is ahead.
-func (t *tally) stepAt(at time.Time) *step {
-	begins := at.Truncate(t.step).Unix()
-	if s := t.steps[begins]; s != nil {
-		return s
-	}
-	now := t.now()
-	start := t.start(now)
-	if at.Before(start) || at.After(now.Add(t.step)) {
-		return nil
-	}
-	maps.DeleteFunc(t.steps, func(begins int64, _ *step) bool { return begins < start.Unix() })
-	t.steps[begins] = &step{shadow: map[shadowRule]shadowCount{}}
-	return t.steps[begins]
-}
-
-type chart struct {
-	Start       time.Time `json:"start"`
-	StepSeconds float64   `json:"step_seconds"`
-	// Steps has each step's count of each verdict.
-	Steps []map[pdp.Verdict]int `json:"steps"`
-	// Shadow has the rules that would have refused, most calls first.
-	Shadow []shadowRow `json:"shadow"`
-	// Complete is false while older records are still being read.
-	Complete bool `json:"complete"`
-}
-
-type shadowRow struct {
-	shadowRule
-	shadowCount
-}
-
-func (t *tally) chart() (chart, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	result := chart{Start: t.start(t.now()), StepSeconds: t.step.Seconds(), Shadow: []shadowRow{}}
-	select {
-	case <-t.caughtUp:
-		result.Complete = true
-	default:
-	}
-	shadow := map[shadowRule]shadowCount{}
-	for i := range t.length {
-		s := cmp.Or(t.steps[result.Start.Add(time.Duration(i)*t.step).Unix()], &step{})
-		counts := map[pdp.Verdict]int{}
-		for verdict, n := range s.verdicts {
-			counts[pdp.Verdict(verdict)] = n
-		}
-		result.Steps = append(result.Steps, counts)
-		for rule, n := range s.shadow {
-			shadow[rule] = shadow[rule].plus(n)
+		f.info = part.FileInfo
+		f.offset, err = part.Read(f.offset, func(entry decisionlog.Entry) bool {
+			at, _ := entry.Position()
+			f.times, f.classes = append(f.times, at.UnixNano()), append(f.classes, t.classOf(entry))
+			complete = time.Now().Before(deadline)
+			return complete
+		})
+		if err != nil {
+			return false, err
 		}
 	}
-	for rule, n := range shadow {
-		result.Shadow = append(result.Shadow, shadowRow{rule, n})
+	return complete, nil
+}
+
+// within yields the time and class of each entry from since on and before until, in Unix nanoseconds.
+func (t *tally) within(since, until int64) iter.Seq2[int64, uint32] {
+	return func(yield func(int64, uint32) bool) {
+		for _, f := range t.files {
+			for i, at := range f.times {
+				if since <= at && at < until && !yield(at, f.classes[i]) {
+					return
+				}
+			}
+		}
 	}
-	slices.SortFunc(result.Shadow, func(a, b shadowRow) int {
-		return cmp.Or(b.Calls-a.Calls, cmp.Compare(a.Policy, b.Policy), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Verdict, b.Verdict))
-	})
-	return result, t.err
 }

@@ -93,6 +93,9 @@ func TestARecordLeadsToItsRule(t *testing.T) {
 	if got := get[trace](f, path+r.Rule); got.Line != 2 || got.Text != `"require_approval"` || got.FileText != testPolicy {
 		t.Errorf("got %+v", got)
 	}
+	if got := get[trace](f, path+r.Rule+"&policy=twin.json"); got.File != "twin.json" || got.FileText != testPolicy {
+		t.Errorf("a policy with the same text got %+v", got)
+	}
 	if got := get[trace](f, path+"preset/any/rule"); got.Missing == "" || got.FileText != testPolicy {
 		t.Errorf("got %+v", got)
 	}

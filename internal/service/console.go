@@ -41,7 +41,7 @@ func (c Console) Run(ctx context.Context) (err error) {
 	if c.Engine.State, err = StateLocation(c.Engine.State); err != nil {
 		return err
 	}
-	shown := console.Options{Logger: c.Engine.Logger}
+	shown := console.Options{Replica: Replica(c.Engine.State), Logger: c.Engine.Logger}
 	if shown.LogFolder, err = LogFolder(c.Log, c.Engine.State); err != nil {
 		return err
 	}
@@ -76,21 +76,18 @@ func (c Console) Run(ctx context.Context) (err error) {
 type consolePort struct {
 	*httpport.Server
 	console *console.Console
-	close   context.CancelFunc
 	origin  string
 	// announce is nil if no links are given out.
 	announce func(link, name string)
 }
 
 func mountConsole(web *httpport.Server, options console.Options, origin string, announce func(link, name string)) port {
-	ctx, cancel := context.WithCancel(context.Background())
-	p := consolePort{web, console.New(ctx, options), cancel, origin, announce}
+	p := consolePort{web, console.New(options), origin, announce}
 	web.Handle(console.Prefix, p.console)
 	return p
 }
 
 func (p consolePort) Serve(ctx context.Context) error {
-	defer p.close()
 	if p.announce == nil {
 		return p.Server.Serve(ctx)
 	}

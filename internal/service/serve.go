@@ -154,7 +154,7 @@ func (s Server) listenHTTP(e *localEngine, m monitor) (port, error) {
 	} else {
 		logger.Info("to sign in to the console, use a token from 'regent admin create'; --console-link would log a link here")
 	}
-	shown := console.Options{Admin: e.Admin(), Rules: consoleRules{e.Engine, s.Format}, Identify: e.Identify, LogFolder: e.logFolder, Logger: logger}
+	shown := console.Options{Admin: e.Admin(), Rules: consoleRules{e.Engine, s.Format}, Identify: e.Identify, LogFolder: e.logFolder, Replica: Replica(e.options.State), Logger: logger}
 	origin := originOf(web.Addr(), s.Protection.CertFile != "", s.HTTPHosts)
 	if !strings.HasPrefix(web.Addr(), "unix:") {
 		s.webhook.OfferConsole(origin)

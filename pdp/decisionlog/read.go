@@ -191,9 +191,7 @@ func (r *reader) entries(ctx context.Context, files []file) iter.Seq2[Entry, err
 
 func (r *reader) lines(f file, yield func(line []byte) bool) (err error) {
 	info, err := os.Stat(f.path)
-	// A file holds nothing from after its last write. The margin is for clocks
-	// that differ, as on a network file system.
-	if err != nil || info.ModTime().Add(time.Hour).Before(r.filter.Since) {
+	if err != nil || endsBefore(info, r.filter.Since) {
 		return unlessGone(err)
 	}
 	if r.backward {

@@ -16,12 +16,12 @@ await inBrowser(async (page, button) => {
   await open("Decisions");
   await button("Show older decisions").click();
   await records.nth(54).waitFor();
-  await page.getByRole("img", { name: "55 decisions" }).waitFor();
+  await page.getByRole("toolbar", { name: "55 decisions" }).waitFor();
   assert.deepEqual(await page.locator(".legend dd").allInnerTexts(), ["2", "0", "53", "0"]);
   await records.first().click();
   await page.getByText("policy.json, line 7").waitFor();
   await page.getByRole("combobox").selectOption("allow");
-  await page.getByRole("img", { name: "2 decisions" }).waitFor();
+  await page.getByRole("toolbar", { name: "2 decisions" }).waitFor();
   await records.nth(1).waitFor();
   assert.equal(await records.count(), 2);
 

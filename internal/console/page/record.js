@@ -13,9 +13,13 @@ const faults = {
   rule_error: "A rule could not be evaluated.",
   store: "The store failed.",
   panic: "Regent failed.",
+  overload: "Regent was overloaded.",
+  full: "The grant holds all the counts or requests that it may.",
 };
 
 export const shadowRefusals = (record) => record.shadow?.filter((outcome) => outcome.verdict !== "allow") ?? [];
+
+export const traceLink = (trace) => trace && link("decisions", { trace, show: "all" }, code(trace));
 
 export function recordDetails(record) {
   const { grant, server, tool, approval_id: approval } = record;
@@ -29,10 +33,14 @@ export function recordDetails(record) {
       Grant: only({ grant }, grant),
       Server: only({ server }, server),
       Session: record.session,
+      Address: code(record.address),
+      Trace: traceLink(record.trace_id),
       Decision: code(record.id),
       Request: only({ id: approval }, approval),
       Approver: record.approver,
       Quota: record.count_id && link("quotas", { grant, count: record.count_id }, "See its count"),
+      Result: record.result,
+      "Its call": only({ id: record.decision_id }, record.decision_id),
       Fault: record.fault && (faults[record.fault] ?? record.fault),
       "Argument keys": (keys || record.keys_cut) && [keys, record.keys_cut && "and more that were not logged"],
     }),
@@ -40,15 +48,18 @@ export function recordDetails(record) {
     record.arguments && section("Logged arguments", argumentRows(record.arguments)),
     record.claims && section("Logged claims", argumentRows(record.claims)),
     record.rule && section("The rule that decided", traced(record)),
+    record.enforced?.filter((outcome) => outcome.policy !== record.policy).map((outcome) => section("Another policy that applied", traced(outcome))),
     shadowRefusals(record).map((outcome) => section("A shadow policy would have refused it", traced(outcome))));
 }
 
 // traced shows a rule as it read then, whatever the policy says now.
-function traced({ verdict, policy, policy_revision: revision, rule }) {
+export function traced({ verdict, policy, policy_revision: revision, rule, rule_id: id }) {
+  const named = h("p", verdict && [badge(verdict), rule ? " by " : " under "], rule && [code(rule), id && [" (", code(id), ")"], " in "], policy, revision && [", revision ", code(revision)]);
+  if (!rule || !revision) return named;
   const origin = h("div.stack.tight", loading());
   const draw = ({ file, line, text, file_text: whole, missing }) => fill(origin,
     missing ? h("p.muted", missing) : [h("p.muted", `${file}, line ${line}:`), h("pre", text)],
     whole && disclosure(`${file} as it was then`, () => source(whole, "The file", line)));
-  api("rule", { query: { revision, rule } }).then(draw, (error) => fill(origin, failure(error)));
-  return h("div.stack.tight", h("p", badge(verdict), " by ", code(rule), " in ", policy, ", revision ", code(revision)), origin);
+  api("rule", { query: { policy, revision, rule } }).then(draw, (error) => fill(origin, failure(error)));
+  return h("div.stack.tight", named, origin);
 }
