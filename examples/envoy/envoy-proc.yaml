@@ -17,6 +17,8 @@ static_resources:
                 "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
                 stat_prefix: mcp
                 # An MCP stream may be silent for longer than the default five minutes.
+                # Otherwise the agent could choose the address in Regent's log.
+                use_remote_address: true
                 stream_idle_timeout: 3600s
                 route_config:
                   ignore_port_in_host_matching: true
