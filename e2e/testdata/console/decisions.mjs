@@ -96,7 +96,7 @@ await withRegent(files, async (page, button, server) => {
   await counted("1 decision", 1);
   await page.goto(`${server.origin}#/decisions?show=all`);
   await counted("8 decisions and 2 events", 10);
-  await rows.filter({ hasText: "by ann" }).click();
+  await rows.filter({ hasText: "Approved" }).click();
   await page.getByText("team.json, line").waitFor();
   await look("events");
 

@@ -1,6 +1,6 @@
 // What the log says of something that is not a decision.
 import { h } from "./dom.js";
-import { fullMoment, moment, plural } from "./format.js";
+import { fullMoment, moment, number, plural } from "./format.js";
 import { icon } from "./icons.js";
 import { code, facts, link, section } from "./parts.js";
 import { traced, traceLink } from "./record.js";
@@ -36,10 +36,10 @@ export function eventLine(event) {
   return h("span.record-line",
     h("time.muted", { datetime: event.time }, moment(event.time)),
     h("span", h(`span.badge.${tone}`, icon(picture), label)),
-    h("span", h("strong", event.tool || event.name || event.file || causeOf(event)), " ", h("span.muted", who)),
+    h("span", h("strong", event.left_out && `${number(event.left_out)} more: `, event.tool || event.name || event.file || causeOf(event)), " ", h("span.muted", who)),
     h("span", event.grant),
     h("span", event.server),
-    h("span.muted", event.left_out ? `${plural(event.left_out, "more request")}, not listed` : event.note || event.reason));
+    h("span.muted", event.left_out ? "Too many to list" : event.note || event.reason));
 }
 
 export function eventDetails(event) {
