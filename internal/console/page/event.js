@@ -1,6 +1,6 @@
 // What the log says of something that is not a decision.
 import { h } from "./dom.js";
-import { fullMoment, moment, number, plural } from "./format.js";
+import { fullMoment, moment, number, plural, roughly } from "./format.js";
 import { icon } from "./icons.js";
 import { code, facts, link, section } from "./parts.js";
 import { traced, traceLink } from "./record.js";
@@ -8,6 +8,9 @@ import { traced, traceLink } from "./record.js";
 const looks = {
   approved: ["check", "good"],
   rejected: ["cross", "bad"],
+  withdrawn: ["back", "plain"],
+  rejection_undone: ["back", "plain", "Reopened"],
+  lapsed: ["clock", "plain"],
   usage_reset: ["gauge", "plain", "Count reset"],
   history_cleared: ["dash", "plain", "Cleared"],
   reloaded: ["file", "plain"],
@@ -22,6 +25,7 @@ const causes = {
   too_large: "Request too large",
   overload: "Overload",
   panic: "Regent failed",
+  forbidden: "Not permitted",
   wrong_site: "Another host or site",
 };
 
@@ -50,6 +54,7 @@ export function eventDetails(event) {
       Time: fullMoment(event.time),
       Event: kindName(event.event),
       By: only({ by }, by),
+      Groups: event.groups?.join(", "),
       Through: event.via,
       Address: code(event.address),
       Trace: traceLink(event.trace_id),
@@ -58,6 +63,8 @@ export function eventDetails(event) {
       Server: only({ server }, server),
       Session: event.session,
       Request: only({ id: approval }, approval),
+      Approvals: event.event === "approved" && event.needs?.map(({ given, count, group }) => `${given} of ${count}${group ? ` from ${group}` : ""}`).join(", "),
+      Covers: event.for_seconds && `${event.scope === "rule" ? "The rule" : "The same call"}, for ${roughly(event.for_seconds)}`,
       Until: event.expires && fullMoment(event.expires),
       Name: event.name,
       "Had reached": event.used && String(event.used),
