@@ -20,7 +20,7 @@ await inBrowser(async (page, button) => {
   assert.deepEqual(await page.locator(".legend dd").allInnerTexts(), ["2", "0", "53", "0"]);
   await records.first().click();
   await page.getByText("policy.json, line 7").waitFor();
-  await page.getByRole("combobox").selectOption("allow");
+  await page.getByLabel("Verdict").selectOption("allow");
   await page.getByRole("toolbar", { name: "2 decisions" }).waitFor();
   await records.nth(1).waitFor();
   assert.equal(await records.count(), 2);

@@ -167,7 +167,7 @@ function recordRow(record) {
     h("time.muted", { datetime: record.time }, moment(record.time)),
     h("span", badge(record.verdict)),
     h("span", h("strong", record.tool || record.method || "(no tool)"), " ", record.result && [tag(`Result ${record.result}`), " "],
-      record.approver && [h("span.muted", `by ${record.approver}`), " "], shadowRefusals(record).length > 0 && [tag("Shadow"), " "], h("code.muted", record.commands?.join(", "))),
+      record.approver && [h("span.muted", `by ${record.approvers?.join(", ") ?? record.approver}`), " "], shadowRefusals(record).length > 0 && [tag("Shadow"), " "], h("code.muted", record.commands?.join(", "))),
     h("span", record.grant),
     h("span", record.server),
     h("code.muted", record.rule || record.fault));
