@@ -36,12 +36,11 @@ const causeOf = ({ cause }) => causes[cause] ?? cause;
 // eventLine has the columns of a decision's line.
 export function eventLine(event) {
   const [picture, tone, label = kindName(event.event)] = looks[event.event] ?? ["person", "plain"];
-  const who = event.by ? `by ${event.by}` : event.address && `from ${event.address}`;
   return h("span.record-line",
     h("time.muted", { datetime: event.time }, moment(event.time)),
     h("span", h(`span.badge.${tone}`, icon(picture), label)),
-    h("span", h("strong", event.left_out && `${number(event.left_out)} more: `, event.tool || event.name || event.file || causeOf(event)), " ", h("span.muted", who)),
-    h("span", event.grant),
+    h("span", h("strong", event.left_out && `${number(event.left_out)} more: `, event.tool || event.name || event.file || causeOf(event)), " ", event.by && h("span.muted", `by ${event.by}`)),
+    event.event === "refused" ? h("span.muted", event.address) : h("span", event.grant),
     h("span", event.server),
     h("span.muted", event.left_out ? "Too many to list" : event.note || event.reason));
 }
