@@ -49,6 +49,9 @@ func (w *walker) interpreter(name string, c call) bool {
 	}
 	if len(code) > 0 && w.spend(4*cost(code...)) {
 		calls, uses := inline.Read(language, code...)
+		if invocation.Prints && w.spend(4*cost(code...)) {
+			uses = append(uses, inline.Printed(code...)...)
+		}
 		w.out.Commands[c.index].CodeUses = uses
 		w.inlineCalls(name, c, calls)
 	}

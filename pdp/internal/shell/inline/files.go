@@ -127,6 +127,12 @@ func prints(e *evaluator, args arguments) value {
 	return value{kind: opaque}
 }
 
+// Printed returns the environment variables that are shown if some JavaScript's value is.
+func Printed(code ...word.Word) []programs.Use {
+	_, uses := Read(Node, slices.Concat([]word.Word{word.Of("console.log(")}, code, []word.Word{word.Of(")")})...)
+	return slices.DeleteFunc(uses, func(use programs.Use) bool { return use.Access != programs.Print })
+}
+
 // environment returns the environment variable that a value is, or * for all of them.
 func (v value) environment() string {
 	for _, all := range []string{"os.environ", "process.env", "ENV"} {

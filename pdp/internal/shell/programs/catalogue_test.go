@@ -152,7 +152,7 @@ func (c *checker) use(what string, e *entry, u use) {
 	c.options(what, e, u.When, u.Unless, u.Under, u.Narrowed, strings.TrimPrefix(u.Tree, always))
 	for selector := range strings.FieldsSeq(selectors + " " + u.Holding) {
 		selector = strings.TrimPrefix(selector, "@")
-		if !listed("operands first second last rest init files sources starts emptied sed-reads sed-writes", selector) && !strings.ContainsAny(selector, "=:") {
+		if !listed("operands first second last rest init files sources starts emptied in-revision sed-reads sed-writes", selector) && !strings.ContainsAny(selector, "=:") {
 			// A program's uses serve its subcommands, so the option may be one of theirs.
 			owners := slices.Collect(maps.Values(e.subcommands))
 			if !lists(e, selector) && !slices.ContainsFunc(owners, func(sub func() *entry) bool { return lists(sub(), selector) }) {

@@ -9,8 +9,8 @@ import (
 
 // interpreter is an entry's interprets, which catalogue/README.md explains.
 type interpreter struct {
-	Language                                             string
-	Code, File, Operand, Last, Interactive, Exits, Verbs string
+	Language                                                     string
+	Code, File, Operand, Prints, Last, Interactive, Exits, Verbs string
 }
 
 // Invocation says where an interpreter's code is. With no field set but
@@ -24,6 +24,8 @@ type Invocation struct {
 	File *word.Word
 	// Stdin is set when code is read from standard input.
 	Stdin bool
+	// Prints is set when the code's value is printed.
+	Prints bool
 
 	// settled is set once the options have said what runs.
 	settled, operandIsCode bool
@@ -61,6 +63,7 @@ func Interprets(program string, args []word.Word) (in Invocation, ok bool) {
 func (in *Invocation) readOptions(e *entry, args []word.Word, start int) int {
 	i, parsed := &e.Interprets, e.parse(args, start, leading)
 	for _, option := range parsed.Options {
+		in.Prints = in.Prints || listed(i.Prints, option.Name)
 		switch {
 		case listed(i.Interactive, option.Name):
 			in.Stdin = true

@@ -202,6 +202,8 @@ func (r *Reading) pick(selectors string) []word.Word {
 			words = append(words, r.given(selector)...)
 		case selector == "emptied":
 			words = append(words, r.destinations()...)
+		case selector == "in-revision":
+			words = appendCut(words, r.pick("operands"), afterRevision)
 		case selector[0] == '@':
 			words = appendCut(words, r.pick(selector[1:]), afterAt)
 		case strings.ContainsAny(selector, "=:"):

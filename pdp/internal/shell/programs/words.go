@@ -32,6 +32,15 @@ func cutPrefix(w word.Word, prefix string) (word.Word, bool) {
 	return withHead(w, rest), true
 }
 
+// afterRevision returns the path in HEAD:path or :0:path.
+func afterRevision(w word.Word) (word.Word, bool) {
+	pieces := word.Split(w, ":")
+	if !strings.Contains(w.String(), ":") || len(pieces) == 0 {
+		return word.Word{}, false
+	}
+	return pieces[len(pieces)-1], true
+}
+
 // afterAt returns the file in a word such as @file, name=<file or
 // name=@file;type=text/plain.
 func afterAt(w word.Word) (word.Word, bool) {

@@ -36,7 +36,7 @@ git:
         -u|--set-upstream-to= --unset-upstream --edit-description -t|--track=? --show-current --contains= --no-contains=
         --merged= --no-merged= --points-at= --sort= --format= --color=? --no-color
       shorthands: {-C: -c -f, -D: -d -f, -M: -m -f}
-    cat-file: {options: "-p -t -s -e --textconv --filters --batch=? --batch-check=?"}
+    cat-file: {options: "-p -t -s -e --textconv --filters --batch=? --batch-check=?", passes: output, quiet: -t -s -e, uses: [reads: in-revision]}
     checkout:
       options: -b= -B= --orphan= -f|--force -p|--patch -t|--track=? -d|--detach -m|--merge -2|--ours -3|--theirs -q|--quiet
         --pathspec-from-file= --conflict= --no-track --recurse-submodules=?
@@ -114,7 +114,7 @@ git:
     rev-list: {like: git log, options: --count}
     rm: {options: -r -f|--force --cached -n|--dry-run -q|--quiet, uses: [{deletes: operands, unless: --cached -n, tree: -r}]}
     shortlog: {like: git log, options: -n|--numbered -s|--summary -e|--email}
-    show: {like: git log}
+    show: {like: git log, passes: output, uses: [writes: --output, reads: in-revision]}
     stash:
       like: shared/git-diff
       options: -m|--message= -u|--include-untracked -a|--all -k|--keep-index -S|--staged -q|--quiet --index

@@ -21,7 +21,7 @@ tsx ts-node:
     --inspect-port= --disable-warning= --unhandled-rejections= --redirect-warnings= --icu-data-dir= --openssl-config=
     --dns-result-order= --watch-path= --cwd= --max-http-header-size= --diagnostic-dir= --report-dir= --project= --tsconfig=
     --config= --ext=
-  interprets: {language: node, code: -e -p, operand: -p, last: --run, interactive: -i, exits: -v -h -c --test}
+  interprets: {language: node, code: -e -p, operand: -p, prints: -p, last: --run, interactive: -i, exits: -v -h -c --test}
 node nodejs: {like: tsx, uses: [reads: operands]}
 deno:
   like: tsx
