@@ -33,7 +33,7 @@ type event struct {
 	builtins map[string]usage
 	// asks is set if the host can be relied on to put a question to its user.
 	asks bool
-	// results is what the host's later events can do with the call's result.
+	// results is what the host's later events can do with the call's result, or what this one can if that is less.
 	results pdp.ResultSupport
 	// output is set for such a later event.
 	output func(*payload, toolCall) output
@@ -46,7 +46,7 @@ var hosts = map[string]host{
 		events: map[string]event{
 			"PreToolUse":         {read: readClaudeTool, builtins: claudeTools, asks: true, results: pdp.ReplacesResults},
 			"PostToolUse":        {read: readClaudeTool, builtins: claudeTools, output: readClaudeOutput},
-			"PostToolUseFailure": {read: readClaudeTool, builtins: claudeTools, output: readClaudeFailure},
+			"PostToolUseFailure": {read: readClaudeTool, builtins: claudeTools, output: readClaudeFailure, results: pdp.ReportsResults},
 			// Cursor runs the hooks in Claude Code's settings too, with its own events.
 			"preToolUse": {read: readCursorToolAsClaude, builtins: cursorTools},
 		},

@@ -106,7 +106,9 @@ type Change string
 const (
 	Redacted Change = "redacted"
 	Withheld Change = "withheld"
-	Passed   Change = "passed"
+	// Unenforced is a result that a policy would have changed, but that its adapter cannot.
+	Unenforced Change = "unenforced"
+	Passed     Change = "passed"
 )
 
 // Fault is a cause of denial that lies outside the policy.

@@ -77,9 +77,16 @@ func (e *Engine) recordResult(ctx context.Context, req *request, token string, c
 	if check.Action == pdp.Pass && len(check.shadows) == 0 {
 		return check.screening
 	}
+	logged := func() decisionlog.Outcome {
+		o := check.logged()
+		if check.Action != pdp.Pass && req.Results == pdp.ReportsResults {
+			o.Verdict, o.Result = pdp.Allow, decisionlog.Unenforced
+		}
+		return o
+	}
 	if e.options.Log != nil {
 		record := newRecord(req, result{outcome: outcome{fault: check.fault}, shadows: check.shadows})
-		if record.Outcome = check.logged(); uuid.Validate(token) == nil {
+		if record.Outcome = logged(); uuid.Validate(token) == nil {
 			record.DecisionID = token
 		}
 		if err := e.write(ctx, req, &record, check.layers); err != nil {
@@ -89,7 +96,7 @@ func (e *Engine) recordResult(ctx context.Context, req *request, token string, c
 			}
 		}
 	}
-	e.report(ctx, req, check.logged(), check.fault)
+	e.report(ctx, req, logged(), check.fault)
 	return check.screening
 }
 
