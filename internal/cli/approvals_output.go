@@ -78,6 +78,10 @@ func approvalHeading(a admin.Approval) string {
 	return fmt.Sprintf("%s %s, until %s", word(a.ID), status, localTime(a.Expires))
 }
 
+func secondsText(seconds int64) string {
+	return new(positiveDuration(time.Duration(seconds) * time.Second)).String()
+}
+
 var scopeTexts = map[admin.Scope]string{
 	admin.SameCall: "this call, however often it is made",
 	admin.SameRule: "every call of this grant, on this server, that only these rules hold",
@@ -97,7 +101,7 @@ func (s *sheet) addTally(a admin.Approval) {
 	for _, vote := range a.Votes {
 		text := word(vote.Approver) + ", at " + localTime(vote.At)
 		if vote.Scope != "" {
-			text += fmt.Sprintf(", the same %s for %s", vote.Scope, new(positiveDuration(time.Duration(vote.ForSeconds)*time.Second)))
+			text += fmt.Sprintf(", the same %s for %s", vote.Scope, secondsText(vote.ForSeconds))
 		}
 		s.add("given by", text)
 	}

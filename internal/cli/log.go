@@ -120,10 +120,18 @@ func callPairs(r *decisionlog.Record) string {
 	return pairs("grant", r.Grant, "server", r.Server, "tool", r.Tool, "method", r.Method, "calls", strings.Join(r.Calls, ", "), "runs", strings.Join(r.Commands, ", "))
 }
 
+// approversOf names everyone who approved a call, or the one who rejected it.
+func approversOf(r *decisionlog.Record) string {
+	return cmp.Or(strings.Join(r.Approvers, ", "), r.Approver)
+}
+
 type recordLine struct{ decisionlog.Record }
 
 func (r recordLine) String() string {
-	fields := []string{"result", string(r.Result), "rule", r.Rule, "rule_id", r.RuleID, "fault", string(r.Fault), "approval", r.ApprovalID, "approver", r.Approver}
+	fields := []string{
+		"result", string(r.Result), "rule", r.Rule, "rule_id", r.RuleID, "fault", string(r.Fault), "approval", r.ApprovalID, "approver", approversOf(&r.Record),
+		"standing", strings.Join(r.StandingApprovals, ", "),
+	}
 	if len(r.Enforced) > 0 {
 		fields = append(fields, "policy", r.Policy)
 	}
@@ -210,7 +218,8 @@ func (d recordDetail) String() string {
 	}
 	s.add("fault", string(d.Fault))
 	s.add("approval", d.ApprovalID)
-	s.add("approver", d.Approver)
+	s.add("approver", approversOf(&d.Record))
+	s.add("standing", strings.Join(d.StandingApprovals, ", "))
 	if d.Policy != "" {
 		s.add("policy", d.Policy+", revision "+d.PolicyRevision)
 	}

@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/regent/regent/pdp/decisionlog"
@@ -15,6 +16,17 @@ func eventFields(e *decisionlog.Event) []string {
 		"by", e.By, "grant", e.Grant, "server", e.Server, "session", e.Session, "tool", e.Tool, "approval", e.ApprovalID, "note", e.Note,
 		"name", e.Name, "used", e.Used.String(), "file", e.File, "revision", e.Revision, "cause", e.Cause, "reason", e.Reason,
 	}
+	needs := make([]string, len(e.Needs))
+	for i, need := range e.Needs {
+		needs[i] = need.String()
+	}
+	if e.Kind == decisionlog.Approved {
+		fields = append(fields, "approvals", strings.Join(needs, ", "))
+	}
+	if e.ForSeconds > 0 {
+		fields = append(fields, "scope", string(e.Scope), "for", secondsText(e.ForSeconds))
+	}
+	fields = append(fields, "groups", strings.Join(e.Groups, ", "))
 	if e.LeftOut > 0 {
 		fields = append(fields, "left_out", strconv.Itoa(e.LeftOut))
 	}

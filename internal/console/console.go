@@ -72,7 +72,7 @@ func New(options Options) *Console {
 	c.mux.HandleFunc("GET "+Prefix+"{$}", servePage)
 	c.mux.HandleFunc("GET "+Prefix+"{file}", servePage)
 	c.mux.Handle("POST "+apiPrefix+"sign-in", answer(c.signIn))
-	for _, route := range c.routes() {
+	for _, route := range append(c.routes(), c.revisingRoutes()...) {
 		c.mux.Handle(route.method+" "+apiPrefix+route.path, answer(c.signedIn(route.endpoint)))
 	}
 	return c
@@ -92,7 +92,7 @@ func (c *Console) routes() []route {
 		{http.MethodGet, "approvals", c.listApprovals},
 		{http.MethodGet, "approvals/{id}", c.showApproval},
 		{http.MethodGet, "approvals/{id}/ending", c.showEnding},
-		{http.MethodPost, "approvals/{id}", c.ruleOnApproval},
+		{http.MethodPost, "approvals/{id}", c.ruling(c.rule)},
 		{http.MethodGet, "decisions", onlyIf(hasLog, c.listDecisions, errNoLog)},
 		{http.MethodGet, "chart", onlyIf(hasLog, c.showChart, errNoLog)},
 		{http.MethodGet, "rule", onlyIf(hasLog, c.traceRule, errNoLog)},

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -25,6 +26,7 @@ const (
 // listedApproval is a row of the inbox.
 type listedApproval struct {
 	admin.Approval
+	rights
 	// Preview is the start of the call's commands, or else of its arguments.
 	Preview string `json:"preview,omitempty"`
 }
@@ -49,7 +51,7 @@ func (c *Console) listApprovals(r *http.Request, _ string) (any, error) {
 			whole, err := c.options.Admin.Approval(r.Context(), a.ID)
 			text, found, fetched = preview(whole), err == nil, fetched+1
 		}
-		if rows[i] = (listedApproval{a, text}); found {
+		if rows[i] = (listedApproval{a, rightsOver(a, r), text}); found {
 			kept[a.ID] = text
 		}
 	}
@@ -84,6 +86,8 @@ func (c *Console) ending(ctx context.Context, id string, since time.Time) (strin
 		return "open", nil
 	case errors.Is(err, admin.ErrUsed):
 		return "used", nil
+	case errors.Is(err, admin.ErrWithdrawn):
+		return "withdrawn", nil
 	case errors.Is(err, admin.ErrOutdated):
 		return "outdated", nil
 	case !errors.Is(err, admin.ErrNotFound):
@@ -92,6 +96,9 @@ func (c *Console) ending(ctx context.Context, id string, since time.Time) (strin
 	// The state forgets a used request once it would have expired. The log does not.
 	if c.options.LogFolder != "" {
 		for last, err := range decisionlog.ReadBackward(ctx, c.options.LogFolder, decisionlog.Query{ID: id, Since: since}) {
+			if slices.Contains(last.StandingApprovals, id) {
+				return "ended", err
+			}
 			if last.Verdict == pdp.Allow && last.ApprovalID == id {
 				return "used", err
 			}

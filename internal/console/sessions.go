@@ -25,7 +25,7 @@ const (
 
 var (
 	errBadLink  = errors.New("this link has been used or has expired")
-	errBadToken = errors.New("this is not an admin's token")
+	errBadToken = errors.New("this is not an admin's token, or it is revoked or has expired")
 )
 
 // Secrets are looked up by digest, so that timing tells nothing of them.
@@ -121,7 +121,11 @@ func (c *Console) signedIn(next endpoint) func(*http.Request) (any, error) {
 			return nil, errSignedOut
 		}
 		actor := admin.Actor{Name: who, Via: "console", Address: observe.Address(r.RemoteAddr), Admin: person}
-		return next(r.WithContext(admin.WithActor(r.Context(), actor)), who)
+		result, err := next(r.WithContext(admin.WithActor(r.Context(), actor)), who)
+		if errors.Is(err, admin.ErrForbidden) {
+			observe.Refusal{Entry: observe.Direct(r, observe.Other).In("console"), Cause: observe.Forbidden, Reason: err.Error()}.Report()
+		}
+		return result, err
 	}
 }
 
@@ -154,10 +158,11 @@ func (c *Console) signOut(r *http.Request, _ string) (any, error) {
 	return struct{}{}, nil
 }
 
-func (c *Console) describeSession(_ *http.Request, who string) (any, error) {
+func (c *Console) describeSession(r *http.Request, who string) (any, error) {
 	return struct {
 		Name      string `json:"name"`
 		HasLog    bool   `json:"has_log"`
 		HasPolicy bool   `json:"has_policy"`
-	}{who, c.options.LogFolder != "", c.options.Rules != nil}, nil
+		ReadOnly  bool   `json:"read_only,omitempty"`
+	}{who, c.options.LogFolder != "", c.options.Rules != nil, adminOf(r).MayChange() != nil}, nil
 }

@@ -42,12 +42,14 @@ const (
 	Panic
 	// WrongSite is a request for another host, or from another site's page.
 	WrongSite
+	// Forbidden is a request of an admin who may not do what it asks.
+	Forbidden
 )
 
 // Causes has each cause's name.
 var Causes = [...]string{
 	Unreadable: "unreadable", TooLarge: "too_large", Credential: "credential",
-	UnknownCaller: "unknown_caller", Overload: "overload", Panic: "panic", WrongSite: "wrong_site",
+	UnknownCaller: "unknown_caller", Overload: "overload", Panic: "panic", WrongSite: "wrong_site", Forbidden: "forbidden",
 }
 
 // refusals are the process's own, as expvar's counts are.

@@ -41,6 +41,8 @@ var (
 	ErrOutdated error = outdatedError{}
 	// ErrUsed is the [ErrNotFound] of an approval that has let its call run.
 	ErrUsed error = usedError{}
+	// ErrWithdrawn is the [ErrNotFound] of an approval that has been withdrawn.
+	ErrWithdrawn error = withdrawnError{}
 	// ErrInvalid is for a [Ruling] that cannot be recorded.
 	ErrInvalid = errors.New("the ruling is not valid")
 	// ErrRuled is for a request that a person has already decided.
@@ -60,6 +62,12 @@ type usedError struct{}
 func (usedError) Unwrap() error { return ErrNotFound }
 
 func (usedError) Error() string { return "the request was approved, and the approval has been used" }
+
+type withdrawnError struct{}
+
+func (withdrawnError) Unwrap() error { return ErrNotFound }
+
+func (withdrawnError) Error() string { return "the request's approval has been withdrawn" }
 
 // Status is how far an [Approval] has come.
 type Status string

@@ -82,7 +82,7 @@ func (s *adminService) approver(ctx context.Context) (admin.Person, error) {
 func (s *adminService) changer(ctx context.Context) (admin.Person, error) {
 	person, err := s.approver(ctx)
 	if refusal := person.MayChange(); refusal != nil {
-		return person, adminStatus(refusal)
+		return person, refuseAdmin(ctx, observe.Forbidden, codes.PermissionDenied, refusal.Error())
 	}
 	return person, err
 }

@@ -2,10 +2,12 @@ package server
 
 import (
 	"context"
+	"errors"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/internal/adminwire"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
@@ -21,6 +23,9 @@ func (s *adminService) rule(ctx context.Context, ruling admin.Ruling, apply func
 	}
 	ruling.Approver, ruling.By = person.Name, &person
 	approval, err := apply(actingAs(ctx, person.Name), ruling)
+	if errors.Is(err, admin.ErrForbidden) {
+		return nil, refuseAdmin(ctx, observe.Forbidden, codes.PermissionDenied, err.Error())
+	}
 	if err != nil {
 		return nil, adminStatus(err)
 	}

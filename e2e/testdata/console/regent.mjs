@@ -17,13 +17,14 @@ export function write(files) {
   }
 }
 
-// withRegent serves the files' regent.yaml, or else their policy.json, to the admins ann and bob.
-// The scenario gets the server as its third argument.
-export async function withRegent(files, scenario, { flags = [], ...options } = {}) {
-  write(files);
-  const source = "regent.yaml" in files ? ["-c", "regent.yaml"] : ["--admins", "admins.yaml"];
-  const tokens = Object.fromEntries(["ann", "bob"].map((name) => [name, regent(["admin", "create", name, ...source]).match(/^\S{26,}$/m)[0]]));
-  const child = spawn(process.env.REGENT, ["serve", ...source, "--state", "state", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--deadline", "1m", "--console-link", ...flags],
+// createAdmins takes each admin's flags by their name, and returns their tokens.
+export function createAdmins(source, admins) {
+  return Object.fromEntries(Object.entries(admins).map(([name, flags]) => [name, regent(["admin", "create", name, ...source, ...flags]).match(/^\S{26,}$/m)[0]]));
+}
+
+// withServer runs work while a "regent serve" with some flags does.
+export async function withServer(flags, tokens, work) {
+  const child = spawn(process.env.REGENT, ["serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--deadline", "1m", "--console-link", ...flags],
     { stdio: ["ignore", "ignore", "pipe"] });
   const exited = once(child, "exit");
   try {
@@ -51,11 +52,20 @@ export async function withRegent(files, scenario, { flags = [], ...options } = {
         await page.locator(".account").getByText(name).waitFor();
       },
     };
-    await inBrowser((page, button) => scenario(page, button, server), { origin, ...options });
+    await work(server);
   } finally {
     child.kill("SIGKILL");
     await exited;
   }
+}
+
+// withRegent serves the files' regent.yaml, or else their policy.json, to the admins ann and bob.
+// The scenario gets the server as its third argument.
+export async function withRegent(files, scenario, { flags = [], ...options } = {}) {
+  write(files);
+  const source = "regent.yaml" in files ? ["-c", "regent.yaml"] : ["--admins", "admins.yaml"];
+  await withServer([...source, "--state", "state", ...flags], createAdmins(source, { ann: [], bob: [] }),
+    (server) => inBrowser((page, button) => scenario(page, button, server), { origin: server.origin, ...options }));
 }
 
 // hurry moves the page's clock on until something is shown, so that a test need not wait for a poll.

@@ -48,7 +48,7 @@ function frame(session, signal) {
   tabs.get("policies").append(broken);
   const main = h("main", { tabindex: -1 });
   const trouble = h("div");
-  const account = h("div.account", icon("person"), h("span", session.name), h("button.quiet", { onclick: signOut }, "Sign out"));
+  const account = h("div.account", icon("person"), h("span", session.name, session.read_only && h("span.muted", " (read-only)")), h("button.quiet", { onclick: signOut }, "Sign out"));
   fill(document.body, h("div.frame", h("header.side", brand(), h("nav", { "aria-label": "Views" }, [...tabs.values()]), account), main),
     h("div.trouble.stack.tight", { role: "status" }, signedInAs && signedInAs !== session.name && newName(session.name), trouble));
   signedInAs = session.name;
@@ -68,7 +68,7 @@ function frame(session, signal) {
     if (reload) view.reloaded?.(reload);
   }
   function accept(latest) {
-    approvals = latest.map((approval) => ruledMeanwhile.get(approval.id) ?? approval);
+    approvals = latest.map((approval) => ruledMeanwhile.get(approval.id) ?? approval).filter((approval) => approval.status !== "withdrawn");
     update();
   }
   function onRuled(approval) {
@@ -91,9 +91,10 @@ function frame(session, signal) {
     view.reloaded?.(reload);
     return reloadInterval;
   }
-  // A token can be given to another name while its session lasts.
+  // A token can be given to another name, or made read-only, while its session lasts.
   async function checkName() {
-    if ((await api("session", { signal })).name !== session.name) start();
+    const now = await api("session", { signal });
+    if (now.name !== session.name || now.read_only !== session.read_only) start();
     return sessionInterval;
   }
   function navigate() {

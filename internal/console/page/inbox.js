@@ -1,16 +1,18 @@
 // The inbox never moves what a person may be about to press: new requests join
 // the end, finished ones keep their place, and only a person changes the open one.
 import { api, turns } from "./api.js";
+import { total } from "./approvers.js";
 import { fill, h, unlessSame } from "./dom.js";
 import { clock, plural } from "./format.js";
 import { badge, empty, heading, loading } from "./parts.js";
 import { request } from "./request.js";
-import { outcomes } from "./ruling.js";
+import { verbs } from "./ruling.js";
 
 const wide = matchMedia("(min-width: 1000px)");
 const steps = { ArrowDown: 1, ArrowUp: -1, j: 1, k: -1 };
 
 const isWaiting = (approval) => approval?.status === "pending";
+const isMine = (approval) => isWaiting(approval) && !approval.cannot_approve && !approval.voted;
 // An approval that is not used yet can still be withdrawn, so it stays in sight.
 const isFinished = (approval) => !approval || approval.status === "rejected";
 
@@ -24,7 +26,7 @@ function newRow({ id, tool, grant, server, created }) {
   return {
     id, created, anchor, call,
     element: h("li", anchor),
-    mark: unlessSame((state) => fill(status, badge(state))),
+    mark: unlessSame((state, label) => fill(status, badge(state, label))),
     preview: unlessSame((text) => fill(call, text)),
   };
 }
@@ -38,12 +40,15 @@ export function inbox({ session, signal, onRuled }) {
   const body = h("div.inbox", loading());
   const clear = h("button", { disabled: true, onclick: clearFinished }, "Clear finished");
   const restore = h("button.quiet", { hidden: true, onclick: restoreRejected });
-  const title = heading("Approvals", "Calls that wait for a person. An approval lets the same call run once.", h("div.buttons", restore, clear));
+  const standing = h("button", { hidden: true, "aria-pressed": "false", onclick: toggleStanding });
+  const title = heading("Approvals", "Calls that wait for a person. An approval lets the same call run once, or for a time.", h("div.buttons", restore, standing, clear));
   const lastRuling = Object.assign(title.querySelector("p"), { role: "status" });
   const nextRequest = turns(signal);
-  let live, openID, opened;
+  let live, openID, opened, onlyStanding;
 
-  const listed = () => [...rows.values()].filter((row) => !row.cleared);
+  const isListed = (row) => !row.cleared && (!onlyStanding || onlyStanding.has(row.id));
+  const listed = () => [...rows.values()].filter(isListed);
+  const standingIDs = () => [...live.values()].filter((approval) => approval.scope).map((approval) => approval.id);
   const clearedButLive = () => [...rows.values()].filter((row) => row.cleared && live.has(row.id));
 
   function clearFinished() {
@@ -51,6 +56,13 @@ export function inbox({ session, signal, onRuled }) {
     const stays = openID && !isFinished(live.get(openID));
     go(stays ? openID : wide.matches && listed().find((row) => isWaiting(live.get(row.id)))?.id);
     if (!openID) listed()[0]?.anchor.focus({ preventScroll: true });
+  }
+
+  // One that is withdrawn keeps its row, as any other does.
+  function toggleStanding() {
+    onlyStanding = onlyStanding ? undefined : new Set(standingIDs());
+    standing.ariaPressed = String(Boolean(onlyStanding));
+    go(wide.matches && listed().find((row) => onlyStanding || isWaiting(live.get(row.id)))?.id);
   }
 
   function restoreRejected() {
@@ -88,9 +100,9 @@ export function inbox({ session, signal, onRuled }) {
 
   function ruled(approval, { ruling, goOn }) {
     onRuled(approval);
-    const next = after(approval.id).find((row) => isWaiting(live.get(row.id)));
+    const next = after(approval.id).find((row) => isMine(live.get(row.id)));
     if (signal.aborted || !goOn || !next || openID !== approval.id) return;
-    fill(lastRuling, `${outcomes[ruling].verb} by ${session.name}: `,
+    fill(lastRuling, `${verbs[ruling]} by ${session.name}: `,
       h("a", { href: `#/approvals/${approval.id}` }, approval.tool, " ", h("code", rows.get(approval.id).call.textContent)));
     title.classList.add("ruled");
     go(next.id);
@@ -125,7 +137,7 @@ export function inbox({ session, signal, onRuled }) {
   function stateOf(id) {
     if (live.has(id)) {
       endings.delete(id);
-      return live.get(id).status;
+      return live.get(id).scope ? "standing" : live.get(id).status;
     }
     if (!endings.has(id)) {
       endings.set(id, "closed");
@@ -160,11 +172,15 @@ export function inbox({ session, signal, onRuled }) {
   }
 
   function draw() {
+    const inForce = standingIDs();
+    inForce.forEach((id) => onlyStanding?.add(id));
+    offerStanding(inForce.length, Boolean(onlyStanding));
     for (const row of rows.values()) {
-      row.cleared &&= isFinished(live.get(row.id));
-      row.element.hidden = row.cleared;
+      const approval = live.get(row.id);
+      row.cleared &&= isFinished(approval);
+      row.element.hidden = !isListed(row);
       row.anchor.ariaCurrent = row.id === openID ? "true" : null;
-      if (!row.cleared) row.mark(stateOf(row.id));
+      if (!row.cleared) row.mark(stateOf(row.id), isWaiting(approval) && approval.needs ? total(approval) : undefined);
     }
     const all = listed();
     // The list is one stop for the Tab key, however long it is.
@@ -179,6 +195,8 @@ export function inbox({ session, signal, onRuled }) {
 
   const offerRestore = unlessSame((count) => (fill(restore, `Show ${plural(count, "rejection")}`).hidden = count === 0));
 
+  const offerStanding = unlessSame((count, isOn) => (fill(standing, `Standing approvals (${count})`).hidden = count === 0 && !isOn));
+
   function receive(approvals) {
     const isFirst = !live;
     const waiting = approvals.filter(isWaiting);
@@ -187,7 +205,7 @@ export function inbox({ session, signal, onRuled }) {
       if (!rows.has(approval.id)) list.append(rows.set(approval.id, newRow(approval)).get(approval.id).element);
       if (approval.preview) rows.get(approval.id).preview(approval.preview);
     }
-    if (isFirst) go(openID ?? (wide.matches && waiting[0]?.id));
+    if (isFirst) go(openID ?? (wide.matches && (waiting.find(isMine) ?? waiting[0])?.id));
     else draw();
   }
 

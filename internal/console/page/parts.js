@@ -15,13 +15,16 @@ const states = {
   pending: { label: "Waiting", icon: "person", tone: "held" },
   approved: { label: "Approved", icon: "check", tone: "good" },
   rejected: { label: "Rejected", icon: "cross", tone: "bad" },
+  standing: { label: "Standing", icon: "clock", tone: "good" },
+  withdrawn: { label: "Withdrawn", icon: "back", tone: "plain" },
+  ended: { label: "Ended", icon: "clock", tone: "plain" },
   used: { label: "Used", icon: "play", tone: "plain" },
   expired: { label: "Expired", icon: "clock", tone: "plain" },
   outdated: { label: "Outdated", icon: "file", tone: "plain" },
   closed: { label: "Closed", icon: "dash", tone: "plain" },
 };
 
-export const badge = (state) => h(`span.badge.${states[state].tone}`, icon(states[state].icon), states[state].label);
+export const badge = (state, label = states[state].label) => h(`span.badge.${states[state].tone}`, icon(states[state].icon), label);
 
 export const tag = (text) => h("span.badge.plain", text);
 

@@ -98,9 +98,11 @@ function working({ policy, shadow, tool, failure: fault, rules, commands, histor
   ];
 }
 
-function ruleDetails({ rule, file, line, detail }) {
+const wanted = ({ group, count }) => `${count}${group ? ` from ${group}` : " of the admins"}`;
+
+function ruleDetails({ rule, file, line, detail, approvers }) {
   const place = line ? `${file}:${line}` : file;
-  return details(place !== rule && place, detail && prose(detail)); // A custom rule is named by its place.
+  return details(place !== rule && place, detail && prose(detail), approvers && `needs ${approvers.map(wanted).join(" and ")}`); // A custom rule is named by its place.
 }
 
 function outcomes(rows) {

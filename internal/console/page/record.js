@@ -1,5 +1,6 @@
 // All that the log says of one decision.
 import { api } from "./api.js";
+import { keptCall } from "./approvers.js";
 import { argumentRows } from "./arguments.js";
 import { disclosure, fill, h } from "./dom.js";
 import { fullMoment } from "./format.js";
@@ -37,7 +38,8 @@ export function recordDetails(record) {
       Trace: traceLink(record.trace_id),
       Decision: code(record.id),
       Request: only({ id: approval }, approval),
-      Approver: record.approver,
+      Approver: record.approvers?.join(", ") ?? record.approver,
+      "Approved for a time in": record.standing_approvals?.flatMap((id) => [only({ id }, id), " "]),
       Quota: record.count_id && link("quotas", { grant, count: record.count_id }, "See its count"),
       Result: record.result,
       "Its call": only({ id: record.decision_id }, record.decision_id),
@@ -46,6 +48,7 @@ export function recordDetails(record) {
     }),
     record.commands && section("Programs", commandList(record.commands)),
     record.arguments && section("Logged arguments", argumentRows(record.arguments)),
+    record.approvers && keptCall(approval),
     record.claims && section("Logged claims", argumentRows(record.claims)),
     record.rule && section("The rule that decided", traced(record)),
     record.enforced?.filter((outcome) => outcome.policy !== record.policy).map((outcome) => section("Another policy that applied", traced(outcome))),

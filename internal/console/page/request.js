@@ -1,5 +1,6 @@
 // One request for approval, whole, with the buttons beneath all that it would run.
 import { api } from "./api.js";
+import { keptCall } from "./approvers.js";
 import { argumentRows } from "./arguments.js";
 import { disclosure, fill, h, unlessSame } from "./dom.js";
 import { moment } from "./format.js";
@@ -34,7 +35,7 @@ export function request(id, { signal, onRuled }) {
   const drawStatus = unlessSame((state) => fill(status, badge(state)));
   const drawEnding = unlessSame((state) => {
     const [title, about] = state in endings ? [`This request ${endings[state].title}`, endings[state].about] : ["No such request", "It may have expired, or be in another state than this console's."];
-    fill(content, state === "closed" ? loading() : empty("dash", title, about, " ", link("decisions", { id }, "See its decisions")));
+    fill(content, state === "closed" ? loading() : empty("dash", title, about, " ", link("decisions", { id }, "See its decisions")), state !== "closed" && keptCall(id));
   });
 
   function update(latest, itsState) {

@@ -178,6 +178,8 @@ func liveRequest(tx Tx, id string, now time.Time) (Approval, error) {
 		return Approval{}, admin.ErrOutdated
 	case found && request.Status == used:
 		return Approval{}, admin.ErrUsed
+	case found && request.Status == admin.Withdrawn:
+		return Approval{}, admin.ErrWithdrawn
 	}
 	return Approval{}, admin.ErrNotFound
 }
