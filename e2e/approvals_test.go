@@ -284,3 +284,22 @@ func TestApprovalRequestsAreAnnouncedAndLogged(t *testing.T) {
 		t.Errorf("the proxy wrote\n%s", stderr)
 	}
 }
+
+func TestTheWebhookLinksToTheServersConsole(t *testing.T) {
+	messages := make(chan []byte, 1)
+	t.Setenv("REGENT_WEBHOOK_URL", upstreamFor(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { messages <- must(io.ReadAll(r.Body)) })))
+	policy := pdptest.File(t, `{"version": "1", "default": "require_approval"}`)
+	for _, flags := range [][]string{nil, {"--console-url", "https://regent.example.com"}} {
+		s := startService(t, append(flags, "-p", policy, "--state", "memory")...)
+		origin := "http://" + s.http
+		if flags != nil {
+			origin = flags[1]
+		}
+		asker := must(client.New(s.grpc, client.Options{Timeout: maxWait}))
+		id := asker.Decide(t.Context(), pdp.Call{Tool: "pay"}).ApprovalID
+		check(t, asker.Close())
+		if got := string(<-messages); !strings.Contains(got, `"url":"`+origin+`/console/#/approvals/`+id+`"`) {
+			t.Errorf("the webhook got %s", got)
+		}
+	}
+}

@@ -45,6 +45,10 @@ func (c Console) Run(ctx context.Context) (err error) {
 	if shown.LogFolder, err = LogFolder(c.Log, c.Engine.State); err != nil {
 		return err
 	}
+	if shown.LogFolder != "" {
+		c.Engine.Events = decisionlog.Folder(shown.LogFolder)
+		defer logRefusals(decisionlog.Folder(shown.LogFolder), c.Engine.Logger)()
+	}
 	if c.Source != nil {
 		e, err := rules.Open(*c.Source, c.Engine)
 		if err != nil {
@@ -59,11 +63,8 @@ func (c Console) Run(ctx context.Context) (err error) {
 			return err
 		}
 		defer state.Close()
+		state.LogTo(c.Engine.Events)
 		shown.Admin = state
-	}
-	if shown.LogFolder != "" {
-		shown.Admin.(*engine.Admin).LogTo(decisionlog.Folder(shown.LogFolder))
-		defer logRefusals(decisionlog.Folder(shown.LogFolder), c.Engine.Logger)()
 	}
 	web, err := httpport.Listen(c.Addr, httpport.Options{Logger: c.Engine.Logger})
 	if err != nil {

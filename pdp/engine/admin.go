@@ -35,7 +35,7 @@ var _ admin.Service = (*Admin)(nil)
 func (e *Engine) Admin() admin.Service { return e.admin() }
 
 func (e *Engine) admin() *Admin {
-	a := &Admin{store: e.store, now: e.options.Now, stopUpkeep: func() { e.stopUpkeep() }, keep: e.options.KeepApproved}
+	a := &Admin{store: e.store, now: e.options.Now, stopUpkeep: func() { e.stopUpkeep() }, log: e.options.Events, keep: e.options.KeepApproved}
 	if e.options.Log != nil {
 		a.LogTo(e.options.Log)
 	}

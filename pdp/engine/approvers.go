@@ -47,7 +47,9 @@ func (p *Policy) approversOf(finding evaluator.Finding, known *facts.Facts) []po
 		entries = []*policy.Entry{p.document.AllTools}
 	}
 	all := p.document.ApproversOf(finding.Rule, entries)
-	if finding.Kind == evaluator.Unresolved {
+	// A script that was judged by an earlier revision could be any of today's rules'.
+	isOutdated := func(f facts.ScriptFinding) bool { return f.Rule == finding.Rule && f.Revision != p.revision }
+	if finding.Kind == evaluator.Unresolved || known != nil && slices.ContainsFunc(known.AssumedScripts(p.document), isOutdated) {
 		all = append(all, p.document.ApproversInDoubt(finding.MightMatch, entries)...)
 	}
 	return all

@@ -133,6 +133,24 @@ func TestACallThatMayHaveRunBringsItsApprovers(t *testing.T) {
 	}
 }
 
+func TestAScriptNeedsTheApproversOfItsCommands(t *testing.T) {
+	with := func(patterns string) *engine.Policy {
+		return withTools(t, staffed(`"write": {"files": {"writes": "args.path"}},
+			"run": {"shell": {"path": "args.command", "cwd": "args.cwd", "require_approval": [`+patterns+`]}}`))
+	}
+	e, _ := start(t, with(`"npm publish", {"pattern": "git push", <push>}`), engine.Options{})
+	expect(t, e, writing("a.sh", "#!/bin/sh\nnpm publish\n"), pdp.Allow)
+	expect(t, e, writing("b.sh", "#!/bin/sh\nnpm publish\ngit push\n"), pdp.Allow)
+	expect(t, e, writing("c.sh", "#!/bin/sh\ngit push\n"), pdp.Allow)
+	if a, b := groupsOf(t, e, inApp("bash a.sh")), groupsOf(t, e, inApp("bash b.sh")); a != "" || b != "push" {
+		t.Errorf("the scripts need %q and %q", a, b)
+	}
+	e.SetPolicy(with(`{"pattern": "git push", <push>}, "npm publish"`))
+	if got := groupsOf(t, e, inApp("bash c.sh")); got != "push" {
+		t.Errorf("once its rule has moved, the script needs %q", got)
+	}
+}
+
 func TestApproversWhomNothingAsksDoNotLoad(t *testing.T) {
 	for tool, want := range map[string]string{
 		`{<a>}`:                                  "nothing here asks",
@@ -163,6 +181,10 @@ func TestChangingApproversEndsWhatWasApproved(t *testing.T) {
 			vote(t, e, ruling, "ann", "finance", "legal")
 			// As on another replica, which has removed nothing.
 			expect(t, e.With(with(change[1])), callOf("pay", `{}`), pdp.ApprovalRequired)
+			e.SetPolicy(with(change[1]))
+			if _, err := e.Admin().Approval(t.Context(), ruling.ID); !errors.Is(err, admin.ErrOutdated) {
+				t.Errorf("after %q, %+v gives %v", change, ruling, err)
+			}
 		}
 	}
 }

@@ -53,6 +53,8 @@ type Options struct {
 	// Log, unless nil, gets a record of each decision before it is returned. A
 	// call that cannot be recorded is denied. The caller closes it.
 	Log *decisionlog.Writer
+	// Events, for an engine with no Log, records what admins do and the approvals that lapse.
+	Events decisionlog.EventWriter
 	// OwnFiles, unless nil, returns the absolute paths of more files and folders for
 	// the preset self to guard, besides the policies, the state and the program. It is
 	// called for each call that changes a file, so it must return at once.

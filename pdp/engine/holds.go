@@ -121,7 +121,7 @@ func digestOf(texts ...string) string {
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
-// digestRules returns a digest of what each rule says, by its name.
+// digestRules returns a digest of what each rule says and of its approvers, by its name.
 func (p *Policy) digestRules() map[string]string {
 	digests := map[string]string{}
 	// place is the pointer less its indexes, which shift as other rules come and go.
@@ -141,6 +141,9 @@ func (p *Policy) digestRules() map[string]string {
 			}
 		default:
 			parts = append(parts, fmt.Sprintf("%T %[1]v", value))
+		}
+		for _, approvers := range p.document.ApproversOf(pointer, nil) {
+			parts = append(parts, approvers.Value.String())
 		}
 		digests[pointer] = digestOf(append(parts, place)...)
 		return digests[pointer]

@@ -149,7 +149,7 @@ func (m *scriptMemory) judgeText(ctx context.Context, change facts.ScriptChange,
 			return content, err
 		}
 		for _, f := range findings {
-			found := scripts.Finding{Tool: runner.Name, Verdict: f.Verdict, Rule: f.Rule}
+			found := scripts.Finding{Tool: runner.Name, Verdict: f.Verdict, Rule: f.Rule, Revision: m.policy.revision}
 			isOther := func(other evaluator.Finding) bool { return other.Rule == f.Rule && other.Reason == f.Reason }
 			if f.Verdict != pdp.Allow && slices.Contains(commandKinds, f.Kind) && !slices.ContainsFunc(others, isOther) && !slices.Contains(content.Findings, found) {
 				content.Findings = append(content.Findings, found)

@@ -211,6 +211,9 @@ func (f *Facts) AssumeScripts(needs compiler.Needs, found []ScriptFinding) {
 	f.scripts[needs.Document] = found
 }
 
+// AssumedScripts returns what [Facts.AssumeScripts] has set for a policy.
+func (f *Facts) AssumedScripts(doc *policy.Document) []ScriptFinding { return f.scripts[doc] }
+
 func (b *builder) addScripts() {
 	for _, found := range b.call.scripts[b.needs.Document] {
 		b.add("scripts", fields{

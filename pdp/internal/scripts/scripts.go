@@ -65,6 +65,8 @@ type Finding struct {
 	Tool    string      `json:"tool"`
 	Verdict pdp.Verdict `json:"verdict"`
 	Rule    string      `json:"rule"`
+	// Revision is the policy's at the time. In another, Rule may point to a different rule.
+	Revision string `json:"revision,omitempty"`
 }
 
 // Content is what is known of a script's text.
