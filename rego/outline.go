@@ -35,10 +35,28 @@ func (o *Outline) Module(comment string) Module {
 	return Module{Path: o.Path, Source: strings.Join(append(lines, ""), "\n")}
 }
 
+const nameBytes = "abcdefghijklmnopqrstuvwxyz_0123456789"
+
 // RuleName returns what the text of a rule defines.
 func RuleName(source string) string {
 	source = strings.TrimPrefix(source, "default ")
-	return source[:len(source)-len(strings.TrimLeft(source, "abcdefghijklmnopqrstuvwxyz_0123456789"))]
+	return source[:len(source)-len(strings.TrimLeft(source, nameBytes))]
+}
+
+// Opening returns the part of the input, such as "shell.internal.runs", that the rule's first
+// statement only reads. Without that part the rule cannot hold. It is empty if there is none.
+func (r Rule) Opening() string {
+	_, body, _ := strings.Cut(r.Source, " if {\n\t")
+	statement, _, _ := strings.Cut(body, "\n")
+	statement = strings.TrimPrefix(statement, RuleName(statement)+" := ")
+	if strings.HasSuffix(statement, `"]`) {
+		statement, _, _ = strings.Cut(statement, `["`)
+	}
+	path, isInput := strings.CutPrefix(statement, "input.")
+	if !isInput || strings.Trim(path, nameBytes+".") != "" || strings.Contains(body, "else") {
+		return ""
+	}
+	return path
 }
 
 // add cuts up a file as `opa fmt` lays it out: each statement starts a line, and all

@@ -78,21 +78,33 @@ func readCases(t *testing.T, path string) []decisionCase {
 }
 
 func TestCases(t *testing.T) {
+	forEachFolder(t, wantVerdicts)
+}
+
+func TestCasesWithRulesCompiledAsTheyAreReached(t *testing.T) {
 	forEachFolder(t, func(t *testing.T, policy *engine.Policy, cases []decisionCase) {
-		e, clock := start(t, policy, engine.Options{})
-		for _, c := range cases {
-			if !c.At.IsZero() {
-				*clock = c.At
-			}
-			got := e.Decide(t.Context(), c.call())
-			switch {
-			case got.Verdict != *c.Expect,
-				c.Rule != nil && got.Rule != *c.Rule,
-				c.RetryAfterSeconds != nil && math.Ceil(got.RetryAfter.Seconds()) != *c.RetryAfterSeconds:
-				t.Errorf("%sgot %s by %q, retry after %s: %s", c.line, got.Verdict, got.Rule, got.RetryAfter, got.Reason)
-			case got.Rule == "" || got.Allowed() != (got.Reason == ""):
-				t.Errorf("%sgot %s with the rule %q and the reason %q", c.line, got.Verdict, got.Rule, got.Reason)
-			}
+		policy, err := engine.Loader{OneCall: true}.Load(policy.Name())
+		if err != nil {
+			t.Fatal(err)
 		}
+		wantVerdicts(t, policy, cases)
 	})
+}
+
+func wantVerdicts(t *testing.T, policy *engine.Policy, cases []decisionCase) {
+	e, clock := start(t, policy, engine.Options{})
+	for _, c := range cases {
+		if !c.At.IsZero() {
+			*clock = c.At
+		}
+		got := e.Decide(t.Context(), c.call())
+		switch {
+		case got.Verdict != *c.Expect,
+			c.Rule != nil && got.Rule != *c.Rule,
+			c.RetryAfterSeconds != nil && math.Ceil(got.RetryAfter.Seconds()) != *c.RetryAfterSeconds:
+			t.Errorf("%sgot %s by %q, retry after %s: %s", c.line, got.Verdict, got.Rule, got.RetryAfter, got.Reason)
+		case got.Rule == "" || got.Allowed() != (got.Reason == ""):
+			t.Errorf("%sgot %s with the rule %q and the reason %q", c.line, got.Verdict, got.Rule, got.Reason)
+		}
+	}
 }

@@ -129,7 +129,7 @@ func forgetPlaces(module *ast.Module) {
 // compileLazily leaves a tool's rules to its first call, unless the policy is small or
 // they are large. For a process that decides one call, it leaves all that it can.
 func compileLazily(program compiler.Program, oneCall bool) (*ast.Compiler, error) {
-	generated := newLazyPackage(program.Outline)
+	generated := newLazyPackage(program.Outline, oneCall)
 	sizes, total := map[string]int{}, 0
 	for _, rule := range generated.Rules {
 		sizes[rule.Tool] += len(rule.Source)
@@ -141,7 +141,7 @@ func compileLazily(program compiler.Program, oneCall bool) (*ast.Compiler, error
 	})
 	packages := []*lazyPackage{generated}
 	for _, outline := range program.Packages {
-		p := libraryPackage(outline)
+		p := libraryPackage(outline, oneCall)
 		if packages = append(packages, p); !oneCall {
 			due = append(due, p.parts...)
 		}

@@ -100,27 +100,42 @@ func textsOf(rules []*ast.Rule) (texts []string) {
 func wantSameParts(t *testing.T, full *ast.Compiler, outlines ...*rego.Outline) {
 	t.Helper()
 	for _, outline := range outlines {
-		var rules []*ast.Rule
-		for _, part := range newLazyPackage(outline).parts {
-			index, err := part.index()
-			if err != nil {
-				t.Fatal(err)
+		want := textsOf(rulesOf(full, outline.Name))
+		for _, oneCall := range []bool{false, true} {
+			var rules []*ast.Rule
+			for _, p := range newLazyPackage(outline, oneCall).parts {
+				rules = append(rules, checkedRules(t, p)...)
 			}
-			found, _ := index.AllRules(nil)
-			if rules = append(rules, found.Rules...); found.Default != nil {
-				rules = append(rules, found.Default)
+			if diff := cmp.Diff(want, textsOf(rules)); diff != "" {
+				t.Errorf("%s, compiled in parts:\n%s", outline.Name, diff)
 			}
-			tool := part.rules[0].Tool
-			guard := ast.Equality.Expr(ast.NewTerm(toolRef), ast.StringTerm(tool))
-			isFree := func(rule *ast.Rule) bool { return rule.Else != nil || rule.Body[0].String() != guard.String() }
-			if tool != "" && (found.Default != nil || slices.ContainsFunc(found.Rules, isFree)) {
-				t.Errorf("these rules could hold for another tool than %s: %v", tool, found.Rules)
-			}
-		}
-		if diff := cmp.Diff(textsOf(rulesOf(full, outline.Name)), textsOf(rules)); diff != "" {
-			t.Errorf("%s, compiled in parts:\n%s", outline.Name, diff)
 		}
 	}
+}
+
+// checkedRules fails if a rule could hold for a call that its part is left out of.
+func checkedRules(t *testing.T, p *part) []*ast.Rule {
+	t.Helper()
+	index, err := p.index()
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, _ := index.AllRules(nil)
+	if found.Default != nil {
+		found.Rules = append(found.Rules, found.Default)
+	}
+	var opening string
+	if tool := p.rules[0].Tool; tool != "" {
+		opening = regexp.QuoteMeta("input.tool = " + ast.String(tool).String())
+	} else if p.opening != nil {
+		opening = `(\w+ = )?` + regexp.QuoteMeta(p.opening.String()) + `(\.\w+|\["[^"]*"\])*`
+	}
+	for _, rule := range found.Rules {
+		if opening != "" && (rule.Else != nil || !regexp.MustCompile("^"+opening+"$").MatchString(rule.Body[0].String())) {
+			t.Errorf("this rule does not depend on %s:\n%v", opening, rule)
+		}
+	}
+	return found.Rules
 }
 
 // manyTools has tools whose amount may be at most their number.

@@ -1,7 +1,6 @@
 package evaluator
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"sync"
@@ -13,7 +12,7 @@ import (
 
 // Compiling takes far longer than deciding, and a call reaches few of a policy's rules.
 // So OPA is given a tree that has only the names of Regent's own rules. When it looks
-// one up, the rules of that name are compiled, less those that are for other tools.
+// one up, the rules of that name are compiled, less those that cannot hold for the call.
 
 // lazyPackage is a package whose rules are compiled as they are reached.
 type lazyPackage struct {
@@ -26,62 +25,81 @@ type lazyPackage struct {
 
 // lazyIndex is the [ast.RuleIndex] of the rules with one name.
 type lazyIndex struct {
-	// common has those that are for any tool, if there are some.
-	common *part
-	byTool map[string]*part
-	first  *part
+	// common has those that are for any call, if there are some.
+	common    *part
+	byTool    map[string]*part
+	byOpening []*part
+	first     *part
 }
 
-// part is the rules with one name for one tool, or for any.
+// part is the rules with one name for one tool, for calls with one part of the input, or for any.
 type part struct {
-	rules []rego.Rule
-	index func() (ast.RuleIndex, error)
+	opening ast.Ref
+	rules   []rego.Rule
+	index   func() (ast.RuleIndex, error)
 }
 
-// library has the embedded packages by their outlines. All policies share them.
+// library has the embedded packages, which all policies share.
 var library sync.Map
 
-func libraryPackage(outline *rego.Outline) *lazyPackage {
-	p, known := library.Load(outline)
+func libraryPackage(outline *rego.Outline, oneCall bool) *lazyPackage {
+	key := [2]any{outline, oneCall}
+	p, known := library.Load(key)
 	if !known {
-		p, _ = library.LoadOrStore(outline, newLazyPackage(outline))
+		p, _ = library.LoadOrStore(key, newLazyPackage(outline, oneCall))
 	}
 	return p.(*lazyPackage)
 }
 
-func newLazyPackage(outline *rego.Outline) *lazyPackage {
+// newLazyPackage parts rules by their openings only for one call. For more, one index of them all is quicker.
+func newLazyPackage(outline *rego.Outline, oneCall bool) *lazyPackage {
 	p := &lazyPackage{Outline: outline, path: packagePath(outline.Name), imports: map[ast.Var]ast.Ref{}, indexes: map[ast.Var]*lazyIndex{}}
 	for _, name := range outline.Imports {
 		p.imports[ast.Var(name[strings.LastIndexByte(name, '.')+1:])] = packagePath(name)
 	}
+	type key struct{ name, tool, opening string }
+	parts := map[key]*part{}
 	for _, rule := range outline.Rules {
-		into := p.partFor(rule)
-		into.rules = append(into.rules, rule)
+		k := key{name: rule.Name, tool: rule.Tool}
+		if oneCall && rule.Tool == "" {
+			k.opening = rule.Opening()
+		}
+		if parts[k] == nil {
+			parts[k] = p.addPart(k.name, k.tool, k.opening)
+		}
+		parts[k].rules = append(parts[k].rules, rule)
 	}
 	return p
 }
 
-func packagePath(name string) ast.Ref {
-	path := ast.Ref{ast.DefaultRootDocument}
-	for step := range strings.SplitSeq(name, ".") {
-		path = append(path, ast.StringTerm(step))
+func packagePath(name string) ast.Ref { return refOf(ast.DefaultRootDocument, name) }
+
+func refOf(root *ast.Term, path string) ast.Ref {
+	ref := ast.Ref{root}
+	for step := range strings.SplitSeq(path, ".") {
+		ref = append(ref, ast.StringTerm(step))
 	}
-	return path
+	return ref
 }
 
-func (p *lazyPackage) partFor(rule rego.Rule) *part {
-	x := p.indexes[ast.Var(rule.Name)]
+func (p *lazyPackage) addPart(name, tool, opening string) *part {
+	added := &part{}
+	added.index = sync.OnceValues(func() (ast.RuleIndex, error) { return p.compile(added.rules) })
+	x := p.indexes[ast.Var(name)]
 	if x == nil {
-		x = &lazyIndex{byTool: map[string]*part{}}
-		p.indexes[ast.Var(rule.Name)] = x
+		x = &lazyIndex{first: added, byTool: map[string]*part{}}
+		p.indexes[ast.Var(name)] = x
 	}
-	if x.byTool[rule.Tool] == nil {
-		added := &part{}
-		added.index = sync.OnceValues(func() (ast.RuleIndex, error) { return p.compile(added.rules) })
-		p.parts, x.byTool[rule.Tool] = append(p.parts, added), added
-		x.common, x.first = x.byTool[""], cmp.Or(x.first, added)
+	switch {
+	case tool != "":
+		x.byTool[tool] = added
+	case opening != "":
+		added.opening, x.byOpening = refOf(ast.InputRootDocument, opening), append(x.byOpening, added)
+	default:
+		x.common = added
 	}
-	return x.byTool[rule.Tool]
+	p.parts = append(p.parts, added)
+	return added
 }
 
 // compile returns OPA's own index of some rules with one name.
@@ -143,36 +161,59 @@ func link(packages []*lazyPackage) *ast.Compiler {
 	return linked
 }
 
-var toolRef = ast.InputRootRef.Append(ast.StringTerm("tool"))
+var toolRef = refOf(ast.InputRootDocument, "tool")
 
 // Lookup implements [ast.RuleIndex].
-func (x *lazyIndex) Lookup(resolver ast.ValueResolver) (*ast.IndexResult, error) {
-	if x.common != nil && len(x.byTool) == 1 {
-		return x.common.lookup(resolver)
-	}
-	value, err := resolver.Resolve(toolRef)
+func (x *lazyIndex) Lookup(resolver ast.ValueResolver) (found *ast.IndexResult, err error) {
+	parts, err := x.appendParts(make([]*part, 0, 4), resolver)
 	if err != nil {
 		return nil, err
 	}
-	tool, _ := value.(ast.String)
-	own := x.byTool[string(tool)]
-	if own == nil || own == x.common || x.common == nil {
-		// With neither, another tool's rules do not hold, but say what kind of document it is.
-		return cmp.Or(own, x.common, x.first).lookup(resolver)
+	for _, p := range parts {
+		index, err := p.index()
+		if err != nil {
+			return nil, err
+		}
+		more, err := index.Lookup(resolver)
+		switch {
+		case err != nil:
+			return nil, err
+		case found == nil:
+			found = more
+		default: // Only the common part, which comes first, has an "else" or a "default".
+			found.Rules, found.EarlyExit = append(found.Rules, more.Rules...), false
+			found.OnlyGroundRefs = found.OnlyGroundRefs && more.OnlyGroundRefs
+			ast.IndexResultPool.Put(more)
+		}
 	}
-	found, err := x.common.lookup(resolver)
-	if err != nil {
-		return nil, err
-	}
-	more, err := own.lookup(resolver)
-	if err != nil {
-		return nil, err
-	}
-	defer ast.IndexResultPool.Put(more)
-	// A tool's rules have no "else" and no "default".
-	found.Rules, found.EarlyExit = append(found.Rules, more.Rules...), false
-	found.OnlyGroundRefs = found.OnlyGroundRefs && more.OnlyGroundRefs
 	return found, nil
+}
+
+// appendParts adds those whose rules could hold for the input.
+func (x *lazyIndex) appendParts(parts []*part, resolver ast.ValueResolver) ([]*part, error) {
+	if x.common != nil {
+		parts = append(parts, x.common)
+	}
+	if len(x.byTool) > 0 {
+		value, err := resolver.Resolve(toolRef)
+		if err != nil {
+			return nil, err
+		}
+		if tool, _ := value.(ast.String); x.byTool[string(tool)] != nil {
+			parts = append(parts, x.byTool[string(tool)])
+		}
+	}
+	for _, p := range x.byOpening {
+		if value, err := resolver.Resolve(p.opening); err != nil {
+			return nil, err
+		} else if value != nil {
+			parts = append(parts, p)
+		}
+	}
+	if len(parts) == 0 { // Rules that do not hold still say what kind of document it is.
+		parts = append(parts, x.first)
+	}
+	return parts, nil
 }
 
 // AllRules implements [ast.RuleIndex]. Those that it leaves out would not hold.
@@ -182,11 +223,3 @@ func (x *lazyIndex) AllRules(resolver ast.ValueResolver) (*ast.IndexResult, erro
 
 // Build implements [ast.RuleIndex]. Only a compiler calls it, on indexes of its own making.
 func (*lazyIndex) Build([]*ast.Rule) bool { return false }
-
-func (p *part) lookup(resolver ast.ValueResolver) (*ast.IndexResult, error) {
-	index, err := p.index()
-	if err != nil {
-		return nil, err
-	}
-	return index.Lookup(resolver)
-}
