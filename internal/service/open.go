@@ -96,7 +96,9 @@ func (o Options) open() (_ *localEngine, err error) {
 	if o.copyLog != nil {
 		e.options.Log.CopyTo(o.copyLog)
 	}
-	e.options.OwnFiles = sync.OnceValue(func() []string { return source.AllNames(e.logFolder, o.Source.Spares, o.WebhookURLFile, o.WebhookSecretFile) })
+	e.options.OwnFiles = sync.OnceValue(func() []string {
+		return source.AllNames(e.logFolder, o.Source.Spares, o.WebhookURLFile, o.WebhookSecretFile)
+	})
 	if e.Engine, err = rules.Open(o.Source, e.options); err != nil {
 		return nil, cmp.Or(err, e.options.Log.Close())
 	}
