@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -52,7 +53,7 @@ whose token is given. A rule that names its "approvers" counts only admins.`,
 	approve := addRuling("approve", "Let the call run once, or for a time", logged+", and with the request", admin.Approved)
 	approve.Flags().Var((*positiveDuration)(&ruling.For), "for", "approve for this long, up to 30d, rather than once")
 	approve.Flags().Lookup("for").DefValue = ""
-	approve.Flags().StringVar((*string)(&ruling.Scope), "scope", "", "with --for, approve the same `call`, or the rule for this grant: call or rule (default: call)")
+	approve.Flags().StringVar((*string)(&ruling.Scope), "scope", "", "with --for, `what` to approve: call for the same call, or rule for all that its rules hold for this grant (default: call)")
 	addRuling("reject", "Deny the call, even if it was approved", "tell the agent this `text`", admin.Rejected)
 	addRuling("withdraw", "End an approval, or take back yours from a pending request", logged, admin.Withdrawn)
 	addRuling("undo", "Undo a rejection, so that the request is pending again", logged, admin.Pending)
@@ -132,6 +133,9 @@ func resolveApproval(cmd *cobra.Command, state admin.Service, ruling admin.Rulin
 	}
 	if err != nil {
 		return about(ruling.ID, err)
+	}
+	if ruled.Status == admin.Approved && ruling.For > 0 && ruled.Scope != cmp.Or(ruling.Scope, admin.SameCall) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "The least that any approver gave applies, so this covers %s.\n", cmp.Or(scopeTexts[ruled.Scope], "this call, once"))
 	}
 	ruled.Arguments, ruled.Commands, ruled.Holds = asked.Arguments, asked.Commands, asked.Holds
 	return show(cmd, approvalDetail{Approval: ruled})

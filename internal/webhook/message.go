@@ -83,12 +83,14 @@ func (r request) message() []byte {
 	if more := len(r.Rules) - maxRules; more > 0 {
 		text += fmt.Sprintf("And %d more rules.\n", more)
 	}
-	for _, approvers := range r.Approvers {
+	needs := make([]string, len(r.Approvers))
+	for i, approvers := range r.Approvers {
 		if approvers.Group != "" {
 			approvers.Group = code(approvers.Group)
 		}
-		text += "Needs " + approvers.String() + ".\n"
+		needs[i] = "Needs " + approvers.String() + ".\n"
 	}
+	text += strings.Join(needs, "")
 	text += fmt.Sprintf("See it with `regent approvals show %s`.", r.ID)
 	if r.URL != "" {
 		text += "\n" + r.URL

@@ -13,8 +13,8 @@ import (
 )
 
 // needing is held for a call that two admins from finance must approve, and one from each other group.
-func (f *fixture) needing(at time.Duration, name string, groups ...string) store.Spend {
-	spend := f.under(at, name, "large")
+func (f *fixture) needing(name string, groups ...string) store.Spend {
+	spend := f.under(0, name, "large")
 	spend.Approval.Needs = []admin.Need{{Approvers: admin.Approvers{Group: "finance", Count: 2}}}
 	for _, group := range groups {
 		spend.Approval.Needs = append(spend.Approval.Needs, admin.Need{Approvers: admin.Approvers{Group: group, Count: 1}})
@@ -67,7 +67,7 @@ func (f *fixture) refused(id string, ruling store.Ruling, want error) {
 
 var approverTests = []test{
 	{name: "every need must be met, by different admins of its group", run: func(f *fixture) {
-		id := f.ask(f.needing(0, "pay", "legal"), false, admin.Pending)
+		id := f.ask(f.needing("pay", "legal"), false, admin.Pending)
 		auditor := by("aud", "finance")
 		auditor.By.ReadOnly = true
 		for _, outsider := range []store.Ruling{by("olga", "ops"), auditor, {Ruling: admin.Ruling{Status: admin.Approved, Approver: "root"}}} {
@@ -78,7 +78,7 @@ var approverTests = []test{
 		f.resolve(0, id, by("ann", "finance"), admin.Pending)
 		f.refused(id, by("ann", "finance", "legal"), admin.ErrRuled)
 		f.resolve(0, id, by("bob", "finance"), admin.Pending)
-		f.ask(f.needing(0, "pay", "legal"), false, admin.Pending)
+		f.ask(f.needing("pay", "legal"), false, admin.Pending)
 		listed, err := f.store.Approvals(f.Context(), origin)
 		if got := fmt.Sprint(listed[0].Needs); err != nil || got != "[2 of 2 from finance 0 of 1 from legal]" {
 			f.Fatalf("the needs are %s, %v", got, err)
@@ -86,11 +86,11 @@ var approverTests = []test{
 		if got := f.resolve(0, id, by("lee", "legal"), admin.Approved); len(got.Arguments) == 0 || !slices.Equal(got.Approvers(), []string{"ann", "bob", "lee"}) {
 			f.Fatalf("got %+v", got)
 		}
-		f.ask(f.needing(0, "pay", "legal"), true, admin.Approved)
-		f.ask(f.needing(0, "pay", "legal"), false, admin.Pending)
+		f.ask(f.needing("pay", "legal"), true, admin.Approved)
+		f.ask(f.needing("pay", "legal"), false, admin.Pending)
 	}},
 	{name: "concurrent votes are all counted, and each admin's once", run: func(f *fixture) {
-		spend := f.needing(0, "pay")
+		spend := f.needing("pay")
 		spend.Approval.Needs[0].Count = 10
 		id := f.ask(spend, false, admin.Pending)
 		var counted, completed atomic.Int32
@@ -116,21 +116,21 @@ var approverTests = []test{
 			spend := f.held(0, name)
 			spend.Approval.Basis = basis
 			f.rule(0, f.ask(spend, false, admin.Pending), admin.Approved, nil)
-			f.ask(f.needing(0, name), false, admin.Pending)
+			f.ask(f.needing(name), false, admin.Pending)
 		}
 	}},
 	{name: "an approval that comes back brings its votes", run: func(f *fixture) {
-		id := f.ask(f.needing(0, "pay"), false, admin.Pending)
+		id := f.ask(f.needing("pay"), false, admin.Pending)
 		f.resolve(0, id, by("ann", "finance"), admin.Pending)
 		f.resolve(0, id, by("bob", "finance"), admin.Approved)
-		spend := f.needing(0, "pay")
+		spend := f.needing("pay")
 		f.ask(spend, true, admin.Approved)
-		f.ask(f.needing(0, "pay"), false, admin.Pending)
+		f.ask(f.needing("pay"), false, admin.Pending)
 		f.undo(0, spend, true)
-		f.ask(f.needing(0, "pay"), true, admin.Approved)
+		f.ask(f.needing("pay"), true, admin.Approved)
 	}},
 	{name: "undoing a rejection starts the count again", run: func(f *fixture) {
-		id := f.ask(f.needing(0, "pay"), false, admin.Pending)
+		id := f.ask(f.needing("pay"), false, admin.Pending)
 		f.refused(id, as(admin.Pending, by("ann", "finance")), admin.ErrRuled)
 		f.resolve(0, id, by("ann", "finance"), admin.Pending)
 		f.resolve(0, id, as(admin.Rejected, by("bob", "finance")), admin.Rejected)
@@ -141,14 +141,14 @@ var approverTests = []test{
 		f.resolve(0, id, by("ann", "finance"), admin.Approved)
 	}},
 	{name: "a vote can be withdrawn by its admin, or lapse", run: func(f *fixture) {
-		id := f.ask(f.needing(0, "pay"), false, admin.Pending)
+		id := f.ask(f.needing("pay"), false, admin.Pending)
 		f.resolve(0, id, by("ann", "finance"), admin.Pending)
 		f.refused(id, as(admin.Withdrawn, by("bob", "finance")), admin.ErrRuled)
 		f.resolve(0, id, as(admin.Withdrawn, by("ann", "finance")), admin.Pending)
 		f.resolve(0, id, by("bob", "finance"), admin.Pending)
 		f.resolve(0, id, by("ann", "finance"), admin.Approved)
 		f.resolve(0, id, store.Ruling{Ruling: admin.Ruling{Status: admin.Withdrawn, Approver: "bob"}, Lapsed: true}, admin.Pending)
-		f.ask(f.needing(0, "pay"), false, admin.Pending)
+		f.ask(f.needing("pay"), false, admin.Pending)
 	}},
 	{name: "what was approved is kept only if asked for, and only so long", run: func(f *fixture) {
 		erased, _ := f.use("drop")
@@ -225,9 +225,9 @@ var standingTests = []test{
 			scope         admin.Scope
 		}{{0, hour, ""}, {minute, minute, admin.SameCall}, {2 * day, day, admin.SameRule}} {
 			name := string(second.scope)
-			id := f.ask(f.needing(0, name), false, admin.Pending)
+			id := f.ask(f.needing(name), false, admin.Pending)
 			f.resolve(0, id, lasting(day, admin.SameRule, by("ann", "finance")), admin.Pending)
-			f.ask(f.needing(0, "other"), false, admin.Pending)
+			f.ask(f.needing("other"), false, admin.Pending)
 			got := f.resolve(0, id, lasting(second.period, second.scope, by("bob", "finance")), admin.Approved)
 			if got.Scope != second.scope || !got.Expires.Equal(origin.Add(second.lasts)) {
 				f.Fatalf("after %+v, it covers %q until %v", second, got.Scope, got.Expires)
