@@ -69,7 +69,7 @@ func (c *logCollector) await(t *testing.T, n int) (records []*logsv1.LogRecord) 
 }
 
 func startExporting(t *testing.T, env []string, flags ...string) service {
-	cmd := serviceCommand(append(flags, "-p", pdptest.File(t, `{"version": "1", "default": "require_approval"}`))...)
+	cmd := serviceCommand(append(flags, "-p", pdptest.File(t, `{"version": "1", "default": "require_approval", "tools": {"large": {"log_values": ["args"]}}}`))...)
 	cmd.Env = append(append(os.Environ(), "OTEL_TRACES_EXPORTER=none", "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT="), env...)
 	return launch(t, cmd)
 }
@@ -105,6 +105,20 @@ func TestTheLogGoesToACollector(t *testing.T) {
 				t.Errorf("got %s", text)
 			}
 		})
+	}
+}
+
+func TestALargeRecordIsCutAndLosesNoOther(t *testing.T) {
+	var c logCollector
+	regent := startExporting(t, []string{
+		"OTEL_EXPORTER_OTLP_LOGS_PROTOCOL=grpc", "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT=" + c.listen(t, "grpc"), "OTEL_BLRP_SCHEDULE_DELAY=3600000",
+	}, "--state", "memory")
+	ask := overGRPC(t, regent.grpc)
+	ask("ci", "large", `{"text":"`+strings.Repeat("x", 5<<20)+`"}`)
+	ask("ci", "large", `{"text":"short"}`)
+	check(t, regent.process.Signal(syscall.SIGTERM))
+	if got := c.await(t, 2); !strings.Contains(got[0].String(), "regent.cut") || !strings.Contains(got[1].String(), "short") {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net/netip"
+	"os"
 	"strings"
 	"time"
 
@@ -23,8 +24,13 @@ import (
 	"github.com/regent/regent/pdp/decisionlog"
 )
 
-// rememberedEvents is far more than can be written between two looks at a followed log.
-const rememberedEvents = 4096
+const (
+	// rememberedEvents is far more than can be written between two looks at a followed log.
+	rememberedEvents = 4096
+	// These keep a batch under the 4 MiB that collectors take, or one large record would lose the rest.
+	maxBodyBytes = 24 << 10
+	batchSize    = 128
+)
 
 // Logs exports the log's records and events.
 type Logs struct {
@@ -54,7 +60,11 @@ func NewLogs(ctx context.Context, version string, logger *slog.Logger) (*Logs, e
 	if err != nil {
 		return nil, err
 	}
-	provider := sdklog.NewLoggerProvider(sdklog.WithProcessor(sdklog.NewBatchProcessor(exporter)), sdklog.WithResource(service))
+	var batching []sdklog.BatchProcessorOption
+	if os.Getenv("OTEL_BLRP_MAX_EXPORT_BATCH_SIZE") == "" {
+		batching = append(batching, sdklog.WithExportMaxBatchSize(batchSize))
+	}
+	provider := sdklog.NewLoggerProvider(sdklog.WithProcessor(sdklog.NewBatchProcessor(exporter, batching...)), sdklog.WithResource(service))
 	sent, _ := lru.New[string, struct{}](rememberedEvents) // The size is above zero.
 	return &Logs{provider, provider.Logger("regent"), sent}, nil
 }
@@ -88,6 +98,12 @@ func (l *Logs) Send(entry decisionlog.Entry) {
 			"regent.grant", r.Grant, "regent.server", r.Server, "mcp.method.name", cmp.Or(r.Method, pdp.MethodCallTool), "gen_ai.tool.name", r.Tool)...)
 	}
 	body, err := json.Marshal(line, jsontext.AllowInvalidUTF8(true))
+	if len(body) > maxBodyBytes && entry.Record != nil {
+		r := *entry.Record
+		r.Arguments, r.Claims, r.Commands, r.ArgumentKeys, r.Workspace = nil, nil, nil, nil, nil
+		body, err = json.Marshal(r, jsontext.AllowInvalidUTF8(true))
+		out.AddAttributes(attribute.Bool("regent.cut", true))
+	}
 	if err != nil {
 		otel.Handle(err)
 		return
