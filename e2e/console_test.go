@@ -155,8 +155,9 @@ func TestConsoleLinksOfServe(t *testing.T) {
 	if !c.signIn(t, "link", p.await(t, &p.stderr, signInLink, 2)[2]) {
 		t.Error("the second link did not work")
 	}
-	if printed := p.stdout.String(); printed != "" {
-		t.Errorf("the decision log holds %q", printed)
+	p.await(t, &p.stdout, regexp.MustCompile(`"event":"refused".*\n`), 1)
+	if printed := p.stdout.String(); strings.Count(printed, "\n") != 1 || strings.Contains(printed, first[2]) {
+		t.Errorf("besides the refused sign-in, the decision log holds %q", printed)
 	}
 }
 

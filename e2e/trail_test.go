@@ -83,7 +83,9 @@ func TestGatewaysNameTheAgentsAddress(t *testing.T) {
 		req.Header = http.Header{"Content-Type": {"application/json"}, "Traceparent": {traceparentOf("agent")}, "X-Forwarded-For": {"192.0.2.66"}}
 		agent, address := agentAtAnotherAddress()
 		defer agent.CloseIdleConnections()
-		must(agent.Do(req)).Body.Close()
+		resp, err := agent.Do(req)
+		check(t, err)
+		resp.Body.Close()
 		wantOrigin(t, state, "agent", address)
 	})
 }

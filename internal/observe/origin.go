@@ -64,7 +64,8 @@ func Traceparent(values ...string) string {
 	}
 	text, more := values[0][:afterFlags], values[0][afterFlags:]
 	for i, c := range []byte(text) {
-		if isDash := i == afterVersion || i == afterTrace || i == afterParent; isDash != (c == '-') || !strings.Contains("-0123456789abcdef", text[i:i+1]) {
+		wantsDash, isHex := i == afterVersion || i == afterTrace || i == afterParent, '0' <= c && c <= '9' || 'a' <= c && c <= 'f'
+		if wantsDash && c != '-' || !wantsDash && !isHex {
 			return ""
 		}
 	}
