@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { hurry, withRegent } from "./regent.mjs";
+import { createAdmins, hurry, withRegent } from "./regent.mjs";
 
 const policy = {
   version: "1",
@@ -10,6 +10,8 @@ const policy = {
     type: { shell: { path: "args.input", form: "terminal", terminal_id: "args.id", deny: ["shred"] } },
   },
 };
+
+const { auditor } = createAdmins(["--admins", "admins.yaml"], { auditor: ["--read-only"] });
 
 await withRegent({ "policy.json": policy }, async (page, button, server) => {
   const entry = (grant, text) => page.locator(".group", { has: page.getByRole("heading", { name: grant }) }).locator(".entry", { hasText: text });
@@ -36,4 +38,15 @@ await withRegent({ "policy.json": policy }, async (page, button, server) => {
   // A name leads to the call that it came from.
   await entry("other", "untrusted").getByRole("link", { name: "read_inbox" }).click();
   assert.match(await page.locator("summary .record-line").innerText(), /read_inbox\s+other/);
-});
+
+  // A read-only admin sees it, has no button, and is refused without one.
+  server.tokens.auditor = auditor;
+  await button("Sign out").click();
+  await server.signIn(page, "auditor", "#/history");
+  await entry("other", "untrusted").waitFor();
+  assert.equal(await button("Clear").count(), 0);
+  const session = await page.evaluate(() => localStorage.getItem("regent-session"));
+  const { id } = JSON.parse(server.as("bob", "history", "--json"));
+  assert.equal((await fetch(`${server.origin}api/history/${id}`, { method: "DELETE", headers: { "X-Regent-Session": session } })).status, 403);
+  assert.deepEqual(verdicts(), ["allow", "deny"]);
+}, { requestsFail: true });

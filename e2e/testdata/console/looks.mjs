@@ -43,6 +43,7 @@ await withRegent(files, async (page, button, server) => {
     billing("send_email", { to: "max@example.com" }),
     { tool: "type", grant: "deploy-agent", server: "terminal", arguments: { terminal: "t1", input: "cd /srv/checkout; psql app\n" } });
   server.as("bob", "approvals", "reject", held[4].approval_id);
+  await page.setViewportSize({ width: 1400, height: 875 });
   await server.signIn(page, "ann");
   await button("Approve").click();
   await page.locator(".commands").waitFor();

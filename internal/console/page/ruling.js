@@ -29,7 +29,7 @@ function keyHints() {
   const key = (name) => h("kbd", name);
   return h("p.keys.muted",
     h("span", key("A"), " ", key("Enter"), " approves"), h("span", key("R"), " ", key("Enter"), " rejects"),
-    h("span", key("T"), " for a time"), h("span", key("N"), " writes a note"), h("span", key("J"), " ", key("K"), " next and previous"));
+    h("span", key("T"), " for a time"), h("span", key("N"), " writes a note"), h("span", key("J"), " ", key("K"), " move"));
 }
 
 // A refusal is an error's text, such as "not permitted: ann is a read-only admin".
