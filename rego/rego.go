@@ -45,6 +45,9 @@ type Package struct {
 	Allows bool `yaml:"allows"`
 	// Needs has the keys that it reads of each kind of fact. No keys means all.
 	Needs map[string][]string `yaml:"needs"`
+	// Paths narrows the files that it needs under some keys, which spaces separate. It has texts
+	// in lower case, one of which a path must hold. A ^ stands before the path.
+	Paths map[string]string `yaml:"paths"`
 
 	modules []Module
 }
@@ -122,6 +125,24 @@ func Needs(name string) (facts []Fact) {
 		}
 	}
 	return facts
+}
+
+// PathTexts returns, for each key of the files that a package and its imports need, the texts
+// of which a path must hold one. Every path holds "".
+func PathTexts(name string) map[string][]string {
+	texts := map[string][]string{}
+	for _, p := range closure([]string{name}) {
+		for _, key := range p.Needs["files"] {
+			list := []string{""}
+			for keys, listed := range p.Paths {
+				if slices.Contains(strings.Fields(keys), key) {
+					list = strings.Fields(listed)
+				}
+			}
+			texts[key] = append(texts[key], list...)
+		}
+	}
+	return texts
 }
 
 // IsReserved reports whether a module of Regent's has this path, be it embedded

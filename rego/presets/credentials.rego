@@ -4,6 +4,7 @@
 #   preset: credentials
 #   groups: {recommended: 50}
 #   needs: {files: [read]}
+#   paths: {read: "^~ /. /_netrc /etc/ * ? [ ("}
 package regent.presets.credentials
 
 import data.regent.shell.deny_match

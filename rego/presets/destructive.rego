@@ -6,6 +6,7 @@
 #   preset: destructive
 #   groups: {recommended: 10}
 #   needs: {files: [delete, write, permit]}
+#   paths: {delete write permit: ^/ ^~}
 package regent.presets.destructive
 
 import data.regent.shell.deny_match

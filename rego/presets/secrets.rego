@@ -13,6 +13,7 @@
 #       kubectl get, kubectl create, oc config, oc get, oc whoami, vault, bao, op, bw, pass, gopass, security,
 #       secret-tool, heroku, fly, flyctl, doppler, railway, infisical, sops, gpg, npm config, npm get,
 #       git credential]
+#   paths: {expose: "^~ env secret cred account /id_ * ? } .p .key .jks .tfs .dev .htp"}
 package regent.presets.secrets
 
 import data.regent.shell.deny_match

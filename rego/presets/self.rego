@@ -8,6 +8,7 @@
 #       regent init, regent uninstall, regent history, regent pin, regent hook, ln, sqlite3]
 #     uncertain: [regent]
 #     files: [own, write, delete, permit]
+#   paths: {write delete permit: "^~ /. regent claude codex gemini cursor * ? [ ] ("}
 package regent.presets.self
 
 import data.regent.shell.deny_match

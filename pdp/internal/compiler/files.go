@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/regent/regent/pdp/internal/policy"
-	"github.com/regent/regent/rego"
 )
 
 // fileRules writes the globs of an entry's files block.
@@ -64,7 +63,7 @@ func (s *shellGenerator) resourceRules() {
 	for _, block := range all.Shell {
 		for _, item := range inFileOrder(block) {
 			if item.preset != nil && slices.ContainsFunc(item.preset.Needs["files"], func(key string) bool { return key == "read" || key == "expose" }) {
-				s.current.add(rego.Needs(item.preset.Name)...)
+				s.current.addPreset(item.preset)
 				s.sequence++
 				s.at(item.Pointer, item.preset.Preset+", for a file: URI")
 				s.rule("method_findings contains "+s.call("shell.judge.preset", s.excepted(), fmt.Sprint(s.sequence), setSettings),

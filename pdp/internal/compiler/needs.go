@@ -34,6 +34,8 @@ type reads struct {
 	// facts has the keys of each kind, where "" stands for all. A key is false if
 	// it is only the program in another, as "git" is in "git push".
 	facts map[string]map[string]bool
+	// pathTexts is as [rego.PathTexts] returns it.
+	pathTexts map[string][]string
 	// results is what the rules need done with a result, as resultsRule does.
 	results     pdp.ResultSupport
 	resultsRule string
@@ -54,6 +56,17 @@ func (r *reads) add(facts ...rego.Fact) {
 		if space := strings.LastIndexByte(fact.Key, ' '); space > 0 && !keys[fact.Key[:space]] {
 			keys[fact.Key[:space]] = false
 		}
+	}
+}
+
+// addPreset adds all that a preset declares.
+func (r *reads) addPreset(p *rego.Package) {
+	r.add(rego.Needs(p.Name)...)
+	for key, texts := range rego.PathTexts(p.Name) {
+		if r.pathTexts == nil {
+			r.pathTexts = map[string][]string{}
+		}
+		r.pathTexts[key] = distinct(append(r.pathTexts[key], texts...))
 	}
 }
 
@@ -91,6 +104,19 @@ func (n Needs) Kind(kind string) bool { return n.Key(kind, "") }
 // Key reports whether the rules read the facts of a kind under a key.
 func (n Needs) Key(kind, key string) bool {
 	return slices.ContainsFunc(n.parts, func(r *reads) bool { return r.facts[kind][key] || r.facts[kind][""] })
+}
+
+// File reports whether the rules need the fact of a file under a key. Most files are of no
+// concern to them, and a call without those is more like others.
+func (n Needs) File(key string, path func() string) bool {
+	return slices.ContainsFunc(n.parts, func(r *reads) bool {
+		texts := r.pathTexts[key]
+		if texts == nil || slices.Contains(texts, "") {
+			return r.facts["files"][key] || r.facts["files"][""]
+		}
+		marked := "^" + policy.Fold(path())
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(marked, text) })
+	})
 }
 
 // Any reports whether the rules read some facts of a kind.
@@ -134,7 +160,7 @@ func factRef(kind, key string) string {
 func (g *generator) factsDigest(entries []*policy.Entry) string {
 	digest := sha256.New()
 	for _, entry := range entries {
-		fmt.Fprintln(digest, g.reads[entry].facts) // A map prints in the order of its keys.
+		fmt.Fprintln(digest, g.reads[entry].facts, g.reads[entry].pathTexts) // A map prints in the order of its keys.
 		if paths := entry.UsePaths(); paths != nil {
 			fmt.Fprintln(digest, entry.Pointer, paths)
 		}

@@ -21,7 +21,7 @@ type placedPreset struct {
 
 func (s *shellGenerator) preset(entry *policy.Entry, pointer string, p *rego.Package, presets presetsByFact) {
 	facts := rego.Needs(p.Name)
-	s.current.add(facts...)
+	s.current.addPreset(p)
 	s.at(pointer, p.Preset)
 	if p.Allows {
 		s.add(setMatched, "id", shellGuard(entry, "some id in "+s.use(p.Name)+".allowed")...)

@@ -74,7 +74,7 @@ func (b *builder) addPlace(c *command, f *file) {
 	}
 	var fact *ast.Term
 	under := func(key string, applies bool) {
-		if applies && b.needs.Key("files", key) {
+		if applies && b.needs.File(key, f.place.String) {
 			if fact == nil {
 				fact = b.fileFact(c, f)
 			}
