@@ -5,52 +5,54 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
-	"sync/atomic"
+	"time"
 )
 
 // queue gathers the lines that wait for the file, so that one write takes them all.
 type queue struct {
 	mu      sync.Mutex
 	waiting *batch
-	// busy says that the last batch had several lines.
-	busy atomic.Bool
+	// last is when the last line came.
+	last time.Time
 }
+
+// busyGap is the time between lines below which more are likely to be on their way.
+const busyGap = 100 * time.Microsecond
 
 // batch is some lines after a line feed, as [writeLine] takes them.
 type batch struct {
-	text  *bytes.Buffer
-	lines int
+	text *bytes.Buffer
 	// done says that the write has been tried. Even one that fails may write some lines.
 	done    bool
 	written int
 	err     error
 }
 
-// add returns the batch that a line has joined, and where in it the line ends.
-func (q *queue) add(line []byte) (b *batch, end int) {
+// add returns the batch that a line has joined, where in it the line ends, and whether more are likely.
+func (q *queue) add(line []byte) (b *batch, end int, busy bool) {
+	now := time.Now()
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	busy, q.last = now.Sub(q.last) < busyGap, now
 	if q.waiting == nil {
 		q.waiting = &batch{text: newLines()}
 	}
 	b = q.waiting
 	b.text.Write(line)
-	b.lines++
-	return b, b.text.Len()
+	return b, b.text.Len(), busy
 }
 
 // close ends the batch that is waiting.
 func (q *queue) close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.busy.Store(q.waiting.lines > 1)
 	q.waiting = nil
 }
 
 // append returns once a line is in the file. Whoever gets the file first writes for the rest.
 func (w *Writer) append(line []byte) error {
-	b, end := w.queue.add(line)
-	if w.queue.busy.Load() {
+	b, end, busy := w.queue.add(line)
+	if busy {
 		runtime.Gosched() // The decisions that are ready to run go first, and so fill the batch.
 	}
 	w.mu.Lock()

@@ -29,7 +29,7 @@ func TestWaitingRecordsShareAWriteAndEachIsWrittenBeforeItReturns(t *testing.T) 
 	for waiting := 0; waiting < writers; runtime.Gosched() {
 		w.queue.mu.Lock()
 		if w.queue.waiting != nil {
-			waiting = w.queue.waiting.lines
+			waiting = bytes.Count(w.queue.waiting.text.Bytes(), []byte("\n")) - 1
 		}
 		w.queue.mu.Unlock()
 	}

@@ -9,7 +9,10 @@ kinds := {
 	"limit": 11, "custom": 12,
 }
 
-first(findings) := min({key(finding) | some finding in findings})[4]
+# Most calls that are refused have one such finding, which needs no ranking.
+first(findings) := only if {
+	[only] := [finding | some finding in findings; finding.verdict != "allow"]
+} else := min({key(finding) | some finding in findings})[4]
 
 sorted(findings) := [ranked[4] | some ranked in sort({key(finding) | some finding in findings})]
 
