@@ -72,8 +72,9 @@ func (q *Queue[Work]) Do(ctx context.Context, work Work) error {
 }
 
 func (q *Queue[Work]) takeTurn() {
-	if q.busy {
-		runtime.Gosched() // The callers that are ready to run go first, and so fill the batch.
+	// The callers that are ready to run go first, for as long as they fill the batch.
+	for before := 0; q.busy && before < min(q.Len(), maxBatch); runtime.Gosched() {
+		before = q.Len()
 	}
 	if q.Len() == 0 || q.TryCommit != nil && q.TryCommit() {
 		<-q.turn
