@@ -105,6 +105,8 @@ type recalled struct {
 	policy *Policy
 	depth  int
 	state  any
+	// sight is what the state was read from.
+	sight *store.Sight
 }
 
 // maxStates bounds how many times one policy judges one call.
@@ -130,7 +132,7 @@ func (s subject) open(kinds []memoryKind) (memories []recalled) {
 
 // recall reads memories, and returns a function for each state that they could be in together.
 func (s subject) recall(ctx context.Context, memories []recalled) ([]func(), error) {
-	read := make([]any, len(memories))
+	read, sights := make([]any, len(memories)), make([]*store.Sight, len(memories))
 	if slices.ContainsFunc(memories, func(m recalled) bool { return m.reads() }) {
 		ctx, cancel := context.WithDeadline(ctx, s.req.deadline)
 		defer cancel()
@@ -140,7 +142,7 @@ func (s subject) recall(ctx context.Context, memories []recalled) ([]func(), err
 			err = s.engine.store.WithNotes(ctx, s.req.at, func(book *store.Notebook) (err error) {
 				for i := 0; i < len(memories) && err == nil; i++ {
 					if memories[i].reads() {
-						read[i], err = memories[i].read(book)
+						sights[i] = book.Watch(func() { read[i], err = memories[i].read(book) })
 					}
 				}
 				return err
@@ -153,7 +155,7 @@ func (s subject) recall(ctx context.Context, memories []recalled) ([]func(), err
 	}
 	all := []func(){func() {}}
 	for i := range memories {
-		memories[i].state = read[i]
+		memories[i].state, memories[i].sight = read[i], sights[i]
 		states, err := memories[i].states(read[i])
 		if err != nil {
 			return nil, err
@@ -291,7 +293,7 @@ func (v verdict) changes() bool {
 // whether the call's result could change them further.
 func changeMemories(book *store.Notebook, req *request, spendID, holder string, memories []recalled) (wantsResult bool, err error) {
 	for _, m := range memories {
-		if !m.reads() {
+		if !m.reads() || m.sight != nil && book.Shows(m.sight) {
 			continue
 		}
 		if state, err := m.read(book); err != nil {

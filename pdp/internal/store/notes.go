@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -32,6 +33,27 @@ type Notebook struct {
 	tx      Tx
 	now     Instant
 	written map[string]Note
+	// sight, unless nil, is told of each read.
+	sight *Sight
+}
+
+// Sight is what some work has read of the notes, and when.
+type Sight struct {
+	now   Instant
+	notes []Note
+}
+
+// Watch runs work, and returns what it has read.
+func (b *Notebook) Watch(work func()) *Sight {
+	b.sight = &Sight{now: b.now}
+	defer func() { b.sight = nil }()
+	work()
+	return b.sight
+}
+
+// Shows reports whether the same work would surely read the same again.
+func (b *Notebook) Shows(sight *Sight) bool {
+	return sight.now == b.now && !slices.ContainsFunc(sight.notes, func(n Note) bool { return !bytes.Equal(b.Get(n.Key), n.Value) })
 }
 
 // Now returns the operation's time.
@@ -47,7 +69,10 @@ func (b *Notebook) Get(key string) []byte {
 		note, _ = b.tx.Note(key)
 	}
 	if note.Expires <= b.now {
-		return nil
+		note.Value = nil
+	}
+	if b.sight != nil {
+		b.sight.notes = append(b.sight.notes, Note{Key: key, Value: note.Value})
 	}
 	return note.Value
 }
