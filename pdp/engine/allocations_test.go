@@ -18,22 +18,21 @@ func TestAllocations(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer log.Close()
-	payment := callOf("tool_3", `{"currency": "usd", "amount": 5}`)
+	const payment, recommended = `{"currency": "usd", "amount": %d, "customerId": "a"}`, `"run": {"shell": {"path": "args.command", "presets": ["recommended"]}}`
 	for _, test := range []struct {
-		name, tools string
-		call        pdp.Call
-		most        float64
+		name, tools, tool, arguments string
+		most                         float64
 	}{
-		{"two conditions", manyTools(10), payment, 132},
-		{"two conditions among many tools", manyTools(500), payment, 132},
-		{"a quota", `"t": {"limits": [{"counter": "c", "window": "day", "max": 9000}]}`, callOf("t", ""), 138},
-		{
-			"three commands", `"run": {"shell": {"path": "args.command", "presets": ["recommended"]}}`,
-			shellCall("cd web && rm -rf dist && npm run build"), 340,
-		},
+		{"two conditions", manyTools(10), "tool_3", payment, 68},
+		{"two conditions among many tools", manyTools(500), "tool_3", payment, 68},
+		{"two conditions on values that repeat", manyTools(10), "tool_3", `{"currency": "usd", "amount": 5, "customerId": "%d"}`, 42},
+		{"a quota", `"t": {"limits": [{"counter": "c", "window": "day", "max": 9000}]}`, "t", `{"n": %d}`, 46},
+		{"three commands", recommended, "run", `{"command": "cd web && rm -rf dist%d && npm run build"}`, 152},
+		{"three commands that Rego must judge", recommended, "run", `{"command": "cd web && rm -rf /tmp/%d && npm run build"}`, 410},
 	} {
 		e, _ := start(t, withTools(t, test.tools), engine.Options{Log: log})
-		if got := testing.AllocsPerRun(200, func() { expect(t, e, test.call, pdp.Allow) }); got > test.most {
+		nth, n := numberedCall(test.tool, test.arguments), 0
+		if got := testing.AllocsPerRun(200, func() { n++; expect(t, e, nth(n), pdp.Allow) }); got > test.most {
 			t.Errorf("%s: %.0f allocations, want at most %.0f", test.name, got, test.most)
 		}
 	}

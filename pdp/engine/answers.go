@@ -111,7 +111,7 @@ func (s subject) ask(ctx context.Context, input *facts.Input) (evaluator.Finding
 			return finding, nil
 		}
 	}
-	finding, err := rego.Decide(ctx, s.req.queryOn(input.Term()))
+	finding, err := rego.Decide(ctx, s.req.queryOn(input.Needed()))
 	if usual != nil && finding.Verdict == pdp.Allow {
 		rego.LearnUsual(usual, finding)
 	}

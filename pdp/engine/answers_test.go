@@ -89,14 +89,16 @@ func TestAnswersAreKeyedOnWhatRulesRead(t *testing.T) {
 
 func TestCustomRulesSeeEveryChange(t *testing.T) {
 	for rule, change := range map[string]func(*pdp.Call, *time.Time){
-		`time.clock(time.now_ns())[0] > 17`:         func(_ *pdp.Call, clock *time.Time) { *clock = clock.Add(8 * time.Hour) },
-		`input.session == "s"`:                      func(c *pdp.Call, _ *time.Time) { c.Session = "s" },
-		`object.get(input, "grant", 1) == "g"`:      func(c *pdp.Call, _ *time.Time) { c.Grant = "g" },
-		`input.claims.team`:                         func(c *pdp.Call, _ *time.Time) { c.Claims = []byte(`{"team": "a"}`) },
-		`input.args.o.k == 2`:                       func(c *pdp.Call, _ *time.Time) { c.Arguments = []byte(`{"o": {"k": 2}}`) },
-		`input.args.o.k == 3`:                       func(c *pdp.Call, _ *time.Time) { c.Arguments = []byte(`{"o": {"k": 1}, "O": {"k": 3}}`) },
-		`count(input.args) > 1`:                     func(c *pdp.Call, _ *time.Time) { c.Arguments = []byte(`{"o": {"k": 1}, "p": 1}`) },
-		`data.regent.lib.arg("o.k", "number") == 2`: func(c *pdp.Call, _ *time.Time) { c.Arguments = []byte(`{"o": {"k": 2}}`) },
+		`time.clock(time.now_ns())[0] > 17`:                      func(_ *pdp.Call, clock *time.Time) { *clock = clock.Add(8 * time.Hour) },
+		`input.session == "s"`:                                   func(c *pdp.Call, _ *time.Time) { c.Session = "s" },
+		`object.get(input, "grant", 1) == "g"`:                   func(c *pdp.Call, _ *time.Time) { c.Grant = "g" },
+		`input.claims.team`:                                      func(c *pdp.Call, _ *time.Time) { c.Claims = []byte(`{"team": "a"}`) },
+		"team\nteam := false if false else := input.claims.team": func(c *pdp.Call, _ *time.Time) { c.Claims = []byte(`{"team": "a"}`) },
+		`{ some name; input[name].team }`:                        func(c *pdp.Call, _ *time.Time) { c.Claims = []byte(`{"team": "a"}`) },
+		`input.args.o.k == 2`:                                    func(c *pdp.Call, _ *time.Time) { c.Arguments = []byte(`{"o": {"k": 2}}`) },
+		`input.args.o.k == 3`:                                    func(c *pdp.Call, _ *time.Time) { c.Arguments = []byte(`{"o": {"k": 1}, "O": {"k": 3}}`) },
+		`count(input.args) > 1`:                                  func(c *pdp.Call, _ *time.Time) { c.Arguments = []byte(`{"o": {"k": 1}, "p": 1}`) },
+		`data.regent.lib.arg("o.k", "number") == 2`:              func(c *pdp.Call, _ *time.Time) { c.Arguments = []byte(`{"o": {"k": 2}}`) },
 	} {
 		policy, err := loadFiles(t, map[string]string{"rules/a.rego": rulesHeader + `deny contains "No." if ` + rule})
 		if err != nil {

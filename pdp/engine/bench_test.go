@@ -2,7 +2,9 @@ package engine_test
 
 import (
 	"fmt"
+	"math"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -26,16 +28,29 @@ func manyTools(n int) string {
 // BenchmarkDecide is an allowed call under a rule of two conditions. Calling many
 // different tools adds the cost of rules that are not in the processor's cache.
 func BenchmarkDecide(b *testing.B) {
-	calls := make([]pdp.Call, 1000)
-	for _, c := range []struct{ tools, called int }{{10, 10}, {10_000, 10}, {10_000, 1000}} {
-		b.Run(fmt.Sprintf("tools=%d/called=%d", c.tools, c.called), func(b *testing.B) {
+	for _, c := range []struct{ tools, called, amounts int }{{10, 10, 10}, {10, 10, math.MaxInt}, {10_000, 10, math.MaxInt}, {10_000, 1000, math.MaxInt}} {
+		b.Run(fmt.Sprintf("tools=%d/called=%d/repeat=%t", c.tools, c.called, c.amounts < math.MaxInt), func(b *testing.B) {
 			e, _ := start(b, withTools(b, manyTools(c.tools)), engine.Options{})
-			for i := range calls {
-				tool := i % c.called * (c.tools / c.called)
-				calls[i] = callOf(fmt.Sprint("tool_", tool), fmt.Sprintf(`{"currency": "usd", "amount": %d}`, i))
+			tools, payment := make([]string, c.called), numberedCall("", `{"currency": "usd", "amount": -%d, "customerId": "a"}`)
+			for i := range tools {
+				tools[i] = fmt.Sprint("tool_", i*(c.tools/c.called))
 			}
-			benchmarkAllowed(b, e, calls)
+			benchmarkAllowed(b, e, func(n int) pdp.Call {
+				call := payment(n % c.amounts)
+				call.Tool = tools[n%c.called]
+				return call
+			})
 		})
+	}
+}
+
+// numberedCall returns calls with a number in their arguments. Each lasts until the next.
+func numberedCall(tool, format string) func(int) pdp.Call {
+	call := pdp.Call{Tool: tool}
+	before, after, _ := strings.Cut(format, "%d")
+	return func(n int) pdp.Call {
+		call.Arguments = append(strconv.AppendInt(append(call.Arguments[:0], before...), int64(n), 10), after...)
+		return call
 	}
 }
 
@@ -44,17 +59,17 @@ func BenchmarkDecideWithQuota(b *testing.B) {
 	for name, state := range map[string]string{"memory": engine.StateMemory, "sqlite": b.TempDir()} {
 		b.Run(name, func(b *testing.B) {
 			e, _ := start(b, policy, engine.Options{State: state})
-			benchmarkAllowed(b, e, []pdp.Call{callOf("t", `{}`)})
+			benchmarkAllowed(b, e, numberedCall("t", `{"n": %d}`))
 		})
 	}
 }
 
-func benchmarkAllowed(b *testing.B, e *engine.Engine, calls []pdp.Call) {
+func benchmarkAllowed(b *testing.B, e *engine.Engine, nth func(int) pdp.Call) {
 	gc.Tune()    // As the regent program does.
 	runtime.GC() // What loading left behind is not the decisions' to collect.
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
-		if got := e.Decide(b.Context(), calls[i%len(calls)]); !got.Allowed() {
+		if got := e.Decide(b.Context(), nth(i)); !got.Allowed() {
 			b.Fatal(got.Reason)
 		}
 	}

@@ -332,7 +332,7 @@ func BenchmarkDecideWithHistory(b *testing.B) {
 				for i := range calls {
 					calls[i] = about("show", fmt.Sprint("v", i*7%values))
 				}
-				benchmarkAllowed(b, e, calls)
+				benchmarkAllowed(b, e, func(n int) pdp.Call { return calls[n%len(calls)] })
 			})
 		}
 	}

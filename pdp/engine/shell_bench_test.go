@@ -31,8 +31,7 @@ func numbered(n int, format, separator string) string {
 	return strings.Join(items, separator)
 }
 
-// BenchmarkShell decides three-command lines that are allowed. No result is
-// cached, and each line differs from the last all the same.
+// BenchmarkShell decides three-command lines that are allowed. No line repeats.
 func BenchmarkShell(b *testing.B) {
 	for _, c := range []struct{ name, rules, line string }{
 		{"recommended", `"presets": ["recommended"]`, "cd web && rm -rf dist%d && npm run build"},
@@ -45,11 +44,7 @@ func BenchmarkShell(b *testing.B) {
 		{"200-patterns", `"deny": [` + numbered(200, `"tool%d run --force"`, ",") + `]`, "tool1 run %d; tool2 list; ls"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			var calls []pdp.Call
-			for line := range strings.SplitSeq(numbered(1000, c.line, "\n"), "\n") {
-				calls = append(calls, shellCall(line))
-			}
-			benchmarkAllowed(b, withShell(b, c.rules), calls)
+			benchmarkAllowed(b, withShell(b, c.rules), numberedCall("run", string(shellCall(c.line).Arguments)))
 		})
 	}
 }
@@ -63,7 +58,7 @@ func BenchmarkShellGrowth(b *testing.B) {
 	} {
 		for _, commands := range []int{20, 200, 2000} {
 			b.Run(fmt.Sprintf("%s/commands=%d", c.name, commands), func(b *testing.B) {
-				benchmarkAllowed(b, withShell(b, c.rules), []pdp.Call{shellCall(numbered(commands, c.command, "\n"))})
+				benchmarkAllowed(b, withShell(b, c.rules), numberedCall("run", string(shellCall(numbered(commands, c.command, "\n")+"%d").Arguments)))
 			})
 		}
 	}

@@ -46,16 +46,24 @@ type reads struct {
 	secrets []policy.Path
 }
 
+// add takes a rule that reads a command to read its operands and its options' values too.
 func (r *reads) add(facts ...rego.Fact) {
 	for _, fact := range facts {
-		if r.facts[fact.Kind] == nil {
-			r.facts[fact.Kind] = map[string]bool{}
+		if r.addAlone(fact); fact.Kind == "programs" || fact.Kind == "uncertain" {
+			program, _, _ := strings.Cut(fact.Key, " ")
+			r.addAlone(rego.Fact{Kind: "arguments", Key: program})
 		}
-		keys := r.facts[fact.Kind]
-		keys[fact.Key] = true
-		if space := strings.LastIndexByte(fact.Key, ' '); space > 0 && !keys[fact.Key[:space]] {
-			keys[fact.Key[:space]] = false
-		}
+	}
+}
+
+func (r *reads) addAlone(fact rego.Fact) {
+	if r.facts[fact.Kind] == nil {
+		r.facts[fact.Kind] = map[string]bool{}
+	}
+	keys := r.facts[fact.Kind]
+	keys[fact.Key] = true
+	if space := strings.LastIndexByte(fact.Key, ' '); space > 0 && !keys[fact.Key[:space]] {
+		keys[fact.Key[:space]] = false
 	}
 }
 

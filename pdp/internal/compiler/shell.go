@@ -242,6 +242,6 @@ func (s *shellGenerator) common() {
 // commandsIn returns statements that take each command under a key of one of
 // the indexes in the facts. OPA skips the rule if there is none.
 func (g *generator) commandsIn(index, key string) []string {
-	g.current.add(rego.Fact{Kind: index, Key: key})
+	g.current.addAlone(rego.Fact{Kind: index, Key: key})
 	return []string{"commands := " + factRef(index, "") + selector(key), "some command in commands"}
 }

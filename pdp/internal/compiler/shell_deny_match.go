@@ -12,6 +12,7 @@ import (
 	"github.com/regent/regent/pdp/internal/shell/place"
 	"github.com/regent/regent/pdp/internal/shell/programs"
 	"github.com/regent/regent/pdp/internal/shell/word"
+	"github.com/regent/regent/rego"
 )
 
 // denyPattern writes a deny or require_approval pattern: for each command that
@@ -62,6 +63,8 @@ type matcher struct {
 	certain, possible []string
 	// completable says that an unknown word could make the difference.
 	completable bool
+	// readsArguments says that the statements test more than the subcommand and the flags.
+	readsArguments bool
 }
 
 func (s *shellGenerator) newMatcher(variant []pattern.Text) *matcher {
@@ -86,6 +89,7 @@ func (s *shellGenerator) newMatcher(variant []pattern.Text) *matcher {
 		m.certain = append(m.certain, `"--" in command.flags`)
 		m.could("flag", `{"--"}`)
 	}
+	m.readsArguments = m.readsArguments || len(operands) > 0
 	m.operands(operands, after)
 	return m
 }
@@ -101,6 +105,9 @@ func literalWords(texts []pattern.Text) []word.Word {
 func (m *matcher) commands(index, key string) []string {
 	if m.program.Wild {
 		return []string{"some command in " + m.call("shell.deny_match.named", m.fact(index, ""), quote(m.name))}
+	}
+	if m.readsArguments {
+		m.current.addAlone(rego.Fact{Kind: "arguments", Key: m.name})
 	}
 	return m.commandsIn(index, key)
 }
@@ -136,6 +143,7 @@ func (m *matcher) option(option programs.Option, mayBeInner bool) {
 	if option.HasValue && value != (pattern.Text{Value: "*", Wild: true}) {
 		m.certain = append(m.certain, m.call("shell.deny_match.value", "command", quote(option.Name), denyWord(value)))
 		m.could("value", quote(option.Name), denyWord(value))
+		m.readsArguments = true
 		return
 	}
 	for _, flag := range m.reading.Expand(option) {

@@ -49,7 +49,11 @@ func (b *builder) reading(c *command, reading *programs.Reading, uncertainFlags 
 	if reading.Dashes >= 0 && reading.Dashes < len(c.Args)-1 {
 		flags = append(flags, "--")
 	}
-	operands, values := b.arguments(c, reading)
+	var operands, values []*ast.Term
+	needsArguments := b.needs.Key("arguments", c.name)
+	if needsArguments {
+		operands, values = b.arguments(c, reading)
+	}
 	// A word that splits where a global option stands may hold the subcommand.
 	uncertainSubcommand := reading.Uncertain ||
 		uncertainFlags && reading.Dispatches() && (len(reading.Operands) == 0 || slices.Min(reading.Unsure) < reading.Operands[0])
@@ -59,7 +63,7 @@ func (b *builder) reading(c *command, reading *programs.Reading, uncertainFlags 
 		{"shown", c.show()},
 		{"subcommand", text(reading.Subcommand)},
 		{"flags", texts(flags)},
-		{"operands", array(operands)},
+		{"operands", when(needsArguments, array(operands))},
 		{"values", when(values != nil, array(values))},
 		{"inner_flags", when(len(c.Wrapped) > 0, texts(c.innerFlags()))},
 		{"container", when(c.inContainer(), yes)},

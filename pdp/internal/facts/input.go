@@ -64,16 +64,29 @@ func (f *Facts) Input(needs compiler.Needs) *ast.Term {
 	return in.Term()
 }
 
-// Term returns what Rego is given.
-func (in *Input) Term() *ast.Term {
+// Term returns the whole input.
+func (in *Input) Term() *ast.Term { return in.term(func(string) bool { return true }) }
+
+// Needed is [Input.Term], less what the rules do not read of the caller.
+func (in *Input) Needed() *ast.Term { return in.term(in.needs.ReadsWhole) }
+
+func (in *Input) term(reads func(member string) bool) *ast.Term {
 	c := in.call
 	members := append(make(fields, 0, 8+len(providers)), fields{
-		{"server", ast.InternedTerm(c.Server)}, {"grant", ast.InternedTerm(c.Grant)}, {"session", ast.InternedTerm(c.Session)},
-		{"claims", c.Claims}, {"tool", optional(c.Tool)}, {"method", optional(c.Method)}, {"args", c.Args},
+		{"tool", optional(c.Tool)}, {"method", optional(c.Method)}, {"args", c.Args}, {"claims", when(reads("claims"), c.Claims)},
 		{"exact_keys", when(in.needs.ReadsArguments() && !in.Miscased, yes)},
 	}...)
+	for _, name := range in.callerNames() {
+		if reads(name.member) {
+			members = append(members, field{name.member, ast.InternedTerm(name.value)})
+		}
+	}
 	for i, fact := range in.provided {
 		members = append(members, field{providers[i].name, fact})
 	}
 	return members.term()
+}
+
+func (in *Input) callerNames() [3]struct{ member, value string } {
+	return [...]struct{ member, value string }{{"server", in.call.Server}, {"grant", in.call.Grant}, {"session", in.call.Session}}
 }

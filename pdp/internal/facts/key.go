@@ -16,11 +16,11 @@ func (in *Input) read(name func(string), term func(*ast.Term)) {
 	c, needs := in.call, in.needs
 	name(c.Tool)
 	name(c.Method)
-	for _, caller := range [...][2]string{{"server", c.Server}, {"grant", c.Grant}, {"session", c.Session}} {
-		if !needs.ReadsWhole(caller[0]) {
-			caller[1] = ""
+	for _, caller := range in.callerNames() {
+		if !needs.ReadsWhole(caller.member) {
+			caller.value = ""
 		}
-		name(caller[1])
+		name(caller.value)
 	}
 	term(when(needs.ReadsWhole("claims"), c.Claims))
 	term(when(needs.ReadsWhole("args") || in.Miscased, c.Args))
