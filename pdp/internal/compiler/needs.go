@@ -36,6 +36,8 @@ type reads struct {
 	facts map[string]map[string]bool
 	// pathTexts is as [rego.PathTexts] returns it.
 	pathTexts map[string][]string
+	// words has, for each key of the facts "written", how many of a command's words patterns test.
+	words map[string]int
 	// results is what the rules need done with a result, as resultsRule does.
 	results     pdp.ResultSupport
 	resultsRule string
@@ -65,6 +67,13 @@ func (r *reads) addAlone(fact rego.Fact) {
 	if space := strings.LastIndexByte(fact.Key, ' '); space > 0 && !keys[fact.Key[:space]] {
 		keys[fact.Key[:space]] = false
 	}
+}
+
+func (r *reads) addWords(program string, count int) {
+	if r.words == nil {
+		r.words = map[string]int{}
+	}
+	r.words[program] = max(r.words[program], count)
 }
 
 // addPreset adds all that a preset declares.
@@ -127,6 +136,14 @@ func (n Needs) File(key string, path func() string) bool {
 	})
 }
 
+// Words returns how many of the words of a program's commands allow patterns test.
+func (n Needs) Words(program string) (most int) {
+	for _, part := range n.parts {
+		most = max(most, part.words[program])
+	}
+	return most
+}
+
 // Any reports whether the rules read some facts of a kind.
 func (n Needs) Any(kind string) bool {
 	return slices.ContainsFunc(n.parts, func(r *reads) bool { return r.facts[kind] != nil })
@@ -168,7 +185,7 @@ func factRef(kind, key string) string {
 func (g *generator) factsDigest(entries []*policy.Entry) string {
 	digest := sha256.New()
 	for _, entry := range entries {
-		fmt.Fprintln(digest, g.reads[entry].facts, g.reads[entry].pathTexts) // A map prints in the order of its keys.
+		fmt.Fprintln(digest, g.reads[entry].facts, g.reads[entry].pathTexts, g.reads[entry].words) // A map prints in the order of its keys.
 		if paths := entry.UsePaths(); paths != nil {
 			fmt.Fprintln(digest, entry.Pointer, paths)
 		}

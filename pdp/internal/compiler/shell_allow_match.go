@@ -59,10 +59,15 @@ func (s *shellGenerator) allowVariables(entry *policy.Entry, p policy.Pattern, p
 // one of its programs, and the ids of that command and of its variables.
 func (s *shellGenerator) matchCommand(parsed pattern.Allow, name pattern.Text) (body, ids []string) {
 	key, installed := programs.Installed(name.Value)
-	if installed {
-		body = append(body, s.commandsIn("written", key)...)
-	} else {
-		body = append(body, s.commandsIn("written", "/"+key)...)
+	written, words := key, len(parsed.Args)
+	if !installed {
+		written = "/" + key
+	}
+	if !parsed.Rest {
+		words++ // One more shows that there are too many.
+	}
+	s.current.addWords(written, words)
+	if body = s.commandsIn("written", written); !installed {
 		body = append(body, s.call("shell.allow_match.all_at", "command.places", quoteRegex(programRegex(name.Value))))
 	}
 	body = append(body, s.allowWords(key, parsed)...)

@@ -103,17 +103,24 @@ func (b *builder) addWritten(c *command, later []command, variables []*ast.Term)
 	}
 	reading := &c.read()[0]
 	for _, skip := range slices.Compact([]int{0, reading.HarmlessPrefix()}) {
-		b.file("written", name, fields{
+		// A preset reads whole commands, and a pattern only as many words as it has.
+		end, forPreset := len(words), b.needs.Kind("written")
+		if !forPreset {
+			end = min(end, skip+b.needs.Words(name))
+		}
+		fact := append(make(fields, 0, 9), fields{
 			{"id", c.id},
-			{"words", array(words[skip:])},
-			{"kinds", array(kinds[skip:])},
+			{"words", array(words[skip:end])},
+			{"kinds", array(kinds[skip:end])},
 			{"plain_from", ast.InternedTerm(max(0, plainFrom-skip))},
-			{"own_flags", texts(reading.OwnFlags())},
-			{"operand_count", ast.InternedTerm(len(reading.Operands))},
 			{"places", places},
 			{"launched", b.launched(c, later, skip)},
 			{"variables", when(variables != nil, array(variables))},
-		}.term())
+		}...)
+		if forPreset {
+			fact = append(fact, field{"own_flags", texts(reading.OwnFlags())}, field{"operand_count", ast.InternedTerm(len(reading.Operands))})
+		}
+		b.file("written", name, fact.term())
 	}
 }
 

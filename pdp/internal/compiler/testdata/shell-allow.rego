@@ -210,7 +210,7 @@ findings contains finding if {
 # /tools/run_tests/shell: the input must have the facts that this policy needs
 findings contains judge.missing_facts("/tools/run_tests/shell") if {
 	input.tool == "run_tests"
-	not input.shell.internal.digest == "ada58302eeebf0c7"
+	not input.shell.internal.digest == "c315523732a30531"
 }
 
 # Arguments that hold no commands which can be read.

@@ -212,7 +212,7 @@ findings contains judge.preset(match, place, shell_settings) if {
 # /tools/run/shell: the input must have the facts that this policy needs
 findings contains judge.missing_facts("/tools/run/shell") if {
 	input.tool == "run"
-	not input.shell.internal.digest == "bc822e3b34d59dac"
+	not input.shell.internal.digest == "f1c8388d3f006f00"
 }
 
 # Arguments that hold no commands which can be read.
