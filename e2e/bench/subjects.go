@@ -32,7 +32,7 @@ func (b *bench) servers() []*server {
 		{"Regent, a quota and nothing else", "published.json", newTerminals, nil},
 		{conditionsName, "conditions.json", payments(fewTools), nil},
 		{"Regent, two conditions on values that repeat", "conditions.json", repeatedPayments, nil},
-		{"Regent, two conditions, 10,000 tools", "many.json", payments(manyTools), nil},
+		{"Regent, two conditions, 10,000 tools", "many.json", payments(manyTools), eachToolTwice()},
 		{"Regent, two conditions and a quota", "quota.json", payments(fewTools), nil},
 		{"Regent, three commands under recommended", "shell.json", shellLines, nil},
 		{"Regent, a history rule and a quota", "history.json", transfers, beforeTransfers()},

@@ -36,6 +36,14 @@ type workload func(n int64) call
 // payments meets the first condition, so that the second decides.
 func payments(tools int64) workload { return func(n int64) call { return payment(n, n, tools) } }
 
+// eachToolTwice has the rules compiled, which a large policy leaves to a tool's first calls.
+func eachToolTwice() (calls []call) {
+	for n := range int64(2 * manyTools) {
+		calls = append(calls, payments(manyTools)(n))
+	}
+	return calls
+}
+
 // repeatedPayments has few amounts.
 func repeatedPayments(n int64) call { return payment(n, n%deniedEvery, fewTools) }
 
