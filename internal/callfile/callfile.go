@@ -13,6 +13,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 )
 
@@ -48,8 +49,8 @@ func (l Line) Time() (time.Time, error) {
 	if l.At == "" {
 		return time.Time{}, nil
 	}
-	at, err := time.Parse(time.RFC3339, l.At)
-	if err != nil || at.Year() < 1970 || at.Year() > 2200 {
+	at, ok := source.ParseTime(l.At)
+	if !ok || at.Year() < 1970 || at.Year() > 2200 {
 		return time.Time{}, errors.New("a time between 1970 and 2200 is needed, written like 2026-01-05T10:00:00Z")
 	}
 	return at, nil

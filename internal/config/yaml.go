@@ -164,8 +164,8 @@ func (r *reader) boolean(e entry) (value bool) {
 // instant returns the zero time for an entry that is absent or wrong. A date is its start, by UTC.
 func (r *reader) instant(e entry) time.Time {
 	text := r.text(e)
-	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		if at, err := time.Parse(layout, text); err == nil && !at.IsZero() {
+	for _, spelling := range []string{text, text + "T00:00:00Z"} {
+		if at, ok := source.ParseTime(spelling); ok && !at.IsZero() {
 			return at
 		}
 	}

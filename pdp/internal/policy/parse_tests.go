@@ -121,8 +121,8 @@ func (l *loader) instant(n *jsonc.Node) time.Time {
 	if !l.Is(n, jsonc.String) {
 		return time.Time{}
 	}
-	at, err := time.Parse(time.RFC3339, n.Text)
-	if err != nil {
+	at, ok := source.ParseTime(n.Text)
+	if !ok {
 		l.Errorf(n, `%s must be a time with its zone, such as "2026-01-05T10:00:00Z", not %s`, n.Name(), source.Quote(n.Text))
 	} else if year := at.UTC().Year(); year < firstYear || year > lastYear {
 		l.Errorf(n, `%s must lie in the years %d to %d`, n.Name(), firstYear, lastYear)
