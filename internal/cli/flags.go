@@ -64,7 +64,7 @@ func addEngineFlags(cmd *cobra.Command, o *service.Options) {
 	flags.Lookup("keep-approved").DefValue = ""
 	flags.Var((*webAddress)(&o.ConsoleURL), "console-url", "link the webhook's messages to the console at this URL (default: serve's own HTTP port)")
 	flags.StringVar(&o.WebhookURLFile, "webhook-url-file", "", "announce requests for approval to the URL in this `file` (default: $"+service.WebhookURLVariable+")")
-	flags.StringVar(&o.WebhookSecretFile, "webhook-secret-file", "", "sign them with the secret in this `file` (default: $"+service.WebhookSecretVariable+")")
+	flags.StringVar(&o.WebhookSecretFile, "webhook-secret-file", "", "sign the webhook's messages with the secret in this `file` (default: $"+service.WebhookSecretVariable+")")
 }
 
 func addTLSFlags(cmd *cobra.Command, p *listen.Protection) {

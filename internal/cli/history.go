@@ -15,7 +15,7 @@ func newHistoryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history",
 		Short: "Show what policies remember",
-		Long:  "List the names and the terminals that policies remember. Values and typed text are never shown.",
+		Long:  "List the names and the terminals that policies remember. Values and typed text\nare never shown.",
 		Example: `  regent history --grant ci-bot
   regent history clear untrusted --grant ci-bot`,
 		Args: noArgs,
@@ -24,7 +24,8 @@ func newHistoryCommand() *cobra.Command {
 	forget := &cobra.Command{
 		Use:   "clear {ID | NAME}",
 		Short: "Forget a name and its values",
-		Long:  "Forget the name in one row of the list, or in every policy and session of one grant.",
+		Long: `Forget a remembered name or a terminal. An ID, from 'regent history', forgets that
+one row. A NAME is forgotten in every policy and session of one grant.`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return usageError(cmd, "give one id or name; 'regent history' lists them")

@@ -18,9 +18,11 @@ func newInitCommand() *cobra.Command {
 	var output starter.Output
 	cmd := &cobra.Command{
 		Use:   "init NAME",
-		Short: "Write a ready-made policy",
-		Long:  "Write a ready-made policy. A file that exists is replaced only with --force.\n\n" + listStarters(),
-		Example: `  regent init persistent-terminal
+		Short: "Guard a coding agent or MCP servers with a ready-made policy",
+		Long:  "Write a ready-made policy, and for a coding agent install its hook. A file that\nexists is replaced only with --force.\n\n" + listStarters(),
+		Example: `  regent init claude
+  regent init mcp
+  regent init persistent-terminal
   regent init ht -p terminal.json`,
 		ValidArgs: policies.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {

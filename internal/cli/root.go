@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -54,6 +55,9 @@ func newRootCommand() *cobra.Command {
 		Long: `Regent decides whether an AI agent's tool call is allowed, denied, rate-limited
 or held for approval, by the rules in a policy.json.
 
+To start, run 'regent init' for a coding agent or your MCP clients, or
+'regent scan' for one server. 'regent check' tries a call against a policy.
+
 Exit status: 0 if all is well or the call is allowed; 1 if the call is not
 allowed or tests fail; 2 for bad usage or a policy that does not load.`,
 		Version:       currentVersion().String(),
@@ -61,6 +65,7 @@ allowed or tests fail; 2 for bad usage or a policy that does not load.`,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
+	root.SetHelpFunc(withPlainSwitches(root.HelpFunc()))
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%w", err) })
 	root.AddCommand(
 		newAdminCommand(),
@@ -88,6 +93,18 @@ allowed or tests fail; 2 for bad usage or a policy that does not load.`,
 		newVersionCommand(),
 	)
 	return root
+}
+
+// withPlainSwitches blanks the values that pflag prints after every switch.
+func withPlainSwitches(help func(*cobra.Command, []string)) func(*cobra.Command, []string) {
+	const values = "[=true|false]"
+	return func(cmd *cobra.Command, args []string) {
+		out, text := cmd.OutOrStdout(), &strings.Builder{}
+		cmd.SetOut(text)
+		help(cmd, args)
+		cmd.SetOut(out)
+		fmt.Fprint(out, strings.ReplaceAll(text.String(), values, strings.Repeat(" ", len(values))))
+	}
 }
 
 func usageError(cmd *cobra.Command, format string, args ...any) error {

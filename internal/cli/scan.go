@@ -37,7 +37,7 @@ func newScanCommand() *cobra.Command {
 
 Tools that read are allowed, those that write get 30 calls a minute and those that
 execute 10, financial ones wait for a person, and destructive ones are hidden.
-Arguments that carry shell commands get the recommended shell rules.`,
+Arguments that carry shell commands get the presets recommended and careful.`,
 		Example: `  regent scan -o policy.json -- npx -y @modelcontextprotocol/server-filesystem .
   regent scan --upstream https://mcp.example.com/mcp --header-env Authorization=MCP_AUTH
   regent scan --tools tools.json`,

@@ -15,11 +15,12 @@ func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the decision service",
-		Long: `Run the decision service: regent.v1.DecisionService and Envoy's ext_authz and
-ext_proc, with health checks and reflection, on one gRPC port; forward auth for
-Traefik, nginx and Envoy, OpenID AuthZEN and the web console, on one HTTP port.
-In a terminal, a link that signs in to the console is logged at the start, and on
-SIGUSR1.
+		Long: `Run the decision service, on two ports:
+
+  gRPC  Regent's API, Envoy's ext_authz and ext_proc, health checks, reflection
+  HTTP  forward auth for nginx, Traefik and Envoy, AuthZEN, the console, metrics
+
+In a terminal, it logs a link that signs in to the console. SIGUSR1 logs another.
 
 With -c, a regent.yaml says who the callers and servers are, and which policies
 apply to them. All of it is reloaded when a file changes and on SIGHUP. If any
