@@ -103,6 +103,7 @@ const (
 	// SameCall is the request's own call, however often it is made.
 	SameCall Scope = "call"
 	// SameRule is each call of the grant, on that server, that only the request's rules hold.
+	// If the request's call had a workspace, they must be in the same project.
 	SameRule Scope = "rule"
 )
 

@@ -48,7 +48,7 @@ func (e *Engine) addRequest(spend *store.Spend, req *request, known *facts.Facts
 		arguments = json.RawMessage("{}")
 	}
 	const idLength = 12
-	request := &store.Approval{Key: [sha256.Size]byte(key.Sum(nil)), Details: bind(req.Caller, holds, commands), Approval: admin.Approval{
+	request := &store.Approval{Key: [sha256.Size]byte(key.Sum(nil)), Details: bind(req.Caller, req.Workspace, holds, commands), Approval: admin.Approval{
 		ID:             strings.ToLower(rand.Text()[:idLength]),
 		Status:         admin.Pending,
 		Grant:          req.Grant,

@@ -203,6 +203,24 @@ func TestARuleIsApprovedForOneGrantOnOneServer(t *testing.T) {
 	expect(t, e, call, pdp.ApprovalRequired)
 }
 
+func TestARuleIsApprovedInOneProject(t *testing.T) {
+	in := func(command, dir string, projects ...string) pdp.Call {
+		call := shellCall(command)
+		call.Workspace = &pdp.Workspace{Dir: dir, Projects: projects}
+		return call
+	}
+	e, _ := start(t, holding(t, `"git push"`), engine.Options{})
+	for _, call := range []pdp.Call{in("git push", "/srv/app", "/srv/app"), in("git push", "/srv/loose")} {
+		vote(t, e, admin.Ruling{ID: requestOf(t, e, call).ID, For: time.Hour, Scope: admin.SameRule}, "ann")
+	}
+	const push = "git push origin main"
+	expect(t, e, in(push, "/srv/app/api", "/srv/app"), pdp.Allow)
+	expect(t, e, in(push, "/srv/loose"), pdp.Allow)
+	for _, elsewhere := range []pdp.Call{in(push, "/srv/billing", "/srv/billing"), in(push, "/srv/billing"), shellCall(push)} {
+		expect(t, e, elsewhere, pdp.ApprovalRequired)
+	}
+}
+
 func TestAVoteLapsesWithItsAdminsRight(t *testing.T) {
 	policy := withTools(t, staffed(`"pay": {"action": "require_approval", <finance>}`))
 	for want, rosters := range map[pdp.Verdict][]engine.Roster{

@@ -80,7 +80,7 @@ func allReasons(holds []hold) string {
 
 // bind ties a request to what its approver sees: the commands, and what each rule that
 // holds the call says, with its approvers. Where a rule stands, and the rest of its policy, do not matter.
-func bind(caller pdp.Caller, holds []hold, commands []string) store.Details {
+func bind(caller pdp.Caller, workspace *pdp.Workspace, holds []hold, commands []string) store.Details {
 	details := store.Details{Rules: map[string][]string{}}
 	dependOn := func(p *Policy, digest string) {
 		if path := digestOf(p.absolutePath); !slices.Contains(details.Rules[path], digest) {
@@ -102,13 +102,24 @@ func bind(caller pdp.Caller, holds []hold, commands []string) store.Details {
 			rule = digestOf(rule, h.Approvers.Group, strconv.Itoa(h.Approvers.Count))
 		}
 		said = append(said, digestOf(rule, h.Reason))
-		if key := digestOf(rule, caller.Grant, caller.Server, caller.Instance); !slices.Contains(details.RuleKeys, key) {
+		if key := digestOf(rule, caller.Grant, caller.Server, caller.Instance, projectOf(workspace)); !slices.Contains(details.RuleKeys, key) {
 			details.RuleKeys = append(details.RuleKeys, key)
 		}
 	}
 	slices.Sort(said)
 	details.Basis = digestOf(digestOf(slices.Compact(said)...), digestOf(commands...))
 	return details
+}
+
+// projectOf tells apart the projects of one machine, whose hooks share a state, a grant and a server.
+func projectOf(workspace *pdp.Workspace) string {
+	switch {
+	case workspace == nil:
+		return ""
+	case len(workspace.Projects) == 0:
+		return workspace.Dir
+	}
+	return digestOf(slices.Sorted(slices.Values(workspace.Projects))...)
 }
 
 func digestOf(texts ...string) string {
