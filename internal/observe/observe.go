@@ -64,6 +64,8 @@ type Refusal struct {
 	Cause Cause
 	// Reason may say more. It never quotes a credential, or anything else that is unverified.
 	Reason string
+	// By is the admin who was [Forbidden], and ApprovalID the request that they tried to rule on.
+	By, ApprovalID string
 }
 
 // Report counts the refusal, and tells the process's listener of it.

@@ -67,7 +67,7 @@ func (r *refusalLog) add(refusal observe.Refusal) {
 		r.total++
 		r.recorded[source]++
 		event := source.event()
-		event.TraceID, event.Reason = refusal.TraceID(), refusal.Reason
+		event.TraceID, event.Reason, event.By, event.ApprovalID = refusal.TraceID(), refusal.Reason, refusal.By, refusal.ApprovalID
 		r.queue <- event
 		return
 	}

@@ -82,7 +82,7 @@ func (s *adminService) approver(ctx context.Context) (admin.Person, error) {
 func (s *adminService) changer(ctx context.Context) (admin.Person, error) {
 	person, err := s.approver(ctx)
 	if refusal := person.MayChange(); refusal != nil {
-		return person, refuseAdmin(ctx, observe.Forbidden, codes.PermissionDenied, refusal.Error())
+		return person, forbid(ctx, person, "", refusal)
 	}
 	return person, err
 }
@@ -96,6 +96,12 @@ func actingAs(ctx context.Context, name string) context.Context {
 func refuseAdmin(ctx context.Context, cause observe.Cause, code codes.Code, reason string) error {
 	observe.Refusal{Entry: rpc.Direct(ctx, observe.Other).In("grpc"), Cause: cause, Reason: reason}.Report()
 	return status.Error(code, reason)
+}
+
+// forbid is refuseAdmin for a known admin who may not do what they ask.
+func forbid(ctx context.Context, person admin.Person, approvalID string, why error) error {
+	observe.Refusal{Entry: rpc.Direct(ctx, observe.Other).In("grpc"), Cause: observe.Forbidden, Reason: why.Error(), By: person.Name, ApprovalID: approvalID}.Report()
+	return status.Error(codes.PermissionDenied, why.Error())
 }
 
 // isFromPage reports what a browser's request would show, were it bridged to

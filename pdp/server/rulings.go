@@ -7,7 +7,6 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/regent/regent/internal/observe"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/internal/adminwire"
 	regentv1 "github.com/regent/regent/proto/regent/v1"
@@ -17,14 +16,18 @@ var errNoReviser = status.Error(codes.Unimplemented, "the server only approves a
 
 // rule makes a ruling in the name of the caller's credential.
 func (s *adminService) rule(ctx context.Context, ruling admin.Ruling, apply func(context.Context, admin.Ruling) (admin.Approval, error)) (*regentv1.Approval, error) {
-	person, err := s.changer(ctx)
+	person, err := s.approver(ctx)
 	if err != nil {
 		return nil, err
 	}
 	ruling.Approver, ruling.By = person.Name, &person
-	approval, err := apply(actingAs(ctx, person.Name), ruling)
+	var approval admin.Approval
+	if err = person.MayChange(); err == nil {
+		approval, err = apply(actingAs(ctx, person.Name), ruling)
+	}
 	if errors.Is(err, admin.ErrForbidden) {
-		return nil, refuseAdmin(ctx, observe.Forbidden, codes.PermissionDenied, err.Error())
+		asked, _ := s.Service.Approval(ctx, ruling.ID) // An id that no request has is not logged.
+		return nil, forbid(ctx, person, asked.ID, err)
 	}
 	if err != nil {
 		return nil, adminStatus(err)

@@ -59,6 +59,7 @@ const scenario = (one, two) => inBrowser(async (page, button) => {
   });
   const ran = one.as("auditor", "log", "--verdict", "allow", "--json").trim().split("\n").map((line) => JSON.parse(line));
   assert.deepEqual(ran.map((record) => [record.approval_id, record.approvers]), [[id, ["ann", "bob"]]]);
+  assert.match(one.as("auditor", "log", "--by", "carol"), new RegExp(` refused by=carol approval=${id} cause=forbidden .* via=console `));
 }, { origin: "http://127.0.0.1:", requestsFail: true });
 
 const serve = (log, work) => withServer([...source, "--state", process.env.REDIS ?? "state", "--log", log], tokens, work);
