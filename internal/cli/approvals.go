@@ -100,8 +100,13 @@ func listApprovals(cmd *cobra.Command, state admin.Service, _ []string) error {
 func showApproval(cmd *cobra.Command, state admin.Service, args []string) error {
 	approval, err := state.Approval(cmd.Context(), args[0])
 	if errors.Is(err, admin.ErrNotFound) {
-		if kept, err := state.(admin.Reviser).Kept(cmd.Context(), args[0]); err == nil {
-			return show(cmd, approvalDetail{kept, true})
+		if kept, keptErr := state.(admin.Reviser).Kept(cmd.Context(), args[0]); keptErr == nil {
+			detail := approvalDetail{Approval: kept, Kept: true}
+			// A server's error comes back as text, and the plain one only says that the id is unknown.
+			if err.Error() != admin.ErrNotFound.Error() {
+				detail.Ended = err.Error()
+			}
+			return show(cmd, detail)
 		}
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/regent/regent/internal/printable"
 	"github.com/regent/regent/pdp/admin"
+	"github.com/regent/regent/pdp/decisionlog"
 )
 
 const (
@@ -61,21 +63,39 @@ func (s *sheet) addLines(label, text string) {
 	}
 }
 
-func approvalHeading(a admin.Approval) string {
+// statusText returns such as "k3vq7xw2m5ra approved by ann, bob and eve".
+func statusText(a admin.Approval) string {
 	status := string(a.Status)
 	if a.Status == admin.Approved && len(a.Votes) > 1 {
 		names := a.Approvers()
 		for i := range names {
 			names[i] = word(names[i])
 		}
-		status += " by " + strings.Join(names, " and ")
+		last := len(names) - 1
+		status += " by " + strings.Join(names[:last], ", ") + " and " + names[last]
 	} else if a.Approver != "" {
 		status += " by " + word(a.Approver)
 	}
+	return word(a.ID) + " " + status
+}
+
+func approvalHeading(a admin.Approval) string {
 	if a.Status == admin.Withdrawn {
-		return word(a.ID) + " " + status
+		return statusText(a)
 	}
-	return fmt.Sprintf("%s %s, until %s", word(a.ID), status, localTime(a.Expires))
+	return statusText(a) + ", until " + localTime(a.Expires)
+}
+
+// ruleNames puts each rule's policy before it, if they are of several.
+func ruleNames(rules []decisionlog.Citation) (names []string) {
+	several := slices.ContainsFunc(rules, func(r decisionlog.Citation) bool { return r.Policy != rules[0].Policy })
+	for _, r := range rules {
+		if several && r.Rule != "" {
+			r.Rule = r.Policy + ":" + r.Rule
+		}
+		names = append(names, r.Rule)
+	}
+	return names
 }
 
 func secondsText(seconds int64) string {
@@ -87,12 +107,16 @@ var scopeTexts = map[admin.Scope]string{
 	admin.SameRule: "every call of this grant, on this server, that only these rules hold",
 }
 
+func showsVotes(a admin.Approval) bool {
+	return len(a.Needs) > 0 && a.Status != admin.Rejected && a.Status != admin.Withdrawn
+}
+
 // addTally says who must approve, who has, and what an approval for a time covers.
 func (s *sheet) addTally(a admin.Approval) {
 	if a.Status == admin.Approved {
 		s.add("covers", scopeTexts[a.Scope])
 	}
-	if len(a.Needs) == 0 || a.Status == admin.Rejected || a.Status == admin.Withdrawn {
+	if !showsVotes(a) {
 		return
 	}
 	for _, need := range a.Needs {
@@ -104,6 +128,7 @@ func (s *sheet) addTally(a admin.Approval) {
 			text += fmt.Sprintf(", the same %s for %s", vote.Scope, secondsText(vote.ForSeconds))
 		}
 		s.add("given by", text)
+		s.add("note", vote.Note)
 	}
 }
 
@@ -120,9 +145,12 @@ func (e approvalEntry) String() string {
 	var s sheet
 	s.add("call", fmt.Sprintf("tool=%s grant=%s server=%s", word(e.Tool), word(e.Grant), word(e.Server)))
 	s.addTally(e.Approval)
-	holds := e.AllHolds()
-	for _, hold := range holds[:min(len(holds), listedCommands)] {
-		s.add("rule", hold.Rule)
+	var holds []decisionlog.Citation
+	for _, hold := range e.AllHolds() {
+		holds = append(holds, decisionlog.Citation{Policy: hold.Policy, Rule: hold.Rule})
+	}
+	for _, rule := range ruleNames(holds)[:min(len(holds), listedCommands)] {
+		s.add("rule", rule)
 	}
 	s.addLines("arguments", shorten(readableArguments(e.Arguments)))
 	for _, command := range e.Commands[:min(len(e.Commands), listedCommands)] {
@@ -139,26 +167,33 @@ type approvalDetail struct {
 	admin.Approval
 	// Kept says that it is no longer in force, and that Expires is when it will be erased.
 	Kept bool `json:"kept,omitempty"`
+	// Ended says why, if the state still knows.
+	Ended string `json:"ended,omitempty"`
 }
 
 func (d approvalDetail) String() string {
 	var s sheet
+	heading := approvalHeading(d.Approval)
 	if d.Kept {
-		s.add("kept", "This is a copy of what was approved. It lets no call through, and is erased at the time above.")
+		heading = statusText(d.Approval) + ", no longer in force"
+		s.add("ended", d.Ended)
+		s.add("kept", "This copy of what was approved is erased at "+localTime(d.Expires)+".")
+		s.add("covered", scopeTexts[d.Scope])
 		d.Scope = ""
 	}
 	s.addTally(d.Approval)
-	s.add("note", d.Note)
+	if !showsVotes(d.Approval) {
+		s.add("note", d.Note)
+	}
 	s.add("asked", localTime(d.Created))
 	s.add("grant", d.Grant)
 	s.add("server", d.Server)
 	s.add("session", d.Session)
-	s.add("policy", d.Policy+", revision "+d.PolicyRevision)
-	policy := d.Policy
+	var policy string
 	for _, hold := range d.AllHolds() {
 		if hold.Policy != policy {
 			policy = hold.Policy
-			s.add("policy", policy)
+			s.add("policy", policy+", revision "+hold.PolicyRevision)
 		}
 		s.add("rule", hold.Rule)
 		s.add("reason", hold.Reason)
@@ -175,5 +210,5 @@ func (d approvalDetail) String() string {
 	for _, command := range d.Commands {
 		s.add("runs", command)
 	}
-	return approvalHeading(d.Approval) + s.String()
+	return heading + s.String()
 }

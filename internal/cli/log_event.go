@@ -44,8 +44,8 @@ type eventLine struct{ *decisionlog.Event }
 
 func (e eventLine) String() string {
 	fields := eventFields(e.Event)
-	for _, cited := range e.Rules {
-		fields = append(fields, "rule", cited.Rule)
+	for _, rule := range ruleNames(e.Rules) {
+		fields = append(fields, "rule", rule)
 	}
 	return localTime(e.Time) + " " + word(string(e.Kind)) + pairs(append(fields, "id", e.ID)...)
 }

@@ -119,8 +119,10 @@ type Approval struct {
 // Hold is one reason why a call needs approval.
 type Hold struct {
 	Policy string `json:"policy"`
-	Rule   string `json:"rule"`
-	Reason string `json:"reason"`
+	// PolicyRevision is as it was when the request was opened.
+	PolicyRevision string `json:"policy_revision,omitempty"`
+	Rule           string `json:"rule"`
+	Reason         string `json:"reason"`
 	// Approvers is zero if anyone may approve.
 	Approvers Approvers `json:"approvers,omitzero"`
 }
@@ -128,7 +130,7 @@ type Hold struct {
 // AllHolds returns Holds, or the first hold of a request that has no list.
 func (a Approval) AllHolds() []Hold {
 	if len(a.Holds) == 0 {
-		return []Hold{{Policy: a.Policy, Rule: a.Rule, Reason: a.Reason}}
+		return []Hold{{Policy: a.Policy, PolicyRevision: a.PolicyRevision, Rule: a.Rule, Reason: a.Reason}}
 	}
 	return a.Holds
 }

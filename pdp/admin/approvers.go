@@ -114,6 +114,7 @@ type Vote struct {
 	Named  bool      `json:"named,omitempty"`
 	Groups []string  `json:"groups,omitempty"`
 	At     time.Time `json:"at"`
+	Note   string    `json:"note,omitempty"`
 	// ForSeconds and Scope are what the person agreed to, if that is more than one call.
 	ForSeconds int64 `json:"for_seconds,omitempty"`
 	Scope      Scope `json:"scope,omitempty"`

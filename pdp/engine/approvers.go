@@ -20,7 +20,7 @@ func (p *Policy) hasApprovers() bool { return len(p.document.Approvers)+len(p.cu
 // holdsOf returns a hold for each of the approvers that a finding needs, or one that anyone
 // may answer. The call is nil for a limit's finding.
 func (p *Policy) holdsOf(finding evaluator.Finding, known *facts.Facts) (holds []hold) {
-	h := hold{Hold: admin.Hold{Policy: p.name, Rule: finding.Rule, Reason: finding.Reason}, policy: p}
+	h := hold{Hold: admin.Hold{Policy: p.name, PolicyRevision: p.revision, Rule: finding.Rule, Reason: finding.Reason}, policy: p}
 	for _, approvers := range p.approversOf(finding, known) {
 		h.Approvers, h.approversAt = approvers.Value, approvers.Pointer
 		holds = append(holds, h)

@@ -112,11 +112,10 @@ func rulingEvent(ruling store.Ruling, request admin.Approval) decisionlog.Event 
 		event.Kind = decisionlog.Lapsed
 	}
 	for _, hold := range request.AllHolds() {
-		cited := decisionlog.Citation{Policy: hold.Policy, Rule: hold.Rule}
-		if hold.Policy == request.Policy { // The call's own record has the others' revisions.
-			cited.PolicyRevision = request.PolicyRevision
+		cited := decisionlog.Citation{Policy: hold.Policy, PolicyRevision: hold.PolicyRevision, Rule: hold.Rule}
+		if !slices.Contains(event.Rules, cited) { // A rule has a hold for each command that it matches.
+			event.Rules = append(event.Rules, cited)
 		}
-		event.Rules = append(event.Rules, cited)
 	}
 	return event
 }

@@ -41,6 +41,7 @@ const scenario = (one, two) => inBrowser(async (page, button) => {
   await cannot(two, undefined, "only a ruling made with an admin's token counts", []);
   await visit(one, "ann", async () => {
     await progress("0 of 2 from finance");
+    await page.getByLabel("Note").fill("Checked the order.");
     await button("Approve").click();
     await progress("1 of 2 from finance");
   });
@@ -54,6 +55,8 @@ const scenario = (one, two) => inBrowser(async (page, button) => {
     await progress("1 of 2 from finance");
     await button("Approve").click();
     await page.getByText("Approved by ann and bob").waitFor();
+    assert.deepEqual(await page.locator(".ruling blockquote").allInnerTexts(), ["Checked the order."]);
+    await page.locator(".votes li", { hasText: "ann approved" }).getByText("Checked the order.").waitFor();
     assert.deepEqual([one, two].map((server) => server.decide(refund)[0].verdict), ["allow", "approval_required"]);
     await page.locator(".requests a", { hasText: id }).getByText("Used").waitFor();
   });

@@ -24,8 +24,8 @@ export function progress({ needs, votes = [] }) {
   if (!needs) return undefined;
   const need = ({ group, count, given }) => h(`span.badge.${given < count ? "held" : "good"}`,
     icon(given < count ? "person" : "check"), `${Math.min(given, count)} of ${count}${group ? ` from ${group}` : ""}`);
-  const vote = ({ approver, at, scope, for_seconds: seconds }) => h("li.muted",
-    `${approver} approved at ${moment(at)}`, scope && ` (${scopes[scope].toLowerCase()}, for ${period(seconds)})`);
+  const vote = ({ approver, at, note, scope, for_seconds: seconds }) => h("li.muted",
+    `${approver} approved at ${moment(at)}`, scope && ` (${scopes[scope].toLowerCase()}, for ${period(seconds)})`, note && h("blockquote", note));
   return h("div.stack.tight", h("p.needs", h("span.muted", "Approvals"), needs.map(need)), h("ul.votes", votes.map(vote)));
 }
 

@@ -121,7 +121,7 @@ export function rulingForm(id, { onRuled }) {
     fill(standing,
       verb && h("p", ruledBy, `${isRejected ? "The same call is refused" : effect(approval)} until ${moment(approval.expires)}.`),
       approval && !isRejected && progress(approval),
-      approval?.note && h("blockquote", approval.note),
+      approval?.note && (isRejected || !approval.needs) && h("blockquote", approval.note),
       !approval && h("p", ruledBy, ending && `${ending.about} `, link("decisions", { id }, "See its decisions")));
     latest = approval ?? { scope: latest?.scope };
     offer(approval?.status);

@@ -84,7 +84,9 @@ func FromApproval(a admin.Approval) *regentv1.Approval {
 		m.Commands = append(m.Commands, text(command))
 	}
 	for _, hold := range a.Holds {
-		m.Holds = append(m.Holds, &regentv1.Hold{Policy: text(hold.Policy), Rule: text(hold.Rule), Reason: text(hold.Reason), Approvers: fromApprovers(hold.Approvers)})
+		m.Holds = append(m.Holds, &regentv1.Hold{
+			Policy: text(hold.Policy), PolicyRevision: hold.PolicyRevision, Rule: text(hold.Rule), Reason: text(hold.Reason), Approvers: fromApprovers(hold.Approvers),
+		})
 	}
 	addTally(m, a.Tally)
 	return m
@@ -100,7 +102,9 @@ func ToApproval(m *regentv1.Approval) admin.Approval {
 		Tally: toTally(m),
 	}
 	for _, hold := range m.GetHolds() {
-		a.Holds = append(a.Holds, admin.Hold{Policy: hold.GetPolicy(), Rule: hold.GetRule(), Reason: hold.GetReason(), Approvers: toApprovers(hold.GetApprovers())})
+		a.Holds = append(a.Holds, admin.Hold{
+			Policy: hold.GetPolicy(), PolicyRevision: hold.GetPolicyRevision(), Rule: hold.GetRule(), Reason: hold.GetReason(), Approvers: toApprovers(hold.GetApprovers()),
+		})
 	}
 	if m.GetArgumentsJson() != "" {
 		a.Arguments = json.RawMessage(m.GetArgumentsJson())

@@ -64,7 +64,7 @@ func addTally(m *regentv1.Approval, t admin.Tally) {
 	}
 	for _, v := range t.Votes {
 		m.Votes = append(m.Votes, &regentv1.Vote{
-			Approver: v.Approver, Named: v.Named, Groups: v.Groups, At: timestamppb.New(v.At), ForSeconds: v.ForSeconds, Scope: fromScope(v.Scope),
+			Approver: v.Approver, Named: v.Named, Groups: v.Groups, At: timestamppb.New(v.At), ForSeconds: v.ForSeconds, Scope: fromScope(v.Scope), Note: v.Note,
 		})
 	}
 }
@@ -76,7 +76,7 @@ func toTally(m *regentv1.Approval) admin.Tally {
 	}
 	for _, v := range m.GetVotes() {
 		t.Votes = append(t.Votes, admin.Vote{
-			Approver: v.GetApprover(), Named: v.GetNamed(), Groups: v.GetGroups(), At: v.GetAt().AsTime(), ForSeconds: v.GetForSeconds(), Scope: toScope(v.GetScope()),
+			Approver: v.GetApprover(), Named: v.GetNamed(), Groups: v.GetGroups(), At: v.GetAt().AsTime(), ForSeconds: v.GetForSeconds(), Scope: toScope(v.GetScope()), Note: v.GetNote(),
 		})
 	}
 	return t

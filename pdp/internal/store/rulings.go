@@ -95,7 +95,7 @@ func approve(tx Tx, request Approval, ruling Ruling, now, expires time.Time) (Ap
 	if slices.Contains(request.Approvers(), ruling.Approver) {
 		return Approval{}, ruledError(ruling.Approver + " has approved the request already, and counts once")
 	}
-	vote := admin.Vote{Approver: ruling.Approver, At: now.UTC(), ForSeconds: int64(ruling.For / time.Second), Scope: ruling.Scope}
+	vote := admin.Vote{Approver: ruling.Approver, At: now.UTC(), Note: ruling.Note, ForSeconds: int64(ruling.For / time.Second), Scope: ruling.Scope}
 	if ruling.By != nil {
 		vote.Named, vote.Groups = true, ruling.By.Groups
 	}

@@ -531,7 +531,9 @@ type Vote struct {
 	// For how long, or zero for one call.
 	ForSeconds int64 `protobuf:"varint,5,opt,name=for_seconds,json=forSeconds,proto3" json:"for_seconds,omitempty"`
 	// What they approved for that long.
-	Scope         ApprovalScope `protobuf:"varint,6,opt,name=scope,proto3,enum=regent.v1.ApprovalScope" json:"scope,omitempty"`
+	Scope ApprovalScope `protobuf:"varint,6,opt,name=scope,proto3,enum=regent.v1.ApprovalScope" json:"scope,omitempty"`
+	// What they wrote.
+	Note          string `protobuf:"bytes,7,opt,name=note,proto3" json:"note,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -608,6 +610,13 @@ func (x *Vote) GetScope() ApprovalScope {
 	return ApprovalScope_APPROVAL_SCOPE_UNSPECIFIED
 }
 
+func (x *Vote) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
 // Hold is one reason why a call needs approval.
 type Hold struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -618,9 +627,11 @@ type Hold struct {
 	// Why it asks.
 	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	// Not set if anyone may approve.
-	Approvers     *Approvers `protobuf:"bytes,4,opt,name=approvers,proto3" json:"approvers,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Approvers *Approvers `protobuf:"bytes,4,opt,name=approvers,proto3" json:"approvers,omitempty"`
+	// The policy's revision when the request was opened.
+	PolicyRevision string `protobuf:"bytes,5,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Hold) Reset() {
@@ -679,6 +690,13 @@ func (x *Hold) GetApprovers() *Approvers {
 		return x.Approvers
 	}
 	return nil
+}
+
+func (x *Hold) GetPolicyRevision() string {
+	if x != nil {
+		return x.PolicyRevision
+	}
+	return ""
 }
 
 // ListApprovalsRequest asks for every open request.
@@ -2382,7 +2400,7 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"P\n" +
 	"\x04Need\x122\n" +
 	"\tapprovers\x18\x01 \x01(\v2\x14.regent.v1.ApproversR\tapprovers\x12\x14\n" +
-	"\x05given\x18\x02 \x01(\x05R\x05given\"\xcd\x01\n" +
+	"\x05given\x18\x02 \x01(\x05R\x05given\"\xe1\x01\n" +
 	"\x04Vote\x12\x1a\n" +
 	"\bapprover\x18\x01 \x01(\tR\bapprover\x12\x14\n" +
 	"\x05named\x18\x02 \x01(\bR\x05named\x12\x16\n" +
@@ -2390,12 +2408,14 @@ const file_regent_v1_admin_proto_rawDesc = "" +
 	"\x02at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1f\n" +
 	"\vfor_seconds\x18\x05 \x01(\x03R\n" +
 	"forSeconds\x12.\n" +
-	"\x05scope\x18\x06 \x01(\x0e2\x18.regent.v1.ApprovalScopeR\x05scope\"~\n" +
+	"\x05scope\x18\x06 \x01(\x0e2\x18.regent.v1.ApprovalScopeR\x05scope\x12\x12\n" +
+	"\x04note\x18\a \x01(\tR\x04note\"\xa7\x01\n" +
 	"\x04Hold\x12\x16\n" +
 	"\x06policy\x18\x01 \x01(\tR\x06policy\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x16\n" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x122\n" +
-	"\tapprovers\x18\x04 \x01(\v2\x14.regent.v1.ApproversR\tapprovers\"\x16\n" +
+	"\tapprovers\x18\x04 \x01(\v2\x14.regent.v1.ApproversR\tapprovers\x12'\n" +
+	"\x0fpolicy_revision\x18\x05 \x01(\tR\x0epolicyRevision\"\x16\n" +
 	"\x14ListApprovalsRequest\"H\n" +
 	"\x15ListApprovalsResponse\x12/\n" +
 	"\bapproval\x18\x01 \x01(\v2\x13.regent.v1.ApprovalR\bapproval\"$\n" +
