@@ -93,7 +93,12 @@ func (c *Console) ending(ctx context.Context, id string, since time.Time) (strin
 	case !errors.Is(err, admin.ErrNotFound):
 		return "", err
 	}
-	// The state forgets a used request once it would have expired. The log does not.
+	// The state forgets a used request once it would have expired. The log does not, but
+	// a replica's lacks the calls that others let through. A page that watched has seen those.
+	unused := "expired"
+	if c.options.Replica != "" && since.IsZero() {
+		unused = "over"
+	}
 	if c.options.LogFolder != "" {
 		for last, err := range decisionlog.ReadBackward(ctx, c.options.LogFolder, decisionlog.Query{ID: id, Since: since}) {
 			if slices.Contains(last.StandingApprovals, id) {
@@ -102,7 +107,7 @@ func (c *Console) ending(ctx context.Context, id string, since time.Time) (strin
 			if last.Verdict == pdp.Allow && last.ApprovalID == id {
 				return "used", err
 			}
-			return "expired", err
+			return unused, err
 		}
 	}
 	if since.IsZero() {

@@ -55,3 +55,15 @@ func TestUsedAndExpiredAreToldApart(t *testing.T) {
 		check(query, map[string]string{used: "used", unused: "expired", ignored: "expired"})
 	}
 }
+
+func TestAReplicaDoesNotSayThatACallNeverRan(t *testing.T) {
+	f := newFixture(t, func(o *Options) { o.Replica = "one" })
+	id := f.decide("pay", `{}`).ApprovalID
+	f.call(http.MethodPost, "approvals/"+id, `{"status":"approved"}`)
+	f.advance(2 * engine.DefaultApprovalTTL)
+	for query, want := range map[string]string{"": "over", "?since=" + url.QueryEscape(f.began.Format(time.RFC3339)): "expired"} {
+		if got := get[struct{ Ending string }](f, "approvals/"+id+"/ending"+query).Ending; got != want {
+			t.Errorf("got %s for %q, want %s", got, query, want)
+		}
+	}
+}

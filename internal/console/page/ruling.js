@@ -18,6 +18,7 @@ export const endings = {
   withdrawn: { title: "has been withdrawn", about: "The approval was withdrawn, so the next such call is held again." },
   ended: { title: "has ended", about: "The time that it was approved for is up, so the next such call is held again." },
   expired: { title: "has expired", about: "It expired, and the call did not run." },
+  over: { title: "is no longer open", about: "It expired, or its call ran through another replica. Only that replica's log would say so." },
   outdated: { title: "is outdated", about: "The rules that held the call have changed since, so it did not run. A retry is judged afresh." },
 };
 
