@@ -126,7 +126,7 @@ func TestApprovalIsForOneCallOnce(t *testing.T) {
 	agent.wantDenied(t, "pay", `{"to":"`+heldSecret+`","to":1}`, "repeats the key")
 
 	files := append(must(filepath.Glob(filepath.Join(d.state, "log", "*.jsonl"))), must(filepath.Glob(filepath.Join(d.state, "stderr*")))...)
-	if len(files) != 4 {
+	if len(files) != 6 { // Each has its decisions and its messages, and they share the events and the refusals.
 		t.Errorf("two proxies wrote %q", files)
 	}
 	for _, file := range files {
