@@ -53,7 +53,6 @@ await withRegent(files, async (page, button, server) => {
   const [{ approval_id: id }] = server.decide(pay);
   assert.match(await explain({ Tool: "pay", Arguments: '{"amount": 5}' }), new RegExp(`^Held[^]*waiting already, as request ${id}`));
   server.as("bob", "approvals", "approve", id);
-  await hurry(page.locator(".waiting:empty").locator(".."));
   assert.match(await explain({}), new RegExp(`^Allowed[^]*only by a person's approval.*${id}, by bob`));
   assert.match(await explain({ Arguments: '{"amount": 6}' }), new RegExp(`^Held[^]*not used yet[^]*${id} {"amount":5}`));
   assert.equal(server.decide(pay)[0].verdict, "allow");

@@ -13,7 +13,6 @@ export function playground({ session, signal }) {
   if (!session.has_policy) return { element: h("div", title, noPolicy()) };
   const nextCall = turns(signal);
   const [failed, reloaded] = failedReload();
-  let approvals = [];
   const result = h("div.card.padded.stack", { "aria-live": "polite" }, empty("flask", "Describe a call", "You will see its verdict, and what each rule made of it."));
 
   async function explain(call) {
@@ -22,6 +21,8 @@ export function playground({ session, signal }) {
     try {
       const body = { ...call, arguments: call.arguments.trim(), claims: call.claims.trim() };
       const decision = await api("explain", { method: "POST", body, signal });
+      // The last poll may be older than a ruling that the decision has met.
+      const approvals = await api("approvals", { signal });
       fill(result, describe(decision, requests(decision, call, approvals)));
       result.firstChild.scrollIntoView({ block: "nearest" });
     } catch (error) {
@@ -53,7 +54,7 @@ export function playground({ session, signal }) {
   }
   for (const [name, value] of Object.entries(draft)) form.elements[name].value = value;
   fitMethod();
-  return { element: h("div", title, h("div.stack", failed, h("div.halves", form, result))), reloaded, receive: (latest) => (approvals = latest) };
+  return { element: h("div", title, h("div.stack", failed, h("div.halves", form, result))), reloaded };
 }
 
 const byRequest = {
