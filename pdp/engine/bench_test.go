@@ -35,11 +35,15 @@ func BenchmarkDecide(b *testing.B) {
 			for i := range tools {
 				tools[i] = fmt.Sprint("tool_", i*(c.tools/c.called))
 			}
-			benchmarkAllowed(b, e, func(n int) pdp.Call {
+			nth := func(n int) pdp.Call {
 				call := payment(n % c.amounts)
 				call.Tool = tools[n%c.called]
 				return call
-			})
+			}
+			for n := range 2 * c.called { // A large policy compiles a tool's rules in its first calls.
+				e.Decide(b.Context(), nth(math.MaxInt32-n))
+			}
+			benchmarkAllowed(b, e, nth)
 		})
 	}
 }

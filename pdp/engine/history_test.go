@@ -328,9 +328,10 @@ func BenchmarkDecideWithHistory(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/values=%d", store, values), func(b *testing.B) {
 				e, _ := start(b, withTools(b, historyTools), engine.Options{State: map[string]string{"sqlite": b.TempDir()}[store]})
 				listValues(b, e, values)
-				calls := make([]pdp.Call, 1000)
+				// Both ask about as many values, or only one would find Rego's answers kept.
+				calls := make([]pdp.Call, 10)
 				for i := range calls {
-					calls[i] = about("show", fmt.Sprint("v", i*7%values))
+					calls[i] = about("show", fmt.Sprint("v", i*values/len(calls)))
 				}
 				benchmarkAllowed(b, e, func(n int) pdp.Call { return calls[n%len(calls)] })
 			})

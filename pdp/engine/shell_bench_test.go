@@ -63,3 +63,7 @@ func BenchmarkShellGrowth(b *testing.B) {
 		}
 	}
 }
+
+func TestManyCopiesAreAllowed(t *testing.T) {
+	expect(t, withShell(t, `"presets": ["recommended"]`), shellCall(numbered(1000, "cp src/%[1]d.txt /tmp/out/%[1]d.txt", "\n")), pdp.Allow)
+}

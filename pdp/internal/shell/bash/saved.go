@@ -137,12 +137,23 @@ func (w *walker) save(paths []string, f File, appends, certain bool) {
 			next = old.or(f)
 		}
 		if w.out.Files == nil {
-			w.out.Files = map[string]File{}
+			w.out.Files, w.folderNames = map[string]File{}, map[string]bool{}
+		}
+		for i := range len(at) {
+			if at[i] == '/' {
+				w.folderNames[lastNames(at[:i])] = true
+			}
 		}
 		if w.out.Files[at] = next; !appends {
 			w.out.Replaced = append(w.out.Replaced, at)
 		}
 	}
+}
+
+// lastNames returns a folder's name with its parent's. Whole paths would take the square of their depth to note.
+func lastNames(folder string) string {
+	parent := folder[:max(0, strings.LastIndexByte(folder, '/'))]
+	return folder[strings.LastIndexByte(parent, '/')+1:]
 }
 
 // target is a file that a redirection writes.
@@ -258,10 +269,12 @@ func (w *walker) copyFiles(reading *programs.Reading, sources []word.Word, moves
 
 // copyTree copies the files that the call has written under a folder, or that a glob matches.
 func (w *walker) copyTree(source word.Word, targets []word.Word) {
-	if !w.spend(partCost * len(w.out.Files)) {
+	folders, _ := w.pathsOf(source)
+	// Most sources hold none, and a search for each would take the square of their number.
+	mayHold := func(folder string) bool { return w.folderNames[lastNames(folder)] }
+	if !source.Has(word.Glob) && !slices.ContainsFunc(folders, mayHold) || !w.spend(partCost*len(w.out.Files)) {
 		return
 	}
-	folders, _ := w.pathsOf(source)
 	for _, at := range slices.Sorted(maps.Keys(w.out.Files)) {
 		for _, folder := range folders {
 			rest, inside := strings.CutPrefix(at, folder+"/")
