@@ -22,14 +22,14 @@ const (
 // replaceFile passes a file through change. Readers see the old content or the
 // new, and concurrent callers take turns. Links, mode and owner are kept.
 func replaceFile(path string, mayCreate bool, change func([]byte) ([]byte, error)) error {
-	target, err := filepath.EvalSymlinks(path)
-	if _, absence := os.Lstat(path); errors.Is(absence, fs.ErrNotExist) {
-		if !mayCreate {
-			return fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	// In this order, it does no harm if another caller creates the file meanwhile.
+	target := path
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		if target, err = filepath.EvalSymlinks(path); err != nil {
+			return fmt.Errorf("follow %s: %w", path, err)
 		}
-		target = path
-	} else if err != nil {
-		return fmt.Errorf("follow %s: %w", path, err)
+	} else if !mayCreate {
+		return fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
 
 	// The lock is a file of its own, since the rename would strand one on the target.
