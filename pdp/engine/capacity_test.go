@@ -84,10 +84,11 @@ func TestTheDeadlineCoversParsing(t *testing.T) {
 
 // BenchmarkGrowth decides an input, and one ten times as large that is near its limit.
 func BenchmarkGrowth(b *testing.B) {
-	e, _ := start(b, withTools(b, `
+	e, _ := start(b, parse(b, `{"version": "1", "default": "deny",
+		"all_tools": {"deny_if": [{"conditions": [{"path": "session", "op": "eq", "value": "no"}]}]}, "tools": {
 		"read": {"deny_if": [{"conditions": [{"path": "args.a", "op": "eq", "value": "no"}]}]},
 		"pay": {"deny_if": [{"conditions": [{"path": "args.a[*]", "op": "gt", "value": 500}]}]},
-		"run": {"shell": {"path": "args.a", "deny": ["rm -r -f"]}}`), engine.Options{})
+		"run": {"shell": {"path": "args.a", "deny": ["rm -r -f"]}}}}`), engine.Options{})
 	text := func(piece string) func(int) string {
 		return func(n int) string { return `{"a":"` + strings.Repeat(piece, n) + `"}` }
 	}
@@ -112,7 +113,8 @@ func BenchmarkGrowth(b *testing.B) {
 		for _, size := range []int{tt.size, 10 * tt.size} {
 			b.Run(fmt.Sprintf("%s/%d", tt.name, size), func(b *testing.B) {
 				call := callOf(tt.tool, tt.arguments(size))
-				for b.Loop() {
+				for n := 0; b.Loop(); n++ {
+					call.Session = fmt.Sprint(n) // A rule reads it, so no answer is kept.
 					if d := e.Decide(b.Context(), call); !d.Allowed() {
 						b.Fatal(d.Reason)
 					}
