@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -124,6 +125,10 @@ func TestApprovalIsForOneCallOnce(t *testing.T) {
 	d.regent("approvals", "reject", second, "--note", "Once is enough.")
 	agent.wantDenied(t, "pay", heldCall, "Once is enough.")
 	agent.wantDenied(t, "pay", `{"to":"`+heldSecret+`","to":1}`, "repeats the key")
+	// No answer waits for a refusal's record, but a proxy's exit does.
+	if err := errors.Join(agent.Close(), other.Close()); err != nil {
+		t.Fatal(err)
+	}
 
 	files := append(must(filepath.Glob(filepath.Join(d.state, "log", "*.jsonl"))), must(filepath.Glob(filepath.Join(d.state, "stderr*")))...)
 	if len(files) != 6 { // Each has its decisions and its messages, and they share the events and the refusals.

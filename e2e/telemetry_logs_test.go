@@ -87,16 +87,16 @@ func TestTheLogGoesToACollector(t *testing.T) {
 			// Another process writes this one.
 			check(t, exec.Command(binary, "approvals", "approve", logged[decisionlog.Record](t, "--state", state)[0].ApprovalID, "--state", state).Run())
 
-			var files string
-			records := c.await(t, 3)
-			for _, path := range must(filepath.Glob(filepath.Join(state, "log", "*.jsonl"))) {
-				files += string(must(os.ReadFile(path)))
-			}
 			var names []string
+			records := c.await(t, 3)
 			for _, r := range records {
-				if names = append(names, r.GetEventName()); !slices.Contains(strings.Split(files, "\n"), r.GetBody().GetStringValue()) {
-					t.Errorf("%s is no line of\n%s", r.GetBody(), files)
-				}
+				names = append(names, r.GetEventName())
+				// A refusal may reach the collector before it reaches its file.
+				eventually(t, "the log to have the line "+r.GetBody().GetStringValue(), func() bool {
+					return slices.ContainsFunc(must(filepath.Glob(filepath.Join(state, "log", "*.jsonl"))), func(path string) bool {
+						return slices.Contains(strings.Split(string(must(os.ReadFile(path))), "\n"), r.GetBody().GetStringValue())
+					})
+				})
 			}
 			if slices.Sort(names); fmt.Sprint(names) != "[regent.approved regent.decision regent.refused]" {
 				t.Errorf("got %v", names)
