@@ -15,7 +15,6 @@ import (
 	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
-	"github.com/regent/regent/pdp/client"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -118,7 +117,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 
 func (c *checkCommand) open() (_ io.Closer, err error) {
 	if c.remote.Addr != "" {
-		remote, err := client.New(c.remote.Addr, c.remote.ClientOptions(nil))
+		remote, err := c.remote.Connect(c.options)
 		c.decider = remote
 		return remote, err
 	}

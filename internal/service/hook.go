@@ -10,7 +10,6 @@ import (
 
 	"github.com/regent/regent/adapters/hook"
 	"github.com/regent/regent/pdp"
-	"github.com/regent/regent/pdp/client"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -36,7 +35,7 @@ func RunHook(ctx context.Context, h hook.Hook, o Options, remote Remote, in io.R
 	}
 	h.Open = func() (pdp.Decider, error) {
 		if remote.Addr != "" {
-			return client.New(remote.Addr, remote.ClientOptions(o.Engine.Logger))
+			return remote.Connect(o.Engine)
 		}
 		e, err := o.open()
 		if err != nil {

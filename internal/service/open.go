@@ -17,6 +17,7 @@ import (
 	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/webhook"
+	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/client"
 	"github.com/regent/regent/pdp/decisionlog"
 	"github.com/regent/regent/pdp/engine"
@@ -24,6 +25,9 @@ import (
 
 // webhookGrace is how long a process that is ending waits for its messages to go.
 const webhookGrace = time.Second
+
+// travelTime is for reaching a server and hearing back. With the default deadline, it makes two seconds.
+const travelTime = 1250 * time.Millisecond
 
 // Options say how to open an engine in this process.
 type Options struct {
@@ -61,6 +65,12 @@ func (r Remote) ClientOptions(logger *slog.Logger) client.Options {
 		r.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
 	}
 	return r.Options
+}
+
+// Connect returns a client that waits out o's deadline, as it would for an engine that o opens.
+func (r Remote) Connect(o engine.Options) (*client.Client, error) {
+	r.Timeout = max(o.Deadline, pdp.DefaultDeadline) + travelTime
+	return client.New(r.Addr, r.ClientOptions(o.Logger))
 }
 
 // localEngine is an engine with its log.

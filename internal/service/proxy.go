@@ -18,7 +18,6 @@ import (
 	"github.com/regent/regent/adapters/proxy"
 	"github.com/regent/regent/internal/transport/httpport"
 	"github.com/regent/regent/pdp"
-	"github.com/regent/regent/pdp/client"
 )
 
 // ErrSeveralServers says that a proxy cannot tell which configured server is its own.
@@ -90,7 +89,7 @@ func (p *Proxy) openDecider(ctx context.Context) (io.Closer, error) {
 		p.Route.Server = serverName(p.Command, p.Upstream.URL)
 	}
 	if p.Remote != nil {
-		remote, err := client.New(p.Remote.Addr, p.Remote.ClientOptions(p.Engine.Logger))
+		remote, err := p.Remote.Connect(p.Engine)
 		p.decider = keepingSession{remote}
 		p.resolver = identity.Anyone(p.decider)
 		return remote, err
