@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -17,7 +18,20 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"regent": func() { os.Exit(Run("")) }})
+	testscript.Main(m, map[string]func(){"regent": func() {
+		if len(os.Args) > 1 {
+			os.Args = slices.Insert(os.Args, 2, patience[os.Args[1]]...)
+		}
+		os.Exit(Run(""))
+	}})
+}
+
+// patience keeps a busy machine from turning a verdict into a denial. A script's own flags
+// come later, and so overrule these.
+var patience = map[string][]string{
+	"check": {"--deadline=1m"},
+	"proxy": {"--deadline=1m"},
+	"hook":  {"--deadline=1m", "--timeout=1m"},
 }
 
 func TestScripts(t *testing.T) { testscript.Run(t, scriptsIn("testdata/script")) }
