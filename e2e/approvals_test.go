@@ -20,6 +20,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/regent/regent/internal/testutil/midnight"
 	"github.com/regent/regent/internal/testutil/pdptest"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/client"
@@ -111,6 +112,7 @@ func payLater(ctx context.Context, s session) <-chan string {
 }
 
 func TestApprovalIsForOneCallOnce(t *testing.T) {
+	midnight.Avoid()
 	d := newApprovalSetup(t)
 	agent, other := d.agent(d.flags()...), d.agent(d.flags("--grant", "other")...)
 	id := d.wantHeld(agent, heldCall)

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/regent/regent/internal/testutil/midnight"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/decisionlog"
 )
@@ -79,6 +80,7 @@ func TestAnyTimesCanBeCharted(t *testing.T) {
 }
 
 func TestTheChartForgetsDeletedFiles(t *testing.T) {
+	midnight.Avoid()
 	f := newFixture(t)
 	f.decide("ping", `{}`)
 	for range 2 { // The second file has the name of the first.

@@ -17,8 +17,14 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/regent/regent/internal/testutil/midnight"
 	"github.com/regent/regent/pdp"
 )
+
+func TestMain(m *testing.M) {
+	midnight.Avoid()
+	m.Run()
+}
 
 var noon = time.Date(2026, time.January, 5, 12, 0, 0, 0, time.UTC)
 
