@@ -108,6 +108,9 @@ func (m *terminalMemory) change(book *store.Notebook, runs bool) (receipt, error
 			return nil, err
 		}
 	}
+	if r.IsEmpty() {
+		return nil, nil
+	}
 	return r, nil
 }
 

@@ -180,6 +180,20 @@ func TestAWriteThatMayNotHaveArrived(t *testing.T) {
 	expect(t, e, silent, pdp.Deny)
 }
 
+func TestAWriteThatChangesNothingLeavesNoDoubt(t *testing.T) {
+	e, _ := start(t, withTools(t, terminalTools), engine.Options{})
+	idle := typeAll(t, e, "later text", "cd /srv/app\n", "ls\n", "ls\n")
+	typeAll(t, e, "later text", "echo ")
+	succeeds(e.Refund(t.Context(), idle.RefundToken))
+	typeAll(t, e, "later text", "sudo id\n")
+
+	// It has still overtaken an earlier write, whose text cannot then be put back.
+	cleared := typeAll(t, e, "earlier text", "cd /srv/app\n", "ls\n", "echo ", "\n")
+	typeAll(t, e, "earlier text", "ls\n")
+	succeeds(e.Refund(t.Context(), cleared.RefundToken))
+	expect(t, e, typing("earlier text", "sudo id\n"), pdp.Deny)
+}
+
 func TestAnApprovalCoversTheResolvedCommandAndItsFolder(t *testing.T) {
 	e, _ := start(t, withTools(t, terminalTools), engine.Options{})
 	openTerminal(t, e, "t")

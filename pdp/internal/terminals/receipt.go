@@ -31,6 +31,9 @@ type typed struct {
 	After []terminal.State `json:"after,omitempty"`
 }
 
+// IsEmpty reports whether neither a result nor a refund could change anything.
+func (r *Receipt) IsEmpty() bool { return !r.Opens && !r.Closes && len(r.Writes) == 0 }
+
 // WantsResult reports whether the call's result could change anything.
 func (r *Receipt) WantsResult() bool {
 	return r.Opens || r.Closes || slices.ContainsFunc(r.Writes, func(w typed) bool { return w.After != nil })
@@ -43,6 +46,9 @@ func (r *Receipt) record(id string, states []terminal.State) record {
 // Write stores a write. Unless it surely runs, the terminal may also be as it was.
 func (r *Receipt) Write(book *store.Notebook, w Write, runs bool) error {
 	key, states := r.Owner.key(w.ID), w.After
+	if !w.Changes() { // It is all the same whether it arrives, so no result or refund matters.
+		return r.record(w.ID, states).save(book, key)
+	}
 	old, err := decode(book.Get(key))
 	if err != nil {
 		return err
