@@ -12,8 +12,10 @@ import (
 	"github.com/regent/regent/pdp/engine"
 )
 
+const defaultPolicy = "policy.json"
+
 func addPolicyFlag(cmd *cobra.Command, path *string) {
-	cmd.Flags().StringVarP(path, "policy", "p", "policy.json", "the policy `file`")
+	cmd.Flags().StringVarP(path, "policy", "p", defaultPolicy, "the policy `file`")
 }
 
 func addJSONFlag(cmd *cobra.Command) {

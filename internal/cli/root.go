@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"strings"
@@ -33,7 +34,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 func Run(release string) int {
 	version = release
 	gc.Tune()
-	err := newRootCommand().ExecuteContext(context.Background())
+	cmd, err := newRootCommand().ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
 	}
@@ -43,9 +44,20 @@ func Run(release string) int {
 	if problems, ok := errors.AsType[engine.Diagnostics](err); ok {
 		fmt.Fprintln(os.Stderr, problems)
 	} else {
-		fmt.Fprintln(os.Stderr, "regent:", err)
+		fmt.Fprintf(os.Stderr, "regent: %v\n%s", err, missingPolicyHint(cmd, err))
 	}
 	return int(exitFault)
+}
+
+// missingPolicyHint returns a line if the error is that the default policy does not exist.
+func missingPolicyHint(cmd *cobra.Command, err error) string {
+	switch {
+	case !errors.Is(err, fs.ErrNotExist) || !strings.HasPrefix(err.Error(), defaultPolicy+": "):
+		return ""
+	case cmd.Flag("config") != nil && !isAbsent("regent.yaml"):
+		return "To use the regent.yaml in this folder, give -c regent.yaml.\n"
+	}
+	return "Run 'regent init' to write a policy, or name yours with -p.\n"
 }
 
 func newRootCommand() *cobra.Command {
