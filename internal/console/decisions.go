@@ -49,7 +49,10 @@ func queryOf(form url.Values) (decisionlog.TrailQuery, error) {
 	if err != nil {
 		err = fmt.Errorf("%w: %w", errRequest, err)
 	}
-	return s.WithRulings().TrailQuery(), err
+	if form.Get("show") == "" {
+		s = s.WithRulings()
+	}
+	return s.TrailQuery(), err
 }
 
 func readTime(form url.Values, name string, into *time.Time) error {

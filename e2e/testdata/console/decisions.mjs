@@ -88,6 +88,16 @@ await withRegent(files, async (page, button, server) => {
   await page.locator(".record").getByText(note).waitFor();
   await page.getByRole("link", { name: held.approval_id }).click();
   await counted("2 decisions and 1 event", 3);
+
+  // The heading and the filter say what is listed, also in a search for an id.
+  await page.goto(`${server.origin}#/decisions?id=${held.approval_id}`);
+  for (const [choice, title, text, listed] of [[null, "Decisions and events", "2 decisions and 1 event", 3], ["Decisions", "Decisions", "2 decisions", 2], ["Events", "Events", "1 event", 1]]) {
+    const show = page.locator("select[name=show]");
+    if (choice) await show.selectOption({ label: choice });
+    await page.getByRole("heading", { name: title, exact: true }).waitFor();
+    await counted(text, listed);
+    assert.equal(await show.locator(":checked").textContent(), choice ?? "Both");
+  }
   await page.getByRole("link", { name: "Clear", exact: true }).click();
   await counted("8 decisions", 8);
   await page.getByLabel("Kind of event").selectOption("refused");

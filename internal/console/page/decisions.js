@@ -7,6 +7,7 @@ import { badge, code, empty, failure, field, heading, link, loading, onSubmit, t
 import { recordDetails, shadowRefusals } from "./record.js";
 
 const times = ["since", "until"];
+const views = { "": "Decisions", events: "Events", all: "Decisions and events" };
 const whileCounting = 50;
 const whenComplete = 5000;
 
@@ -40,6 +41,7 @@ export function decisions({ session, signal }) {
     const signal = nextQuery();
     let shown;
     form.show(query);
+    fill(title.querySelector("h1"), views[viewOf(query)]);
     plot.begin(asked.period);
     fill(refresh, "Refresh");
     nextList();
@@ -79,7 +81,13 @@ function periodOf({ period, since, until, id, trace }) {
 function contentsOf({ show, kind, by, id, verdict, shadow }) {
   const hasVerdict = verdict || shadow;
   const asksForEvents = show === "events" || kind || (by && !hasVerdict);
-  return { hasRecords: show === "all" || !asksForEvents, hasEvents: asksForEvents || ((show === "all" || id) && !hasVerdict) };
+  return { hasRecords: show === "all" || !asksForEvents, hasEvents: asksForEvents || ((show === "all" || (id && !show)) && !hasVerdict) };
+}
+
+// viewOf returns the key in views of what the filters can select.
+function viewOf(query) {
+  const { hasRecords, hasEvents } = contentsOf(query);
+  return hasEvents ? (hasRecords ? "all" : "events") : "";
 }
 
 const columnNames = () => h("div.record-line.column-names", { "aria-hidden": "true" }, ["Time", "Outcome", "Tool", "Grant", "Server", "Rule or note"].map((name) => h("span", name)));
@@ -94,6 +102,8 @@ function filters(apply) {
     if (!fields.show && current.show) Object.assign(fields, { kind: "", by: "" });
     if (isPicked("verdict") || isPicked("shadow")) Object.assign(fields, { kind: "", show: fields.show === "all" ? "all" : "" });
     if (fields.kind || fields.show === "events") Object.assign(fields, { verdict: "", shadow: "" });
+    // A search for an id brings its events too, until they are turned off.
+    if (fields.id && !fields.show && fields.id === current.id && !fields.verdict && !fields.shadow) fields.show = "decisions";
     apply(fields);
   };
   const atOnce = { onchange: (event) => event.target.form.requestSubmit() };
@@ -116,7 +126,7 @@ function filters(apply) {
       h("button", "Filter")));
 
   function show(query) {
-    current = { ...query, show: query.show || (contentsOf(query).hasRecords ? "" : "events") };
+    current = { ...query, show: query.show === "all" ? "all" : viewOf(query) };
     for (const input of element.querySelectorAll("[name]")) {
       const value = current[input.name] ?? "";
       if (input.type === "checkbox") input.checked = Boolean(value);
@@ -141,7 +151,7 @@ function pageOf(query, bounds, signal, onKinds, last) {
     try {
       const { records, more, kinds } = await api("decisions", { query: { ...query, ...bounds, last_time: last?.time, last_id: last?.id }, signal });
       const final = records.at(-1)?.event ?? records.at(-1);
-      const older = h("button.more", { onclick: () => older.replaceWith(pageOf(query, bounds, signal, onKinds, final)) }, "Show older decisions");
+      const older = h("button.more", { onclick: () => older.replaceWith(pageOf(query, bounds, signal, onKinds, final)) }, `Show older ${views[viewOf(query)].toLowerCase()}`);
       onKinds(kinds);
       fill(page, records.map(row), more && older, records.length === 0 && !last && nothing(query));
       if (last) page.querySelector("summary")?.focus({ preventScroll: true });
