@@ -134,7 +134,7 @@ func TestConsoleAdmitsOnlyAdmins(t *testing.T) {
 
 	runTokenCommand(t, "admin", "revoke", "ann", "-c", config)
 	p.await(t, &p.stderr, regexp.MustCompile("reloaded"), 1)
-	c.want(t, http.MethodGet, "approvals", "", "not signed in")
+	c.want(t, http.MethodGet, "approvals", "", "session has ended")
 	if logged := p.stderr.String(); signInLink.MatchString(logged) || strings.Contains(logged, adminToken) || strings.Contains(logged, c.session) {
 		t.Errorf("a secret was logged:\n%s", logged)
 	}

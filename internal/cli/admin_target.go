@@ -31,6 +31,8 @@ type targetFlags struct {
 	log       string
 	remote    service.Remote
 	tokenFile string
+	// policies, unless nil, are those that local counts are listed by.
+	policies engine.Policies
 }
 
 func (f *targetFlags) add(cmd *cobra.Command) {
@@ -121,10 +123,13 @@ func (f *targetFlags) openService(cmd *cobra.Command) (closingService, error) {
 		return nil, err
 	}
 	opened, err := engine.OpenAdmin(state)
-	if err == nil && folder != "" {
+	if err != nil {
+		return nil, err
+	}
+	if opened.CountBy(f.policies); folder != "" {
 		opened.LogTo(localLog{decisionlog.Folder(folder), cmd.ErrOrStderr()})
 	}
-	return opened, err
+	return opened, nil
 }
 
 // localLog warns when it begins a log, as the one that has the calls must be elsewhere.

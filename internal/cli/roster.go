@@ -73,7 +73,7 @@ func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 // check says why a server would not take the file.
 func (c *rosterCommand) check() (err error) {
 	if c.roster == config.LoneAdminRoster {
-		_, err = config.LoadAdmins(c.path)
+		_, _, err = config.LoadAdmins(c.path)
 	} else {
 		_, err = config.Load(c.path)
 	}

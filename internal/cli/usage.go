@@ -4,29 +4,48 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/regent/regent/internal/service/rules"
 	"github.com/regent/regent/pdp/admin"
 )
 
 func newUsageCommand() *cobra.Command {
 	var target targetFlags
+	var source rules.Source
 	cmd := &cobra.Command{
 		Use:   "usage",
 		Short: "Show how much of each quota is spent",
-		Long:  "List the counts that are above zero. A * stands for what a count is shared across.",
-		Example: `  regent usage --grant ci-bot
+		Long: `List the counts that are above zero. A * stands for what a count is shared across.
+
+MAX is the limit in force: in a server's policies, or in those of -p or -c. The
+state itself knows only the limit at each count's latest call.`,
+		Example: `  regent usage --grant ci-bot -p policy.json
   regent usage reset 5d41402abc4b2a76`,
 		Args: noArgs,
-		RunE: target.onService(listUsage),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if source.Path() != "" {
+				source.Loader.State = target.state
+				set, err := source.Load()
+				if err != nil {
+					return err
+				}
+				target.policies = set.Policies
+			}
+			return target.onService(listUsage)(cmd, args)
+		},
 	}
-	cmd.Flags().String("grant", "", "list only the counts of the grant with this `name`, and of its sessions")
+	cmd.Flags().String("grant", "", "list only the counts of the grant with this `name`, of its sessions, and those that it shares")
+	cmd.Flags().VarP((*configPath)(&source.Policy), "policy", "p", "take the limits from this policy `file`")
+	cmd.Flags().VarP((*configPath)(&source.Config), "config", "c", "take the limits from the policies of this regent.yaml `file`")
 	reset := &cobra.Command{Use: "reset ID", Short: "Set one count to zero", Args: oneID, RunE: target.onService(resetUsage)}
 	cmd.AddCommand(reset)
 	target.add(cmd)
+	cmd.MarkFlagsMutuallyExclusive("policy", "config", "pdp")
 	target.addForChange(reset)
 	return cmd
 }
@@ -38,6 +57,9 @@ func listUsage(cmd *cobra.Command, state admin.Service, _ []string) error {
 	}
 	if len(counts) == admin.MaxUsage {
 		defer fmt.Fprintf(cmd.ErrOrStderr(), "Only %d counts are listed; narrow them with --grant.\n", admin.MaxUsage)
+	}
+	if len(counts) > 0 && !wantsJSON(cmd) && !slices.ContainsFunc([]string{"policy", "config", "pdp"}, cmd.Flags().Changed) {
+		defer fmt.Fprintln(cmd.ErrOrStderr(), "MAX is the limit at each count's latest call. For the limit in force, name the policies with -p or -c.")
 	}
 	return showTable(cmd, "ID\tGRANT\tSERVER\tCOUNTER\tUSED\tMAX\tWINDOW\tRESETS IN\tSCOPE", counts, newUsageResult)
 }

@@ -1,9 +1,11 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/internal/transport/token"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/engine"
@@ -14,15 +16,22 @@ const adminTokenPrefix = token.Prefix + "admin_"
 // Admins are the people who may approve calls and read the log. None has a Peer.
 type Admins []Grant
 
-// Holder returns the admin whose token this is, unless it is revoked or has expired.
-func (admins Admins) Holder(secret string, now time.Time) (_ admin.Person, ok bool) {
+// Holder returns the admin whose token this is, or why it is refused.
+func (admins Admins) Holder(secret string, now time.Time) (admin.Person, error) {
 	// Timing can tell at most of the digest, from which no token follows.
 	digest := Digest(secret)
-	i := slices.IndexFunc(admins, func(a Grant) bool { return a.TokenDigest == digest && !a.Revoked && !a.HasExpired(now) })
+	i := slices.IndexFunc(admins, func(a Grant) bool { return a.TokenDigest == digest })
 	if i < 0 || secret == "" {
-		return admin.Person{}, false
+		return admin.Person{}, admin.ErrUnknownToken
 	}
-	return admin.Person{Name: admins[i].Name, Groups: admins[i].Groups, ReadOnly: admins[i].ReadOnly}, true
+	switch a := admins[i]; {
+	case a.Revoked:
+		return admin.Person{}, fmt.Errorf("the admin %q has been revoked", a.Name)
+	case a.HasExpired(now):
+		return admin.Person{}, fmt.Errorf("the token of the admin %q expired at %s; 'regent admin create' makes a new one", a.Name, a.Expires.UTC().Format(time.RFC3339))
+	default:
+		return admin.Person{Name: a.Name, Groups: a.Groups, ReadOnly: a.ReadOnly}, nil
+	}
 }
 
 // Roster returns who may rule. What an admin approved stands after their token expires.
@@ -37,17 +46,17 @@ func (admins Admins) Roster() engine.Roster {
 }
 
 // LoadAdmins reads a file that has admins and nothing else.
-func LoadAdmins(path string) (Admins, error) {
+func LoadAdmins(path string) (_ Admins, warnings engine.Diagnostics, _ error) {
 	l := newLoader(path)
 	top, err := l.readAdminsFile()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	l.admins(top["admins"])
 	if l.problems.Sort(); l.problems.HasErrors() {
-		return nil, l.problems
+		return nil, nil, l.problems
 	}
-	return l.config.Admins, nil
+	return l.config.Admins, l.problems, nil
 }
 
 func (l *loader) readAdminsFile() (fields, error) {
@@ -68,9 +77,13 @@ func (l *loader) admins(section entry) {
 			}
 			groups = append(groups, group.Value)
 		}
-		l.config.Admins = append(l.config.Admins, Grant{
+		a := Grant{
 			Name: e.name(), TokenDigest: l.tokenDigest("admin", e.key, f["token_sha256"]), Revoked: l.boolean(f["revoked"]),
 			Expires: l.instant(f["expires"]), Groups: groups, ReadOnly: l.boolean(f["read_only"]),
-		})
+		}
+		if twin := slices.IndexFunc(l.config.Admins, func(b Grant) bool { return !a.Revoked && !b.Revoked && admin.SameName(a.Name, b.Name) }); twin >= 0 {
+			l.warnf(e.key, "the admins %s and %s count as one person; revoke one, or give it another name", source.Quote(l.config.Admins[twin].Name), source.Quote(a.Name))
+		}
+		l.config.Admins = append(l.config.Admins, a)
 	}
 }

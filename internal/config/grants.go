@@ -66,7 +66,11 @@ func (r Roster) CreateWith(path, name string, terms Terms) (string, error) {
 		}
 	}
 	secret := r.prefix + rand.Text()
-	err := edit(path, r.firstFile, r.section(), name, func(holder *yaml.Node, _ []string) error {
+	err := edit(path, r.firstFile, r.section(), name, func(holder *yaml.Node, listed []string) error {
+		twin := slices.IndexFunc(listed, func(other string) bool { return admin.SameName(name, other) })
+		if r != GrantRoster && twin >= 0 && !slices.Contains(listed, name) {
+			return fmt.Errorf("%s would be the same person as the admin %s; use that name, or a different one", source.Quote(name), source.Quote(listed[twin]))
+		}
 		old := Grant{Revoked: new(reader).boolean(lookup(holder, "revoked")), Expires: new(reader).instant(lookup(holder, "expires"))}
 		if lookup(holder, "token_sha256").key != nil && !old.Revoked && !old.HasExpired(time.Now()) {
 			return fmt.Errorf("the %s %s has a token; revoke it first to replace it", r.Noun, source.Quote(name))

@@ -36,7 +36,11 @@ func TestReadsVersion1(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff(want.Admins, must(config.LoadAdmins("testdata/version1/admins.yaml"))); diff != "" {
+	admins, warnings, err := config.LoadAdmins("testdata/version1/admins.yaml")
+	if err != nil || len(warnings) > 0 {
+		t.Fatal(warnings, err)
+	}
+	if diff := cmp.Diff(want.Admins, admins); diff != "" {
 		t.Error(diff)
 	}
 	if len(bindings) != 2 {

@@ -91,8 +91,8 @@ func TestSessionsEnd(t *testing.T) {
 				t.Error("the session is not ann's")
 			}
 			end(f)
-			if got := f.call(http.MethodGet, "approvals", ""); got.status != http.StatusUnauthorized {
-				t.Errorf("got %d", got.status)
+			if got := f.call(http.MethodGet, "approvals", ""); got.status != http.StatusUnauthorized || strings.Contains(got.body, "revoked") != f.revoked.Load() {
+				t.Errorf("got %d %s", got.status, got.body)
 			}
 		})
 	}

@@ -23,7 +23,7 @@ const (
 type endpoint func(r *http.Request, who string) (any, error)
 
 var (
-	errSignedOut = errors.New("you are not signed in")
+	errSignedOut = errors.New("your session has ended")
 	errCrossSite = errors.New("the console refuses requests from another site's pages")
 	errRequest   = errors.New("the request is not valid")
 	errNoLog     = errors.New("the decision log is not kept in a folder")

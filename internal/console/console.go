@@ -30,9 +30,9 @@ type Options struct {
 	Replica string
 	// Rules is nil for a console without a policy.
 	Rules Rules
-	// Identify returns whose token it is. It is asked again at every request, so
-	// a revoked token ends its sessions. If it is nil, only links sign in.
-	Identify func(token string) (_ admin.Person, ok bool)
+	// Identify returns whose token it is, or why it is refused. It is asked again at
+	// every request, so a revoked token ends its sessions. If it is nil, only links sign in.
+	Identify func(token string) (admin.Person, error)
 	// Logger is told who signs in, rules on a request or resets a count.
 	Logger *slog.Logger
 	Now    func() time.Time

@@ -1,11 +1,8 @@
 package console
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/regent/regent/pdp/admin"
@@ -48,10 +45,8 @@ func (c *Console) listUsage(r *http.Request, _ string) (any, error) {
 	grant, typed := r.URL.Query().Get("grant"), r.URL.Query().Get("value")
 	stored, err := c.options.Admin.Usage(r.Context(), "")
 	result := usage{Counts: []count{}, Cut: len(stored) >= admin.MaxUsage}
-	if err == nil && grant != "" && result.Cut {
-		var own []admin.Usage
-		own, err = c.options.Admin.Usage(r.Context(), grant)
-		stored = append(slices.DeleteFunc(stored, func(u admin.Usage) bool { return u.Grant != "" }), own...)
+	if err == nil && grant != "" {
+		stored, err = c.options.Admin.Usage(r.Context(), grant)
 	}
 	if err != nil {
 		return nil, err
@@ -65,40 +60,18 @@ func (c *Console) listUsage(r *http.Request, _ string) (any, error) {
 		asked[engine.PerDigest(values)] = values
 	}
 	for _, u := range stored {
-		if grant != "" && u.Grant != "" && u.Grant != grant || typed != "" && asked[u.Per] == nil {
+		if typed != "" && asked[u.Per] == nil {
 			continue
 		}
-		limits := bindings.Limits(u)
-		if its := u; grant != "" && u.Grant == "" && len(limits) > 0 {
-			its.Grant = grant
-			if limits = bindings.Limits(its); len(limits) == 0 {
-				continue // Only others share it.
-			}
-		}
+		limits, _ := bindings.Limits(u, grant)
 		result.Counts = append(result.Counts, count{
 			ID: u.ID, Counter: u.Counter, Window: u.Window.Seconds(), Sliding: u.Sliding, Shadow: u.Shadow,
 			Policy: u.Policy, Server: u.Server, Grant: u.Grant, Session: u.Session, Per: u.Per, Values: asked[u.Per],
-			Used: u.Used.String(), Max: maxInForce(u.Max, limits).String(), Limits: limits, ResetSeconds: u.ResetAfter.Seconds(),
+			Used: u.Used.String(), Max: u.Max.String(), Limits: limits, ResetSeconds: u.ResetAfter.Seconds(),
 		})
 	}
 	c.addLoggedValues(r.Context(), result.Counts)
 	return result, nil
-}
-
-// maxInForce returns the lowest max that a count's callers are held to. A count does not
-// say which claims they had, but if a limit still has the max of its latest call, that tells.
-func maxInForce(latest json.Number, limits []engine.Limit) json.Number {
-	if slices.ContainsFunc(limits, func(l engine.Limit) bool { return l.Max == latest }) {
-		limits = slices.DeleteFunc(slices.Clone(limits), func(l engine.Limit) bool { return !l.Certain && l.Max != latest })
-	}
-	if len(limits) == 0 {
-		return latest
-	}
-	size := func(l engine.Limit) float64 {
-		n, _ := l.Max.Float64() // It is a number.
-		return n
-	}
-	return slices.MinFunc(limits, func(a, b engine.Limit) int { return cmp.Compare(size(a), size(b)) }).Max
 }
 
 // valueSearch is what the log had for a count, when that stood at used.

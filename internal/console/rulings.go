@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/regent/regent/pdp/admin"
@@ -27,7 +26,7 @@ func rightsOver(a admin.Approval, r *http.Request) rights {
 		return err.Error()
 	}
 	actor := admin.ActorOf(r.Context())
-	return rights{why(a.MayRule(actor.Admin)), why(a.MayApprove(actor.Admin)), slices.Contains(a.Approvers(), actor.Name)}
+	return rights{why(a.MayRule(actor.Admin)), why(a.MayApprove(actor.Admin)), a.VoteOf(actor.Name) >= 0}
 }
 
 // ruling returns the endpoint of one kind of ruling.

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -25,7 +26,7 @@ const (
 
 var (
 	errBadLink  = errors.New("this link has been used or has expired")
-	errBadToken = errors.New("this is not an admin's token, or it is revoked or has expired")
+	errBadToken = errors.New("you cannot sign in")
 )
 
 // Secrets are looked up by digest, so that timing tells nothing of them.
@@ -43,7 +44,7 @@ type pass struct {
 
 // sessions live in memory, so they end with the process.
 type sessions struct {
-	identify func(token string) (admin.Person, bool)
+	identify func(token string) (admin.Person, error)
 	now      func() time.Time
 	open     *lru.Cache[digest, pass]
 
@@ -52,9 +53,9 @@ type sessions struct {
 	link       pass
 }
 
-func newSessions(identify func(string) (admin.Person, bool), now func() time.Time) *sessions {
+func newSessions(identify func(string) (admin.Person, error), now func() time.Time) *sessions {
 	if identify == nil {
-		identify = func(string) (admin.Person, bool) { return admin.Person{}, false }
+		identify = func(string) (admin.Person, error) { return admin.Person{}, admin.ErrUnknownToken }
 	}
 	open, _ := lru.New[digest, pass](maxSessions) // The size is above zero.
 	return &sessions{identify: identify, now: now, open: open}
@@ -80,9 +81,12 @@ func (s *sessions) useLink(secret string) (pass, error) {
 }
 
 func (s *sessions) useToken(token string) (pass, error) {
-	person, ok := s.identify(token)
-	if !ok || token == "" {
-		return pass{}, errBadToken
+	person, err := admin.Person{}, admin.ErrUnknownToken
+	if token != "" {
+		person, err = s.identify(token)
+	}
+	if err != nil {
+		return pass{}, fmt.Errorf("%w: %w", errBadToken, err)
 	}
 	return pass{name: person.Name, adminToken: token}, nil
 }
@@ -96,18 +100,21 @@ func (s *sessions) begin(p pass) (session string) {
 func (s *sessions) end(session string) { s.open.Remove(digestOf(session)) }
 
 // who returns no person for a session that began with a link.
-func (s *sessions) who(session string) (name string, person *admin.Person, ok bool) {
+func (s *sessions) who(session string) (name string, _ *admin.Person, _ error) {
 	p, ok := s.open.Get(digestOf(session))
-	if ok && p.adminToken != "" {
-		person = new(admin.Person)
-		*person, ok = s.identify(p.adminToken)
-		p.name = person.Name
-	}
 	if !ok || !s.now().Before(p.expires) {
 		s.end(session)
-		return "", nil, false
+		return "", nil, errSignedOut
 	}
-	return p.name, person, true
+	if p.adminToken == "" {
+		return p.name, nil, nil
+	}
+	person, err := s.identify(p.adminToken)
+	if err != nil {
+		s.end(session)
+		return "", nil, fmt.Errorf("%w: %w", errSignedOut, err)
+	}
+	return person.Name, &person, nil
 }
 
 // sessionHeader stands in for a cookie, which a browser would also hand to every
@@ -116,9 +123,9 @@ const sessionHeader = "X-Regent-Session"
 
 func (c *Console) signedIn(next endpoint) func(*http.Request) (any, error) {
 	return func(r *http.Request) (any, error) {
-		who, person, ok := c.sessions.who(r.Header.Get(sessionHeader))
-		if !ok {
-			return nil, errSignedOut
+		who, person, err := c.sessions.who(r.Header.Get(sessionHeader))
+		if err != nil {
+			return nil, err
 		}
 		actor := admin.Actor{Name: who, Via: "console", Address: observe.Address(r.RemoteAddr), Admin: person}
 		result, err := next(r.WithContext(admin.WithActor(r.Context(), actor)), who)

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -56,8 +57,14 @@ func newFixture(t testing.TB, changes ...func(*Options)) *fixture {
 	f.engine = must(engine.New(f.policy, engine.Options{Log: f.log, Now: f.now, Deadline: time.Minute}))
 	options := Options{
 		Admin: f.engine.Admin(), LogFolder: folder, Rules: f, Now: f.now, Logger: slog.New(slog.DiscardHandler),
-		Identify: func(token string) (admin.Person, bool) {
-			return admin.Person{Name: "ann"}, token == adminToken && !f.revoked.Load()
+		Identify: func(token string) (admin.Person, error) {
+			switch {
+			case token != adminToken:
+				return admin.Person{}, admin.ErrUnknownToken
+			case f.revoked.Load():
+				return admin.Person{}, errors.New("ann has been revoked")
+			}
+			return admin.Person{Name: "ann"}, nil
 		},
 	}
 	for _, change := range changes {

@@ -147,11 +147,7 @@ type consoleRules struct {
 }
 
 func (r consoleRules) Policies() engine.Bindings {
-	policies := r.engine.InForce().Policies
-	if lone, isLone := policies.(*engine.Policy); isLone {
-		return engine.Bindings{{Policies: []*engine.Policy{lone}}}
-	}
-	return policies.(engine.Bindings)
+	return engine.BindingsOf(r.engine.InForce().Policies)
 }
 
 func (r consoleRules) Reload() console.Reload { return console.Reload(r.engine.Status()) }

@@ -25,9 +25,10 @@ type Service interface {
 	Rule(ctx context.Context, ruling Ruling) (Approval, error)
 
 	// Usage returns up to [MaxUsage] counts that are above zero. A grant, unless
-	// empty, selects those of its own and of its sessions.
+	// empty, selects its own, those of its sessions, and those that it shares.
 	Usage(ctx context.Context, grant string) ([]Usage, error)
-	// ResetUsage sets one count to zero, or fails with [ErrNotFound].
+	// ResetUsage sets one count to zero, or fails with [ErrNotFound]. It is [ErrForbidden]
+	// to an admin whose own grant is held to the count.
 	ResetUsage(ctx context.Context, id string) error
 }
 
@@ -170,7 +171,8 @@ type Usage struct {
 	// Per is a digest of the values that split the count, or empty.
 	Per string
 
-	// Used and Max are exact decimal numbers. Max is that of the latest call.
+	// Used and Max are exact decimal numbers. Max is that of the policies in force, or
+	// of the count's latest call if the service knows of no limit that has the count.
 	Used, Max  json.Number
 	ResetAfter time.Duration
 }

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Reviser is a [Service] whose rulings can be taken back, and looked up later. The
@@ -29,12 +32,23 @@ const MaxFor = 30 * 24 * time.Hour
 // ErrForbidden is for a person who may not do what they asked.
 var ErrForbidden = errors.New("not permitted")
 
+// ErrUnknownToken is for a token that no admin has.
+var ErrUnknownToken = errors.New("the admin token is missing, wrong or revoked")
+
 // Person is an admin who has shown their token.
 type Person struct {
 	Name   string
 	Groups []string
 	// ReadOnly is set for one who may look, and change nothing.
 	ReadOnly bool
+	// Grants are the configured grants that have their name.
+	Grants []string
+}
+
+// SameName reports whether two names stand for one person. Issuers and keyboards differ in
+// letter case, and in how they encode an accent.
+func SameName(a, b string) bool {
+	return strings.EqualFold(norm.NFKC.String(a), norm.NFKC.String(b))
 }
 
 // CheckGroup says why a text cannot be the name of a group.
@@ -54,6 +68,15 @@ func (p *Person) MayChange() error {
 		return fmt.Errorf("%w: %s is a read-only admin", ErrForbidden, p.Name)
 	}
 	return nil
+}
+
+// MayLoosen is [Person.MayChange] for an act that could let more of a grant's calls through,
+// which nobody does for the grant of their own name. The act is such as "reset a count".
+func (p *Person) MayLoosen(grant, act string) error {
+	if p != nil && SameName(p.Name, grant) {
+		return fmt.Errorf("%w: %s cannot %s of their own grant", ErrForbidden, p.Name, act)
+	}
+	return p.MayChange()
 }
 
 // Approvers says who must approve: Count different admins, of Group unless that is empty.
@@ -149,6 +172,11 @@ func (t Tally) Approvers() (names []string) {
 	return names
 }
 
+// VoteOf returns the index of a person's vote, or -1.
+func (t Tally) VoteOf(name string) int {
+	return slices.IndexFunc(t.Votes, func(v Vote) bool { return SameName(v.Approver, name) })
+}
+
 // Wanted returns such as "2 admins from finance and an admin from legal".
 func (t Tally) Wanted() string {
 	wanted := make([]string, len(t.Needs))
@@ -174,9 +202,5 @@ func (a Approval) MayRule(by *Person) error {
 
 // MayApprove is [Approval.MayRule] for approving a request, or undoing its rejection.
 func (a Approval) MayApprove(by *Person) error {
-	// Issuers differ in how they spell one address.
-	if by != nil && strings.EqualFold(by.Name, a.Grant) {
-		return fmt.Errorf("%w: %s cannot approve a call of their own grant", ErrForbidden, by.Name)
-	}
-	return a.MayRule(by)
+	return cmp.Or(by.MayLoosen(a.Grant, "approve a call"), a.MayRule(by))
 }

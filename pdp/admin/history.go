@@ -10,7 +10,8 @@ import (
 type Historian interface {
 	// History returns up to [MaxHistory] names. A grant, unless empty, selects its own.
 	History(ctx context.Context, grant string) ([]Remembered, error)
-	// ClearHistory forgets one name and its values, or fails with [ErrNotFound].
+	// ClearHistory forgets one name and its values, or fails with [ErrNotFound]. It is
+	// [ErrForbidden] to the admin whose grant's it is.
 	ClearHistory(ctx context.Context, id string) error
 }
 

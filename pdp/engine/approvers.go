@@ -89,13 +89,7 @@ type Roster map[string]*admin.Person
 func (r Roster) Unmet(policies Policies) (warnings Diagnostics) {
 	for _, p := range policies.enforced() {
 		for _, approvers := range slices.AppendSeq(slices.Collect(maps.Values(p.document.Approvers)), maps.Values(p.custom.Approvers)) {
-			able := 0
-			for _, person := range r {
-				if person != nil && approvers.Value.Includes(person.Groups) {
-					able++
-				}
-			}
-			if able < approvers.Value.Count {
+			if able := r.count(approvers.Value); able < approvers.Value.Count {
 				warnings.Warnf(approvers.Position, "this needs %s, and the admins have %d who can approve; 'regent admin create NAME --group GROUP' adds one",
 					source.Tame(approvers.Value.String()), able)
 			}
@@ -103,6 +97,17 @@ func (r Roster) Unmet(policies Policies) (warnings Diagnostics) {
 	}
 	warnings.Sort()
 	return slices.Compact(warnings)
+}
+
+// count returns how many different people are among some approvers.
+func (r Roster) count(approvers admin.Approvers) int {
+	var names []string
+	for name, person := range r {
+		if person != nil && approvers.Includes(person.Groups) && !slices.ContainsFunc(names, func(other string) bool { return admin.SameName(name, other) }) {
+			names = append(names, name)
+		}
+	}
+	return len(names)
 }
 
 // SetRoster withdraws the votes of admins who can no longer rule, or have left the group

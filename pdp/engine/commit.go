@@ -134,7 +134,7 @@ func (e *Engine) spend(ctx context.Context, req *request, judged pdp.Decision, b
 	if !stored.Admitted {
 		refusal := bill.refusal(stored)
 		refusal.ApprovalID = out.ApprovalID
-		out.Decision, out.passed, out.countID = refusal, bill.passed(stored), bill.countID(refusal)
+		out.Decision, out.passed, out.countID = refusal, bill.passed(stored), e.countID(ctx, req, bill.refuser(refusal))
 	} else if !bill.DryRun {
 		token := bill.ID + "." + secret
 		if out.UndoToken = undoPrefix + token; len(bill.Charges) > 0 || bill.changes {

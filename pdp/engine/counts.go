@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -21,15 +22,50 @@ type Limit struct {
 	Max    json.Number `json:"max,string"`
 	// Per has the paths whose values split the count.
 	Per []string `json:"per,omitempty"`
-	// Certain is set if its policy applies to every caller who has the count.
-	Certain bool `json:"-"`
 
-	paths []policy.Path
+	// certain is set if its policy applies to every caller who has the count.
+	certain bool
+	size    amount.Amount
+	paths   []policy.Path
 }
 
-// Limits returns the rules that may spend from a count. Give a shared
-// count a Grant to have only the rules that this grant may be held to.
-func (bindings Bindings) Limits(count admin.Usage) (limits []Limit) {
+// BindingsOf returns policies in the form of bindings. Nil has none.
+func BindingsOf(policies Policies) Bindings {
+	if lone, isLone := policies.(*Policy); isLone {
+		return Bindings{{Policies: []*Policy{lone}}}
+	}
+	bindings, _ := policies.(Bindings)
+	return bindings
+}
+
+// Limits returns the rules that may spend from a count. A grant, unless empty, selects those
+// that it may be held to, and the count does not apply if it is only for others. A shared
+// count that has no known rule, such as that of custom Rego, applies to everyone.
+func (bindings Bindings) Limits(count admin.Usage, grant string) (limits []Limit, applies bool) {
+	if grant != "" && count.Grant != "" && count.Grant != grant {
+		return nil, false
+	}
+	if limits = bindings.limits(count); grant == "" || count.Grant != "" || len(limits) == 0 {
+		return limits, true
+	}
+	count.Grant = grant
+	limits = bindings.limits(count)
+	return limits, len(limits) > 0
+}
+
+// maxInForce returns the lowest max that a count's callers are held to. A count does not
+// say which claims they had, but if a limit still has the max of its latest call, that tells.
+func maxInForce(latest json.Number, limits []Limit) json.Number {
+	if slices.ContainsFunc(limits, func(l Limit) bool { return l.Max == latest }) {
+		limits = slices.DeleteFunc(slices.Clone(limits), func(l Limit) bool { return !l.certain && l.Max != latest })
+	}
+	if len(limits) == 0 {
+		return latest
+	}
+	return slices.MinFunc(limits, func(a, b Limit) int { return cmp.Compare(a.size, b.size) }).Max
+}
+
+func (bindings Bindings) limits(count admin.Usage) (limits []Limit) {
 	excludes := func(bound, its string) bool { return bound != "" && its != "" && bound != its }
 	for _, b := range bindings {
 		if excludes(b.Server, count.Server) || excludes(b.Grant, count.Grant) {
@@ -46,7 +82,7 @@ func (bindings Bindings) Limits(count admin.Usage) (limits []Limit) {
 					at, limits = len(limits), append(limits, l)
 				}
 				if len(b.Claims) == 0 && (b.Server == "" || count.Server != "") && (b.Grant == "" || count.Grant != "") {
-					limits[at].Certain = true
+					limits[at].certain = true
 				}
 			}
 		}
@@ -63,7 +99,7 @@ func (p *Policy) limitsOf(count admin.Usage) (limits []Limit) {
 			if l.Counter != count.Counter || l.Window != count.Window || l.Sliding != count.Sliding || string(l.Scope) != count.Scope || (len(l.Per) > 0) != (count.Per != "") {
 				continue
 			}
-			found := Limit{Policy: p.name, Rule: l.Pointer, Max: json.Number(l.Max.String()), paths: l.Per}
+			found := Limit{Policy: p.name, Rule: l.Pointer, Max: json.Number(l.Max.String()), size: l.Max, paths: l.Per}
 			for _, path := range l.Per {
 				found.Per = append(found.Per, path.String())
 			}

@@ -76,6 +76,7 @@ type Engine struct {
 	// storeDown is set from a spend that fails until one that does not.
 	storeDown atomic.Bool
 	debts     debts
+	countKey  atomic.Pointer[recentCountKey]
 	// reviewed is the view whose outdated requests have been removed.
 	reviewed atomic.Pointer[view]
 	// roster is nil unless votes have yet to be held against it.

@@ -78,6 +78,9 @@ func (a *Admin) ClearHistory(ctx context.Context, id string) error {
 		return cmp.Or(err, admin.ErrNotFound)
 	}
 	r := found[0]
+	if err := admin.ActorOf(ctx).Admin.MayLoosen(r.Grant, "clear the history"); err != nil {
+		return err
+	}
 	return a.logged(ctx, func() (decisionlog.Event, error) {
 		return decisionlog.Event{Kind: decisionlog.HistoryCleared, Target: id, Name: r.Name, File: r.Policy, Grant: r.Grant, Session: r.Session}, a.forget(ctx, r)
 	})

@@ -165,11 +165,7 @@ func (b Bundle) Problem() string { return b.opened.Problem() }
 // Bundles returns those of all the policies.
 func Bundles(policies Policies) (all []Bundle) {
 	var seen []*Policy
-	if lone, isLone := policies.(*Policy); isLone {
-		seen = append(seen, lone)
-	}
-	bindings, _ := policies.(Bindings)
-	for _, binding := range bindings {
+	for _, binding := range BindingsOf(policies) {
 		seen = slices.Concat(seen, binding.Policies, binding.Shadow)
 	}
 	for _, p := range seen {

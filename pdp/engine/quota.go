@@ -116,13 +116,13 @@ func (b bill) refusal(stored store.Outcome) pdp.Decision {
 	return pdp.Decision{Reason: "The call cannot be counted: the quota store refused it and named no limit."}
 }
 
-// countID returns the id of the count whose limit gave a refusal.
-func (b bill) countID(refusal pdp.Decision) string {
+// refuser returns the count whose limit gave a refusal, or nil.
+func (b bill) refuser(refusal pdp.Decision) *store.Counter {
 	i := slices.IndexFunc(b.limits, func(l limit) bool { return l.Rule == refusal.Rule && l.policy.name == refusal.Policy })
 	if i < 0 {
-		return ""
+		return nil
 	}
-	return counterID(b.Charges[b.chargeOf[i]].Counter)
+	return &b.Charges[b.chargeOf[i]].Counter
 }
 
 // passed returns the indexes of the limits that a refused call must newly be approved for.

@@ -33,9 +33,10 @@ type Admin struct {
 	Log decisionlog.Reader
 	// Replica names this server, if others may have the rest of the log.
 	Replica string
-	// Identify returns the admin whose token this is. Without it, Approver returns the
-	// name of one who is in no group. If both are nil, everyone is refused.
-	Identify func(token string) (_ admin.Person, ok bool)
+	// Identify returns the admin whose token this is, or an error that the caller and the log
+	// are told. Without it, Approver returns the name of one who is in no group. If both are
+	// nil, everyone is refused.
+	Identify func(token string) (admin.Person, error)
 	Approver func(token string) (name string, ok bool)
 	// Logger is told who rules on a request, resets a count or clears a name.
 	// Nil means [slog.Default].
@@ -48,13 +49,19 @@ func (s *Server) RegisterAdmin(a Admin) {
 	if a.Logger == nil {
 		a.Logger = slog.Default()
 	}
-	if a.Identify == nil && a.Approver != nil {
-		a.Identify = func(token string) (admin.Person, bool) {
-			name, ok := a.Approver(token)
-			return admin.Person{Name: name}, ok
-		}
+	if a.Identify == nil {
+		a.Identify = a.identifyByName
 	}
 	regentv1.RegisterAdminServiceServer(s, &adminService{Admin: a, server: s})
+}
+
+func (a Admin) identifyByName(token string) (admin.Person, error) {
+	if a.Approver != nil {
+		if name, ok := a.Approver(token); ok {
+			return admin.Person{Name: name}, nil
+		}
+	}
+	return admin.Person{}, admin.ErrUnknownToken
 }
 
 type adminService struct {
@@ -68,40 +75,44 @@ func (s *adminService) approver(ctx context.Context) (admin.Person, error) {
 	if s.isFromPage(ctx) {
 		return admin.Person{}, refuseAdmin(ctx, observe.WrongSite, codes.PermissionDenied, "the request has an Origin, or is for another host")
 	}
-	values, gateways := metadata.ValueFromIncomingContext(ctx, "authorization"), s.server.port.Token
-	if len(values) == 1 && s.Identify != nil && (gateways == nil || !gateways.IsBearer(values...)) {
-		scheme, token, _ := strings.Cut(values[0], " ")
-		if person, ok := s.Identify(token); ok && strings.EqualFold(scheme, "Bearer") {
-			return person, nil
+	person, err := s.holder(metadata.ValueFromIncomingContext(ctx, "authorization"))
+	if err != nil {
+		return admin.Person{}, refuseAdmin(ctx, observe.Credential, codes.Unauthenticated, err.Error())
+	}
+	return person, nil
+}
+
+// holder takes no token that the gateways have too.
+func (s *adminService) holder(authorization []string) (admin.Person, error) {
+	if gateways := s.server.port.Token; len(authorization) == 1 && (gateways == nil || !gateways.IsBearer(authorization...)) {
+		if scheme, token, _ := strings.Cut(authorization[0], " "); strings.EqualFold(scheme, "Bearer") {
+			return s.Identify(token)
 		}
 	}
-	return admin.Person{}, refuseAdmin(ctx, observe.Credential, codes.Unauthenticated, "the admin token is missing, wrong or revoked, or has expired")
+	return admin.Person{}, admin.ErrUnknownToken
 }
 
-// changer is approver for a call that changes something.
-func (s *adminService) changer(ctx context.Context) (admin.Person, error) {
+// change authenticates a call that changes something, and applies it in its admin's name. It
+// reports what they may not do, with the id of any request that it is about.
+func (s *adminService) change(ctx context.Context, approvalID string, apply func(context.Context, *admin.Person) error) (name string, _ error) {
 	person, err := s.approver(ctx)
-	if refusal := person.MayChange(); refusal != nil {
-		return person, forbid(ctx, person, "", refusal)
+	if err != nil {
+		return "", err
 	}
-	return person, err
-}
-
-// actingAs names an admin to the log.
-func actingAs(ctx context.Context, name string) context.Context {
-	return admin.WithActor(ctx, admin.Actor{Name: name, Via: "grpc", Address: rpc.Direct(ctx, observe.GRPC).Address})
+	if err = person.MayChange(); err == nil {
+		err = apply(admin.WithActor(ctx, admin.Actor{Name: person.Name, Via: "grpc", Address: rpc.Direct(ctx, observe.GRPC).Address, Admin: &person}), &person)
+	}
+	if errors.Is(err, admin.ErrForbidden) {
+		asked, _ := s.Service.Approval(ctx, approvalID) // An id that no request has is not logged.
+		observe.Refusal{Entry: rpc.Direct(ctx, observe.Other).In("grpc"), Cause: observe.Forbidden, Reason: err.Error(), By: person.Name, ApprovalID: asked.ID}.Report()
+	}
+	return person.Name, adminStatus(err)
 }
 
 // refuseAdmin reports a refusal, and returns its error.
 func refuseAdmin(ctx context.Context, cause observe.Cause, code codes.Code, reason string) error {
 	observe.Refusal{Entry: rpc.Direct(ctx, observe.Other).In("grpc"), Cause: cause, Reason: reason}.Report()
 	return status.Error(code, reason)
-}
-
-// forbid is refuseAdmin for a known admin who may not do what they ask.
-func forbid(ctx context.Context, person admin.Person, approvalID string, why error) error {
-	observe.Refusal{Entry: rpc.Direct(ctx, observe.Other).In("grpc"), Cause: observe.Forbidden, Reason: why.Error(), By: person.Name, ApprovalID: approvalID}.Report()
-	return status.Error(codes.PermissionDenied, why.Error())
 }
 
 // isFromPage reports what a browser's request would show, were it bridged to
@@ -150,29 +161,27 @@ func (s *adminService) ListUsage(req *regentv1.ListUsageRequest, out grpc.Server
 }
 
 func (s *adminService) ResetUsage(ctx context.Context, req *regentv1.ResetUsageRequest) (*regentv1.ResetUsageResponse, error) {
-	person, err := s.changer(ctx)
+	name, err := s.change(ctx, "", func(ctx context.Context, _ *admin.Person) error { return s.Service.ResetUsage(ctx, req.GetId()) })
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Service.ResetUsage(actingAs(ctx, person.Name), req.GetId()); err != nil {
-		return nil, adminStatus(err)
-	}
-	s.Logger.Info("an admin reset a count", "admin", person.Name, "count", req.GetId())
+	s.Logger.Info("an admin reset a count", "admin", name, "count", req.GetId())
 	return &regentv1.ResetUsageResponse{}, nil
 }
 
-// historian authenticates a call about history.
-func (s *adminService) historian(ctx context.Context, authenticate func(context.Context) (admin.Person, error)) (_ admin.Historian, name string, err error) {
-	historian, keepsHistory := s.Service.(admin.Historian)
-	person, err := authenticate(ctx)
-	if err == nil && !keepsHistory {
-		err = status.Error(codes.Unimplemented, "the server keeps no history")
+// extension authenticates a call that needs more than an [admin.Service].
+func extension[T any](ctx context.Context, s *adminService, lacking error) (T, error) {
+	service, offered := s.Service.(T)
+	if _, err := s.approver(ctx); err != nil || offered {
+		return service, err
 	}
-	return historian, person.Name, err
+	return service, lacking
 }
 
+var errNoHistorian = status.Error(codes.Unimplemented, "the server keeps no history")
+
 func (s *adminService) ListHistory(req *regentv1.ListHistoryRequest, out grpc.ServerStreamingServer[regentv1.ListHistoryResponse]) error {
-	historian, _, err := s.historian(out.Context(), s.approver)
+	historian, err := extension[admin.Historian](out.Context(), s, errNoHistorian)
 	if err != nil {
 		return err
 	}
@@ -183,12 +192,13 @@ func (s *adminService) ListHistory(req *regentv1.ListHistoryRequest, out grpc.Se
 }
 
 func (s *adminService) ClearHistory(ctx context.Context, req *regentv1.ClearHistoryRequest) (*regentv1.ClearHistoryResponse, error) {
-	historian, name, err := s.historian(ctx, s.changer)
+	historian, err := extension[admin.Historian](ctx, s, errNoHistorian)
 	if err != nil {
 		return nil, err
 	}
-	if err := historian.ClearHistory(actingAs(ctx, name), req.GetId()); err != nil {
-		return nil, adminStatus(err)
+	name, err := s.change(ctx, "", func(ctx context.Context, _ *admin.Person) error { return historian.ClearHistory(ctx, req.GetId()) })
+	if err != nil {
+		return nil, err
 	}
 	s.Logger.Info("an admin cleared a name in history", "admin", name, "id", req.GetId())
 	return &regentv1.ClearHistoryResponse{}, nil

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -16,23 +15,16 @@ var errNoReviser = status.Error(codes.Unimplemented, "the server only approves a
 
 // rule makes a ruling in the name of the caller's credential.
 func (s *adminService) rule(ctx context.Context, ruling admin.Ruling, apply func(context.Context, admin.Ruling) (admin.Approval, error)) (*regentv1.Approval, error) {
-	person, err := s.approver(ctx)
+	var approval admin.Approval
+	name, err := s.change(ctx, ruling.ID, func(ctx context.Context, by *admin.Person) (err error) {
+		ruling.Approver, ruling.By = by.Name, by
+		approval, err = apply(ctx, ruling)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	ruling.Approver, ruling.By = person.Name, &person
-	var approval admin.Approval
-	if err = person.MayChange(); err == nil {
-		approval, err = apply(actingAs(ctx, person.Name), ruling)
-	}
-	if errors.Is(err, admin.ErrForbidden) {
-		asked, _ := s.Service.Approval(ctx, ruling.ID) // An id that no request has is not logged.
-		return nil, forbid(ctx, person, asked.ID, err)
-	}
-	if err != nil {
-		return nil, adminStatus(err)
-	}
-	s.Logger.Info("an admin ruled on a request", "admin", person.Name, "approval", approval.ID, "status", approval.Status)
+	s.Logger.Info("an admin ruled on a request", "admin", name, "approval", approval.ID, "status", approval.Status)
 	return adminwire.FromApproval(approval), nil
 }
 
@@ -41,17 +33,8 @@ func (s *adminService) RuleOnApproval(ctx context.Context, req *regentv1.RuleOnA
 	return &regentv1.RuleOnApprovalResponse{Approval: approval}, err
 }
 
-// reviser authenticates a call that needs an [admin.Reviser].
-func (s *adminService) reviser(ctx context.Context) (admin.Reviser, error) {
-	reviser, revises := s.Service.(admin.Reviser)
-	if _, err := s.approver(ctx); err != nil || revises {
-		return reviser, err
-	}
-	return nil, errNoReviser
-}
-
 func (s *adminService) WithdrawApproval(ctx context.Context, req *regentv1.WithdrawApprovalRequest) (*regentv1.WithdrawApprovalResponse, error) {
-	reviser, err := s.reviser(ctx)
+	reviser, err := extension[admin.Reviser](ctx, s, errNoReviser)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +43,7 @@ func (s *adminService) WithdrawApproval(ctx context.Context, req *regentv1.Withd
 }
 
 func (s *adminService) UndoRejection(ctx context.Context, req *regentv1.UndoRejectionRequest) (*regentv1.UndoRejectionResponse, error) {
-	reviser, err := s.reviser(ctx)
+	reviser, err := extension[admin.Reviser](ctx, s, errNoReviser)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +52,7 @@ func (s *adminService) UndoRejection(ctx context.Context, req *regentv1.UndoReje
 }
 
 func (s *adminService) GetKeptApproval(ctx context.Context, req *regentv1.GetKeptApprovalRequest) (*regentv1.GetKeptApprovalResponse, error) {
-	reviser, err := s.reviser(ctx)
+	reviser, err := extension[admin.Reviser](ctx, s, errNoReviser)
 	if err != nil {
 		return nil, err
 	}

@@ -40,9 +40,10 @@ export async function api(path, { method = "GET", query = {}, body, signal, time
     body: JSON.stringify(body),
   }).catch(unanswered);
   if (response.ok) return response.json().catch(unanswered);
-  if (response.status === 401 && path !== "sign-in") forget(session, { error: new Error("Your session has ended.") });
   const { error } = await response.json().catch(() => ({ error: `the answer was ${response.status} ${response.statusText}` }));
-  throw Object.assign(new Error(error[0].toUpperCase() + error.slice(1) + "."), { status: response.status });
+  const refusal = Object.assign(new Error(error[0].toUpperCase() + error.slice(1) + "."), { status: response.status });
+  if (response.status === 401 && path !== "sign-in") forget(session, { error: refusal });
+  throw refusal;
 }
 
 export async function signIn(credential) {

@@ -110,9 +110,18 @@ func (e *Engine) InForce() *Set { return e.current.Load().Set }
 // Admin returns the approvals and counts.
 func (e *Engine) Admin() admin.Service { return e.core.Admin() }
 
-// Identify returns the admin whose token this is.
-func (e *Engine) Identify(token string) (admin.Person, bool) {
-	return e.InForce().Admins.Holder(token, e.options.Now())
+// Identify returns the admin whose token this is, or why it is refused.
+func (e *Engine) Identify(token string) (admin.Person, error) {
+	set := e.InForce()
+	person, err := set.Admins.Holder(token, e.options.Now())
+	if err == nil && set.Config != nil {
+		for _, grant := range set.Config.Grants {
+			if !grant.Revoked && admin.SameName(grant.Name, person.Name) {
+				person.Grants = append(person.Grants, grant.Name)
+			}
+		}
+	}
+	return person, err
 }
 
 // OffersSignIn reports whether callers are told where to get a JWT.

@@ -33,10 +33,7 @@ func (e *Engine) recordReload(failure error) {
 
 // all returns the policies of every binding, shadows too.
 func (s *Set) all() (policies []*engine.Policy) {
-	if lone, isLone := s.Policies.(*engine.Policy); isLone {
-		return []*engine.Policy{lone}
-	}
-	for _, binding := range s.Policies.(engine.Bindings) {
+	for _, binding := range engine.BindingsOf(s.Policies) {
 		policies = slices.Concat(policies, binding.Policies, binding.Shadow)
 	}
 	return policies

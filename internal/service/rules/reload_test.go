@@ -63,7 +63,7 @@ func (r *reloader) admitted(t *testing.T) string {
 			names = append(names, name)
 		}
 	}
-	if _, isAdmin := r.Identify("b"); isAdmin {
+	if _, err := r.Identify("b"); err == nil {
 		names = append(names, "admin")
 	}
 	slices.Sort(names)
@@ -110,7 +110,7 @@ func TestAnAdminLosesRightsWhileAPolicyIsBrokenAndGainsNone(t *testing.T) {
 	if ann, _ := r.Identify("b"); !slices.Equal(ann.Groups, []string{"b"}) || !ann.ReadOnly {
 		t.Errorf("ann is %+v", ann)
 	}
-	if _, works := r.Identify("c"); works {
+	if _, err := r.Identify("c"); err == nil {
 		t.Error("the expired token works")
 	}
 }

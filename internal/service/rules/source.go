@@ -96,10 +96,12 @@ func (s Source) read() (*Set, error) {
 	}
 	set := &Set{Policies: policy, Warnings: policy.Warnings, files: policy.Files(), revision: policy.Revision()}
 	if s.Admins != "" {
-		if set.Admins, err = config.LoadAdmins(s.Admins); err != nil {
+		var warnings engine.Diagnostics
+		if set.Admins, warnings, err = config.LoadAdmins(s.Admins); err != nil {
 			return nil, err
 		}
-		set.files, set.Warnings = append(slices.Clip(set.files), s.Admins), withUnmet(set.Warnings, set.Admins, policy)
+		all := func() engine.Diagnostics { return slices.Concat(policy.Warnings(), warnings) }
+		set.files, set.Warnings = append(slices.Clip(set.files), s.Admins), withUnmet(all, set.Admins, policy)
 	}
 	if s.Shadow {
 		set.Policies = engine.Bindings{{Shadow: []*engine.Policy{policy}}}

@@ -92,7 +92,7 @@ func isMet(t admin.Tally) bool {
 
 // approve adds a vote. The one that meets the last need approves the request.
 func approve(tx Tx, request Approval, ruling Ruling, now, expires time.Time) (Approval, error) {
-	if slices.Contains(request.Approvers(), ruling.Approver) {
+	if request.VoteOf(ruling.Approver) >= 0 {
 		return Approval{}, ruledError(ruling.Approver + " has approved the request already, and counts once")
 	}
 	vote := admin.Vote{Approver: ruling.Approver, At: now.UTC(), Note: ruling.Note, ForSeconds: int64(ruling.For / time.Second), Scope: ruling.Scope}
@@ -147,7 +147,7 @@ func withdraw(tx Tx, request Approval, ruling Ruling) (Approval, error) {
 		request.Status, request.Approver, request.Note = admin.Withdrawn, ruling.Approver, ruling.Note
 		return request, nil
 	}
-	i := slices.Index(request.Approvers(), ruling.Approver)
+	i := request.VoteOf(ruling.Approver)
 	if i < 0 {
 		return Approval{}, ruledError("the request is pending, and " + ruling.Approver + " has given no approval to withdraw")
 	}

@@ -1324,7 +1324,8 @@ type Usage struct {
 	Per string `protobuf:"bytes,11,opt,name=per,proto3" json:"per,omitempty"`
 	// What has been spent, as an exact decimal number.
 	Used string `protobuf:"bytes,12,opt,name=used,proto3" json:"used,omitempty"`
-	// The limit at the latest call, as an exact decimal number.
+	// The limit in force, as an exact decimal number. If no policy of the server
+	// has the count, it is the limit at the latest call.
 	Max string `protobuf:"bytes,13,opt,name=max,proto3" json:"max,omitempty"`
 	// The time until everything now counted has left the window.
 	ResetAfter    *durationpb.Duration `protobuf:"bytes,14,opt,name=reset_after,json=resetAfter,proto3" json:"reset_after,omitempty"`
@@ -1463,7 +1464,8 @@ func (x *Usage) GetResetAfter() *durationpb.Duration {
 // ListUsageRequest selects counts.
 type ListUsageRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unless empty, selects the counts of this grant and of its sessions.
+	// Unless empty, selects the counts of this grant and of its sessions, and
+	// those that it shares with others.
 	Grant         string `protobuf:"bytes,1,opt,name=grant,proto3" json:"grant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
