@@ -2,7 +2,7 @@
 // people and the agent are spread over two replicas.
 import assert from "node:assert/strict";
 import { inBrowser } from "./browser.mjs";
-import { createAdmins, withServer, write } from "./regent.mjs";
+import { createAdmins, eventually, withServer, write } from "./regent.mjs";
 
 const large = { conditions: [{ path: "args.amount", op: "gt", value: 200 }], approvers: { group: "finance", count: 2 } };
 write({ "policy.json": { version: "1", default: "deny", tools: { refund: { require_approval_if: [large] } } } });
@@ -62,7 +62,7 @@ const scenario = (one, two) => inBrowser(async (page, button) => {
   });
   const ran = one.as("auditor", "log", "--verdict", "allow", "--json").trim().split("\n").map((line) => JSON.parse(line));
   assert.deepEqual(ran.map((record) => [record.approval_id, record.approvers]), [[id, ["ann", "bob"]]]);
-  assert.match(one.as("auditor", "log", "--by", "carol"), new RegExp(` refused by=carol approval=${id} cause=forbidden .* via=console `));
+  await eventually(() => assert.match(one.as("auditor", "log", "--by", "carol"), new RegExp(` refused by=carol approval=${id} cause=forbidden .* via=console `)));
 }, { origin: "http://127.0.0.1:", requestsFail: true });
 
 const serve = (log, work) => withServer([...source, "--state", process.env.REDIS ?? "state", "--log", log], tokens, work);

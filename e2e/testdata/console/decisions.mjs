@@ -65,6 +65,7 @@ await withRegent(files, async (page, button, server) => {
   await counted("8 decisions", 8);
 
   // The bars are one stop of the keyboard, and each lists what it counts.
+  await page.mouse.move(0, 0); // A bar that scrolls under the pointer would take the readout.
   await button("All").focus();
   await page.keyboard.press("Tab");
   const focused = () => page.evaluate(() => document.activeElement.ariaLabel);
@@ -111,6 +112,6 @@ await withRegent(files, async (page, button, server) => {
   await look("events");
 
   for (const name of readdirSync("state/log")) if (name.startsWith("decisions-")) rmSync(`state/log/${name}`);
-  await button("Refresh").click();
+  await button(/^(Refresh|Show what is new)$/).click(); // A poll may have noticed already.
   await counted("0 decisions and 2 events", 2);
 });

@@ -61,10 +61,12 @@ await withRegent({ "policy.json": policy("home") }, async (page, button, server)
   // A list that left before a ruling does not take it back when it comes.
   await open(second);
   const held = [];
-  await page.route("**/api/approvals", async (route) => held.push({ route, response: await route.fetch() }), { times: 2 });
+  await page.route("**/api/approvals", (route) => held.push({ route, response: route.fetch() }), { times: 2 });
   const nextList = async () => {
     while (held.length === 0) await page.clock.fastForward(100);
-    return held.shift();
+    // The clock is not moved on while the server answers, or the page would give up.
+    const { route, response } = held.shift();
+    return { route, response: await response };
   };
   const stale = await nextList();
   await button("Approve").click();

@@ -35,7 +35,7 @@ await withRegent(files, async (page, button, server) => {
   assert.ok(await page.locator("nav .broken").isVisible());
   write({ "team.json": team("wipefs") });
   await hurry(text.getByText("wipefs"), 2000);
-  assert.equal(await page.getByRole("alert").count(), 0);
+  await page.getByRole("alert").first().waitFor({ state: "detached" });
 
   await page.getByRole("navigation").getByRole("link", { name: "Playground" }).click();
   await page.getByLabel("Grant").fill("ci");

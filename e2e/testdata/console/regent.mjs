@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { inBrowser } from "./browser.mjs";
 
 export const regent = (args, input) => execFileSync(process.env.REGENT, args, { input, encoding: "utf8", stdio: "pipe" });
@@ -69,9 +70,22 @@ export async function withRegent(files, scenario, { flags = [], ...options } = {
 }
 
 // hurry moves the page's clock on until something is shown, so that a test need not wait for a poll.
+// It slows down as it goes, or on a busy machine the page's requests would run out of time.
 export async function hurry(locator, milliseconds = 1000) {
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await locator.page().clock.fastForward(milliseconds)) {
-    if (await locator.waitFor({ timeout: 200 }).then(() => true, () => false)) return;
+  for (let timeout = 200; timeout < 10_000; timeout *= 1.4) {
+    if (await locator.waitFor({ timeout }).then(() => true, () => false)) return;
+    await locator.page().clock.fastForward(milliseconds);
   }
-  await locator.waitFor({ timeout: 1 });
+  await locator.waitFor();
+}
+
+// eventually repeats an attempt until it does not throw.
+export async function eventually(attempt) {
+  for (const deadline = Date.now() + 60_000; ; await setTimeout(200)) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
 }

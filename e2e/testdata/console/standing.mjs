@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertFitsWidth } from "./browser.mjs";
-import { regent, withRegent } from "./regent.mjs";
+import { eventually, regent, withRegent } from "./regent.mjs";
 
 const limits = [{ counter: "payments", window: "day", sliding: true, max: 100 }];
 const policy = { version: "1", default: "require_approval", tools: { pay: { action: "require_approval", limits, remember: [{ as: "paid" }] },
@@ -47,14 +47,7 @@ await withRegent({ "policy.json": policy }, async (page, button, server) => {
   // An auditor finds what was approved, and has no button that changes anything.
   await button("Sign out").click();
   server.tokens.auditor = regent(["admin", "create", "auditor", "--read-only", "--admins", "admins.yaml"]).trim();
-  for (const deadline = Date.now() + 60_000; ; await page.waitForTimeout(200)) {
-    try {
-      server.as("auditor", "usage");
-      break;
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
+  await eventually(() => server.as("auditor", "usage"));
   await page.goto("about:blank");
   await server.signIn(page, "auditor", `#/approvals/${first}`);
   await page.getByText("By ann. This copy is kept until").waitFor();
