@@ -57,9 +57,9 @@ func (e *Engine) tryLimits(ctx context.Context, req *request, v verdict) outcome
 	return e.spend(ctx, req, v.Decision, bill)
 }
 
-// commitAsked changes the memories of a call that its host may yet run. It spends no quota.
+// commitAsked charges and remembers a call that its host may yet run. No host says that
+// its user declined, so the call counts as one that was allowed does.
 func (e *Engine) commitAsked(ctx context.Context, req *request, v verdict, bill bill) outcome {
-	bill.Charges, bill.limits = nil, nil
 	out := e.spend(ctx, req, v.Decision, bill)
 	out.RefundToken, out.UndoToken = "", ""
 	return out
@@ -79,7 +79,7 @@ func (e *Engine) commitHeld(ctx context.Context, req *request, known *facts.Fact
 		req.NoApprovalRequest = false // Whoever the host would ask is not a named admin.
 	}
 	if v.Reason += wanted; req.NoApprovalRequest {
-		if v.Reason = allReasons(holds) + wanted; req.HostDecides && v.changes() {
+		if v.Reason = allReasons(holds) + wanted; req.HostDecides && (len(v.limits) > 0 || v.changes()) {
 			return e.commitAsked(ctx, req, v, newBill(req, v))
 		}
 		return v.outcome

@@ -89,6 +89,22 @@ func listValues(t testing.TB, e *engine.Engine, count int) {
 	giveResult(t, e, about("list", ""), e.Decide(t.Context(), about("list", "")).ResultToken, string(text))
 }
 
+func TestACallThatTheHostAsksAboutCounts(t *testing.T) {
+	e, _ := start(t, withTools(t, `
+		"pay": {"require_approval_if": [{"conditions": []}], "limits": [{"counter": "pay", "window": "day", "max": 2}], "remember": [{"as": "paid"}]},
+		"post": {"deny_if": [{"conditions": [{"path": "history.paid", "op": "exists", "value": true}]}]},
+		"mail": {"limits": [{"counter": "mail", "window": "day", "max": 1, "on_exceed": "require_approval"}, {"counter": "cap", "window": "day", "max": 2}]}`), engine.Options{})
+	for i, step := range []struct {
+		tool string
+		want pdp.Verdict
+	}{
+		{"post", pdp.Allow}, {"pay", pdp.ApprovalRequired}, {"post", pdp.Deny}, {"pay", pdp.ApprovalRequired}, {"pay", pdp.RateLimited},
+		{"mail", pdp.Allow}, {"mail", pdp.ApprovalRequired}, {"mail", pdp.RateLimited},
+	} {
+		expect(t, e, byHost(about(step.tool, ""), fmt.Sprint(i)), step.want)
+	}
+}
+
 func TestAForgettingVoidsTheResultOfAnEarlierCall(t *testing.T) {
 	e, _ := start(t, withTools(t, historyTools), engine.Options{})
 	early := expect(t, e, about("test", "a"), pdp.Allow)

@@ -29,9 +29,11 @@ func (e *Engine) tryShadows(ctx context.Context, req *request, known *facts.Fact
 func (e *Engine) tryShadow(ctx context.Context, req *request, known *facts.Facts, p *Policy, enforced pdp.Verdict) outcome {
 	v := e.judge(ctx, req, known, []*Policy{p})
 	switch {
-	case v.changes() && req.mayRun(enforced) && req.mayRun(v.Verdict) && min(enforced, v.Verdict) != pdp.Allow:
+	case len(v.limits) == 0 && !v.changes():
+		return v.outcome
+	case req.mayRun(enforced) && req.mayRun(v.Verdict) && min(enforced, v.Verdict) != pdp.Allow:
 		return e.commitAsked(ctx, req, v, newBill(req, v).asShadow(p, true))
-	case !v.Allowed() || len(v.limits) == 0 && !v.changes():
+	case !v.Allowed():
 		return v.outcome
 	}
 	return e.spend(ctx, req, v.Decision, newBill(req, v).asShadow(p, enforced == pdp.Allow))
