@@ -34,7 +34,8 @@ var table = sync.OnceValue(func() *index {
 	x := new(index)
 	one := func(b string) class { return classOf("", b) }
 	anything := class(slices.Repeat([]bool{true}, 256))
-	x.open(0, one(":="), anything, anything)
+	x.open(0, one(":=>"), anything, anything)
+	x.open(1, one("@"), one("t"), one("c"))
 	x.open(1, one("-"), one("-"), one("-"))
 	x.open(1, one("P"), one("r"), one("i"))
 	for i, t := range tokens {
@@ -127,7 +128,7 @@ func (s *scanner) match(f *format, start int) (span Span, found bool) {
 		found, at = end-at >= r.least, end
 	}
 	span.End = at
-	if found && (at == len(s.text) || !alphanumeric[s.text[at]] || f.anywhere) && (f.check == nil || f.check(s.text[span.Start:at])) {
+	if found && (at == len(s.text) || !alphanumeric[s.text[at]] || f.anywhere) && !isBlankedOut(s.text[span.Start:at]) && (f.check == nil || f.check(s.text[span.Start:at])) {
 		return span, true
 	}
 	if longEnd > 0 { // A later start within that run would only read it again.

@@ -11,6 +11,16 @@ import (
 var keyNames = [...]string{
 	"apikey", "accesskey", "accountkey", "secretkey", "privatekey", "appkey", "applicationkey", "subscriptionkey", "masterkey",
 	"accesstoken", "authtoken", "apitoken", "refreshtoken", "sessiontoken", "securitytoken", "privatetoken", "bottoken", "secret",
+	"secretkeybase", "encryptionkey", "signingkey", "amzsignature", "password",
+}
+
+// notSecret are words in the names of variables such as CACHE_KEY, which hold no credential.
+var notSecret = strings.Fields(`PUBLIC PUB PUBLISHABLE SITE GPG CACHE PAGE NEXT CONTINUATION SYNC IDEMPOTENCY PARTITION OBJECT S3 LOCK`)
+
+// isSecretVariable reports whether a name is like VERCEL_TOKEN or AZURE_OPENAI_KEY.
+func isSecretVariable(name string) bool {
+	return (strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_KEY")) &&
+		!slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return slices.Contains(notSecret, word) })
 }
 
 var (
@@ -23,9 +33,9 @@ var (
 	urlEnds      = classOf("\x00 ", "\"<>`\\")
 )
 
-const maxNameBytes, maxPasswordBytes = 24, 256
+const maxNameBytes, maxPasswordBytes = 32, 256
 
-// assignment finds the credential after a ":" or an "=".
+// assignment finds the credential after ":", "=", ":=", "=>" or an XML tag.
 func assignment(text string, sign int) (Span, bool) {
 	end := padding.skipBack(text, sign, 4)
 	if end == 0 || !mayEndName(text[end-1]) {
@@ -33,17 +43,22 @@ func assignment(text string, sign int) (Span, bool) {
 	}
 	start := nameBytes.skipBack(text, end, maxNameBytes)
 	name, value := text[start:end], padding.skip(text, sign+1)
+	if strings.HasPrefix(text[sign:], ":=") || strings.HasPrefix(text[sign:], "=>") {
+		return namedValue(name, text, padding.skip(text, sign+2))
+	}
 	switch {
 	case text[sign] != '=' || end != sign:
 	case name == "sig" && start > 0 && text[start-1] == '&': // An Azure shared access signature.
 		name = "secret"
 	case hasSuffixFold(name, "password") || strings.EqualFold(name, "pwd"):
-		return password(text, start, sign)
+		if span, found := password(text, start, sign); found {
+			return span, true
+		}
 	}
 	return namedValue(name, text, value)
 }
 
-func mayEndName(b byte) bool { return strings.IndexByte("yntdgh", b|' ') >= 0 }
+func mayEndName(b byte) bool { return strings.IndexByte("yntdghe", b|' ') >= 0 }
 
 func hasSuffixFold(text, suffix string) bool {
 	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
@@ -60,13 +75,19 @@ func namedValue(name, text string, start int) (Span, bool) {
 			plain = append(plain, b|' ')
 		}
 	}
+	isUUID := strings.Count(text[start:min(len(text), start+24)], "-") == 4
 	isAuth := string(plain) == "auth" // As in the settings of Docker and npm.
-	if !isAuth && !slices.ContainsFunc(keyNames[:], func(end string) bool { return bytes.HasSuffix(plain, []byte(end)) }) {
+	if !isAuth && (isUUID || !isSecretVariable(name)) && !slices.ContainsFunc(keyNames[:], func(end string) bool { return bytes.HasSuffix(plain, []byte(end)) }) {
 		return Span{}, false
 	}
 	end := keyBytes.skip(text, start)
 	for end < len(text) && text[end] == '=' {
 		end++
+	}
+	if hasSuffixFold(name, "password") && end > start && !strings.HasPrefix(text[start:], "arn:") { // It may have any signs.
+		for end < min(len(text), start+maxPasswordBytes) && !passwordEnds[text[end]] && strings.IndexByte(",<()}", text[end]) < 0 {
+			end++
+		}
 	}
 	if isAuth {
 		return Span{start, end}, isLogin(text[start:end])
@@ -78,7 +99,7 @@ func namedValue(name, text string, start int) (Span, bool) {
 func isCode(text string, start, end int) bool {
 	value, isBare := text[start:end], start > 0 && text[start-1] == ' '
 	return strings.HasPrefix(text[end:], "(") || isBare && !strings.ContainsAny(value, "+/") &&
-		slices.ContainsFunc([]string{"PrivateKey", "ApiKey", "Secret", "Token"}, func(word string) bool { return strings.Contains(value, word) })
+		slices.ContainsFunc([]string{"PrivateKey", "ApiKey", "Secret", "Token", "Password"}, func(word string) bool { return strings.Contains(value, word) })
 }
 
 // password finds one in a connection string, or in a variable such as PGPASSWORD.
@@ -124,6 +145,18 @@ func isPlaceholder(text string) bool {
 		return strings.IndexByte("}>]%", last) >= 0 || strings.HasPrefix(text, "{{")
 	}
 	return false
+}
+
+// isBlankedOut reports whether a token is an example that ends in a row of x.
+func isBlankedOut(token string) bool { return len(token)-len(strings.TrimRight(token, "xX")) >= 16 }
+
+// driverPassword finds the password in user:password@tcp(host), the form of Go's MySQL driver.
+func driverPassword(text string, sign int) (Span, bool) {
+	start := sign
+	for start > max(0, sign-maxPasswordBytes) && text[start-1] != ':' && !urlEnds[text[start-1]] {
+		start--
+	}
+	return Span{start, sign}, start > 0 && text[start-1] == ':' && !isPlaceholder(text[start:sign])
 }
 
 // urlPassword finds the password after the "://" of a URL.

@@ -36,7 +36,9 @@ func (s *scanner) try(at int) int {
 	switch rest := s.text[at:]; {
 	case strings.HasPrefix(rest, "://"):
 		span, found = urlPassword(s.text, at)
-	case rest[0] == ':' || rest[0] == '=':
+	case strings.HasPrefix(rest, "@tcp("):
+		span, found = driverPassword(s.text, at)
+	case rest[0] == ':' || rest[0] == '=' || rest[0] == '>':
 		span, found = assignment(s.text, at)
 	case rest[0] == '-' || rest[0] == 'P':
 		span, found = privateKey(s.text, at)

@@ -44,7 +44,8 @@ func TestTokensAreFoundWhole(t *testing.T) {
 	for form := range strings.FieldsSeq(`ghp_<a36> ghs_<a36> github_pat_<a22>_<a59> glpat-<u20> glrt-<a20> npm_<a36> pypi-AgEI<u90>
 		AKIA<U16> ASIA<U16> AIza<u35> ya29.<u100> GOCSPX-<u28> dop_v1_<h64> sk-<a48> sk-proj-<u120> sk-ant-api03-<u93>AA sk-or-v1-<h64>
 		hf_<a34> gsk_<a52> sk_live_<a24> rk_test_<a99> whsec_<a32> shpat_<h32> xoxb-|1234567890-1234567890-<a24> xapp-1-A<U10>-<h64>
-		SG.<u22>.<u43> SK<h32> dapi<h32> hvs.<u90> dckr_pat_<u27> lin_api_<a40> eyJ<u33>.eyJ<u60>.<u43> AGE-SECRET-KEY-1<U58>`) {
+		SG.<u22>.<u43> SK<h32> dapi<h32> hvs.<u90> dckr_pat_<u27> lin_api_<a40> eyJ<u33>.eyJ<u60>.<u43> AGE-SECRET-KEY-1<U58>
+		glagent-<u50> nvapi-<u64> tvly-<a32> vcp_<a56> cfut_<a48> napi_<a64> phx_<a43> secret_<a43> sl.<u135> pat-na1-<h8>-<h4>-<h4>-<h4>-<h12>`) {
 		for _, around := range []string{"%s", "key=%s\nnext", `{"k":"%s"}`, "use %s, then", `a\n%s\n`, "?t%%3D%s&x", "\x1b[32m%s\x1b[0m", "é%sé"} {
 			for range 20 {
 				text := fmt.Sprintf(around, fill(r, form))
@@ -75,6 +76,14 @@ func TestCredentialsInContext(t *testing.T) {
 		{"?sv=2022&sig=<a40>%3D&se=1", "?sv=2022&sig=#&se=1"},
 		{"aws_secret_access_key = <b40>\n", "aws_secret_access_key = #\n"},
 		{`{\"SecretAccessKey\": \"<b40>\"}`, `{\"SecretAccessKey\": \"#\"}`},
+		{"app:<a8>@tcp(db:3306)/shop", "app:#@tcp(db:3306)/shop"},
+		{"jdbc:oracle:thin:scott/<a8>@db:1521:x", "jdbc:oracle:thin:scott/#@db:1521:x"},
+		{"<SecretAccessKey><b40></SecretAccessKey>", "<SecretAccessKey>#</SecretAccessKey>"},
+		{"api_key => '<a32>', apiKey := `<a32>`", "api_key => '#', apiKey := `#`"},
+		{"VERCEL_TOKEN=<a24> AZURE_OPENAI_KEY: <h32> SECRET_KEY_BASE=<h128>", "VERCEL_TOKEN=# AZURE_OPENAI_KEY: # SECRET_KEY_BASE=#"},
+		{`{"password": "<a24>!$<a4>", "b": 1}`, `{"password": "#", "b": 1}`},
+		{"curl -u ann:<a24> -H 'Authorization: token <h40>'", "curl -u ann:# -H 'Authorization: token #'"},
+		{"machine h login ann password <a24>", "machine h login ann password #"},
 		{"DD_API_KEY=<h32>", "DD_API_KEY=#"},
 		{"Authorization: Bearer <a40>", "Authorization: Bearer #"},
 		{"Authorization: Basic " + encode("ann:<a9>"), "Authorization: Basic #"},
@@ -111,6 +120,9 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 		"cd x;PWD=/home/ann host=x", "connect(host=host, password=password)", "Reset your password: see the help page",
 		`api_key = os.environ["API_KEY"]`, "apiKey: process.env.OPENAI_API_KEY", "secret: /run/secrets/database1", "secret = loadSecretFromVault2024(x)",
 		"def sign(private_key: ed25519.Ed25519PrivateKey):", "Basic understanding, bearer responsibilities-and-duties", `HasPrefix(s, "-----BEGIN PRI|VATE KEY-----") // or`,
+		"CACHE_KEY=<h32> GPG_KEY=<h40> RUN_KEY=<h8>-<h4>-<h4>-<h4>-<h12> NEXT_PAGE_TOKEN=<a40> PUBLIC_KEY=<b43>=", "ghp_" + strings.Repeat("x", 36), "docker run -u 1000:1000 app:${PW}@tcp(db)",
+		"password: required password = hashPassword2024(x) password: $2b$12$<a53> password_hash: <h64>", "password reset-instructions-are-here",
+		`"ChangePassword": "arn:aws:iam::aws:policy/IAMUserChangePassword"`,
 		"-----BEGIN CERTIFICATE-----\n<b64>\n-----END CERTIFICATE-----", "-----BEGIN PUBLIC KEY-----\n<b64>\n-----END PUBLIC KEY-----",
 	} {
 		for range 20 {
@@ -121,7 +133,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 	}
 }
 
-var nearMisses = []string{"eyJ-", "sk-", "://", "://a:", "apikey=", "password=", "pwd=x ", "-----BEGIN PRI" + "VATE KEY-----", "-----END PRI" + "VATE KEY-----", "Private-Lines: ", "Bearer ", "=", " "}
+var nearMisses = []string{"eyJ-", "sk-", "://", "://a:", "apikey=", "password=", "pwd=x ", "-----BEGIN PRI" + "VATE KEY-----", "-----END PRI" + "VATE KEY-----", "Private-Lines: ", "Bearer ", "@tcp(", "password:a", "A_KEY>", "=", " "}
 
 func TestSpansStayInTheText(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))

@@ -31,6 +31,8 @@ var tokens = []token{
 	word(`glptt-[\w-]{20,}`),
 	word(`glcbt-[\w.-]{20,}`),
 	word(`gloas-[\w-]{20,}`),
+	word(`glagent-[\w.-]{20,}`),
+	random(`glft-[\w.-]{20,}`),
 	word(`GR1348941[\w-]{20,}`),
 	word(`ATATT3[\w=-]{40,}`), // Atlassian and Bitbucket
 	word(`ATCTT3[\w=-]{40,}`),
@@ -45,7 +47,8 @@ var tokens = []token{
 	word(`npm_[A-Za-z0-9]{36,}`),
 	distinct(`pypi-AgE[\w-]{40,}`),
 	word(`rubygems_[a-f0-9]{48}`),
-	word(`oy2[a-z0-9]{43}`), // NuGet
+	word(`oy2[a-z0-9]{43}`),      // NuGet
+	random(`cio[A-Za-z0-9]{32}`), // crates.io
 	word(`dckr_[po]at_[\w-]{20,}`),
 	word(`AKCp[A-Za-z0-9]{60,}`), // JFrog
 
@@ -56,12 +59,15 @@ var tokens = []token{
 	word(`ya29\.[\w.-]{20,}`),
 	word(`GOCSPX-[\w-]{20,}`),
 	random(`1//0[\w-]{40,}`),
-	distinct(`[78]Q~[\w~.-]{31,}`),   // Microsoft Entra
-	word(`LTAI[A-Za-z0-9]{12,20}`),   // Alibaba Cloud
-	word(`do[opr]_v1_[a-f0-9]{64}`),  // DigitalOcean
-	word(`HRKU-[\w-]{36,}`),          // Heroku
-	random(`nfp_[A-Za-z0-9]{30,}`),   // Netlify
-	word(`fm2_[A-Za-z0-9+/=]{100,}`), // Fly.io
+	distinct(`[78]Q~[\w~.-]{31,}`),       // Microsoft Entra
+	word(`LTAI[A-Za-z0-9]{12,20}`),       // Alibaba Cloud
+	word(`do[opr]_v1_[a-f0-9]{64}`),      // DigitalOcean
+	word(`HRKU-[\w-]{36,}`),              // Heroku
+	random(`nfp_[A-Za-z0-9]{30,}`),       // Netlify
+	word(`fm2_[A-Za-z0-9+/=]{100,}`),     // Fly.io
+	random(`vc[piark]_[A-Za-z0-9]{40,}`), // Vercel
+	random(`cf[ua]t_[A-Za-z0-9]{40,}`),   // Cloudflare
+	random(`rnd_[A-Za-z0-9]{28}`),        // Render
 	word(`tskey-[a-z]{3,8}-[A-Za-z0-9-]{20,}`),
 
 	// Models.
@@ -74,6 +80,8 @@ var tokens = []token{
 	word(`xai-[A-Za-z0-9]{60,}`),
 	word(`pplx-[A-Za-z0-9]{40,}`),
 	word(`r8_[A-Za-z0-9]{35,}`),          // Replicate
+	word(`nvapi-[\w-]{60,}`),             // NVIDIA
+	random(`tvly-[\w-]{32,}`),            // Tavily
 	word(`pcsk_\w{50,}`),                 // Pinecone
 	word(`lsv2_[ps][tk]_[a-f0-9_]{32,}`), // LangSmith
 
@@ -81,11 +89,12 @@ var tokens = []token{
 	word(`[sr]k_live_[A-Za-z0-9]{16,}`), // Stripe
 	word(`[sr]k_test_[A-Za-z0-9]{16,}`),
 	word(`whsec_[A-Za-z0-9+/=]{24,}`),
-	word(`sq0[ac][ts]p-[\w-]{22,}`),     // Square
-	word(`shp[a-z]{2}_[a-fA-F0-9]{32}`), // Shopify
+	word(`access_token\$production\$\w{16}\$[a-f0-9]{32}`), // Braintree
+	word(`sq0[ac][ts]p-[\w-]{22,}`),                        // Square
+	word(`shp[a-z]{2}_[a-fA-F0-9]{32}`),                    // Shopify
 
 	// Messages.
-	distinct(`xox[abeprs]-[0-9][A-Za-z0-9-]{10,}`), // Slack
+	distinct(`xox[abceprs]-[0-9][A-Za-z0-9-]{10,}`), // Slack
 	word(`xapp-[0-9]-[A-Za-z0-9-]{20,}`),
 	word(`hooks\.slack\.com/[a-z]{8,9}/([A-Za-z0-9/]{30,})`),
 	word(`discord[ap]{0,3}\.com/api/webhooks/[0-9]{15,}/([\w-]{40,})`),
@@ -93,11 +102,14 @@ var tokens = []token{
 	distinct(`[0-9]:(AA[\w-]{32,})`),                        // Telegram
 	word(`SG\.[\w-]{16,}\.[\w-]{32,}`),                      // SendGrid
 	word(`SK[a-f0-9]{32}`),                                  // Twilio
+	random(`re_[A-Za-z0-9]{8}_[A-Za-z0-9]{24}`),             // Resend
 	word(`xkeysib-[A-Za-z0-9-]{64,}`),                       // Brevo
 
 	// Data, secrets and monitoring.
-	word(`dapi[a-f0-9]{32}`), // Databricks
-	word(`sbp_[a-f0-9]{40}`), // Supabase
+	word(`dapi[a-f0-9]{32}`),        // Databricks
+	word(`sbp_[a-f0-9]{40}`),        // Supabase
+	random(`napi_[A-Za-z0-9]{60,}`), // Neon
+	random(`phx_[A-Za-z0-9]{40,}`),  // PostHog
 	word(`sb_secret_[\w-]{20,}`),
 	word(`pscale_[a-z]{2,5}_[\w.-]{32,}`),
 	random(`hv[sbr]\.[\w-]{24,}`),               // Vault
@@ -111,6 +123,9 @@ var tokens = []token{
 	// Work tools.
 	word(`lin_api_[A-Za-z0-9]{32,}`),
 	word(`ntn_[A-Za-z0-9]{40,}`), // Notion
+	random(`secret_[A-Za-z0-9]{43}`),
+	random(`sl\.[\w.-]{130,}`),              // Dropbox
+	word(`pat-[a-z]{2}[0-9]-[a-f0-9-]{36}`), // HubSpot
 	word(`figd_[\w-]{36,}`),
 	word(`PMAK-[a-f0-9]{24}-[a-f0-9]{34}`),   // Postman
 	word(`pat[A-Za-z0-9]{14}\.[a-f0-9]{64}`), // Airtable
@@ -118,7 +133,13 @@ var tokens = []token{
 	// No one provider's.
 	word(`eyJ[\w-]{10,}\.eyJ[\w-]{8,}\.[\w-]{10,}`), // A signed JSON Web Token
 	random(`[Bb]earer ([\w.~+/=-]{20,})`),
-	{pattern: `Basic ([A-Za-z0-9+/=]{8,})`, check: isLogin},
+	random(`[Aa]uthorization: [Tt]oken ([\w.~+/=-]{20,})`),
+	random(`-api-key ([\w.~+/=-]{20,})`),
+	random(`aws_secret_access_key ([A-Za-z0-9+/]{40})`),
+	random(`password ([\w+/=-]{16,})`),           // As in .netrc, and after --password.
+	random(`-u [\w.@-]{1,64}:([\w.~+/=-]{16,})`), // curl
+	{pattern: `jdbc:oracle:[a-z]{3,4}:\w{1,}/([!-?A-~]{1,})`, check: func(text string) bool { return !isPlaceholder(text) }},
+	{pattern: `[Bb]asic ([A-Za-z0-9+/=]{8,})`, check: isLogin},
 	word(`AGE-SECRET-KEY-1[A-Z0-9]{50,}`),
 	{pattern: `LS0tLS1CRUdJTi[A-Za-z0-9+/=]{64,}`, check: isEncodedKey},
 }
