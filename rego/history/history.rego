@@ -42,9 +42,11 @@ else := host
 # What the "from" of a "remember" must be. A missing value keeps nothing.
 keepable(value) if is_boolean(check.scalar(value))
 
+else if is_array(value)
+
 else := check.scalar(value)
 
-extractable(value) if is_string(value)
+extractable(value) if type_name(value) in {"string", "array"}
 
 else if check.unfit(value, "") == false
 

@@ -149,6 +149,13 @@ type collection interface {
 
 // yieldParts yields what is kept of a value, and reports whether to go on.
 func yieldParts(lesson *history.Lesson, value ast.Value, extract policy.Extract, yield func(string) bool) bool {
+	stops := func(inner *ast.Term) bool { return !yieldParts(lesson, inner.Value, extract, yield) }
+	if list, isList := value.(*ast.Array); isList {
+		return !list.Until(stops)
+	}
+	if object, isObject := value.(ast.Object); isObject && extract != "" {
+		return !object.Until(func(_, member *ast.Term) bool { return stops(member) })
+	}
 	whole, isScalar := ScalarText(value)
 	if !isScalar {
 		lesson.Incomplete = lesson.Incomplete || value != ast.Value(ast.Null{})

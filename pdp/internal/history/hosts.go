@@ -41,7 +41,7 @@ type hostFinder struct {
 }
 
 func (f *hostFinder) add(host string) {
-	if host = lowerASCII(strings.TrimRight(host, ".")); host != "" && !f.had[host] {
+	if host = lowerASCII(strings.TrimRight(host, "._")); host != "" && !f.had[host] {
 		f.had[host], f.hosts = true, append(f.hosts, host)
 	}
 }

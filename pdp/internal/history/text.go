@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/regent/regent/internal/lazy"
 )
 
 // maxRun is the most words that one value of [Words] has.
@@ -24,9 +26,28 @@ func Words(text string) iter.Seq[string] {
 				if bare != "" && (!yield(bare) || marked != bare && !yield(marked)) {
 					return
 				}
+				if length == 1 && slices.ContainsFunc(otherForms(bare), func(form string) bool { return !yield(form) }) {
+					return
+				}
 			}
 		}
 	}
+}
+
+var decimal = lazy.Regexp(`^\d+\.\d*0$`)
+
+// otherForms returns what else a call may make of one word: 98.7 of 98.70, and each item
+// of a list with no spaces. The parts of 1,200 are no items.
+func otherForms(word string) []string {
+	const separators = ",;，；、。：！？"
+	switch {
+	case strings.HasSuffix(word, "0") && decimal().MatchString(word):
+		return []string{strings.TrimSuffix(strings.TrimRight(word, "0"), ".")}
+	case strings.ContainsAny(word, separators):
+		items := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(separators, r) })
+		return slices.DeleteFunc(items, func(item string) bool { return !strings.ContainsFunc(item, unicode.IsLetter) })
+	}
+	return nil
 }
 
 // Add puts values in a lesson, up to [MaxValues].
