@@ -53,6 +53,7 @@ func BenchmarkShell(b *testing.B) {
 func BenchmarkShellGrowth(b *testing.B) {
 	for _, c := range []struct{ name, rules, command string }{
 		{"recommended", `"presets": ["recommended"]`, "cp src/%[1]d.txt /tmp/out/%[1]d.txt"},
+		{"globs", `"presets": ["recommended"]`, "cp src/%[1]d/*.txt out/%[1]d && cp -r out/%[1]d /tmp/%[1]d"},
 		{"200-patterns", `"deny": [` + numbered(200, `"git verb%d --force"`, ",") + `]`, "git verb7 %d"},
 		{"allow-list", `"allow": [` + numbered(200, `"tool%d run *"`, ",") + `]`, "tool7 run %d"},
 	} {
@@ -66,4 +67,5 @@ func BenchmarkShellGrowth(b *testing.B) {
 
 func TestManyCopiesAreAllowed(t *testing.T) {
 	expect(t, withShell(t, `"presets": ["recommended"]`), shellCall(numbered(1000, "cp src/%[1]d.txt /tmp/out/%[1]d.txt", "\n")), pdp.Allow)
+	expect(t, withShell(t, `"presets": ["recommended"]`), shellCall(numbered(500, "cp src/%[1]d/* out/%[1]d; cp -r out/%[1]d /tmp/%[1]d", "\n")), pdp.Allow)
 }

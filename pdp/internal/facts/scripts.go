@@ -71,7 +71,7 @@ func (f *Facts) ScriptUses(needs compiler.Needs) (changes []ScriptChange, runs [
 				switch {
 				case other != at:
 					c.Copies = append(c.Copies, f.located(other))
-				case slices.Contains(b.Replaced, at):
+				case b.Replaced[at]:
 					c.Effect = scripts.Edits
 				default:
 					c.Effect = scripts.Appends

@@ -31,7 +31,7 @@ type Analysis struct {
 	// Files has what the files that the text changes may hold at its end, by path.
 	// Replaced has the paths whose earlier content may be gone.
 	Files    map[string]File
-	Replaced []string
+	Replaced map[string]bool
 	// Runs has the paths of the files that are run with what they held before the call.
 	Runs []string
 

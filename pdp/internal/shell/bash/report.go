@@ -33,11 +33,11 @@ const reasonWork = "Expanding the command's words, variables, loops and function
 
 // report collects the analysis and enforces the limits.
 type report struct {
-	// folderNames has the [lastNames] of each folder on the way to one of out.Files.
-	folderNames map[string]bool
-	out         Analysis
-	source      int
-	work        int
+	// written has the keys of out.Files in order, for finding those under a folder.
+	written []string
+	out     Analysis
+	source  int
+	work    int
 	// forwarded is set while text is walked that a program forwards.
 	forwarded bool
 	// running has the saved scripts being walked, and wrappers the policy's own.

@@ -1,7 +1,6 @@
 package bash
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -32,6 +31,9 @@ const elsewhere = "elsewhere:"
 func (r *report) file(at string) File {
 	if f, changed := r.out.Files[at]; changed {
 		return f
+	}
+	if strings.Contains(path.Base(at), "*") { // Nothing is remembered under a glob.
+		return File{}
 	}
 	return File{Earlier: []string{at}}
 }
@@ -107,8 +109,8 @@ func (w *walker) contentAt(name word.Word, paths []string, exact bool) (all File
 				all = all.or(w.file(script[:max(0, strings.LastIndexByte(script, '/'))] + at[strings.LastIndexAny(at, "?}")+1:]))
 			}
 		}
-		if name.Has(word.Glob) && w.spend(partCost*len(w.out.Files)) {
-			for _, other := range slices.Sorted(maps.Keys(w.out.Files)) {
+		if name.Has(word.Glob) {
+			for _, other := range w.writtenLike(at) {
 				if matched, _ := path.Match(at, other); matched {
 					all = all.or(w.file(other))
 				}
@@ -116,6 +118,17 @@ func (w *walker) contentAt(name word.Word, paths []string, exact bool) (all File
 		}
 	}
 	return all
+}
+
+// writtenLike returns the paths that the call has written and that start as a pattern does.
+func (w *walker) writtenLike(pattern string) []string {
+	start := pattern[:strings.IndexAny(pattern+"*", `*?[\`)]
+	from, _ := slices.BinarySearch(w.written, start)
+	to, _ := slices.BinarySearch(w.written, start+"\xff")
+	if !w.spend(partCost * (to - from)) {
+		return nil
+	}
+	return slices.Clone(w.written[from:to])
 }
 
 // certain reports whether the current command runs whenever the text does.
@@ -137,23 +150,15 @@ func (w *walker) save(paths []string, f File, appends, certain bool) {
 			next = old.or(f)
 		}
 		if w.out.Files == nil {
-			w.out.Files, w.folderNames = map[string]File{}, map[string]bool{}
+			w.out.Files, w.out.Replaced = map[string]File{}, map[string]bool{}
 		}
-		for i := range len(at) {
-			if at[i] == '/' {
-				w.folderNames[lastNames(at[:i])] = true
-			}
+		if i, found := slices.BinarySearch(w.written, at); !found {
+			w.written = slices.Insert(w.written, i, at)
 		}
 		if w.out.Files[at] = next; !appends {
-			w.out.Replaced = append(w.out.Replaced, at)
+			w.out.Replaced[at] = true
 		}
 	}
-}
-
-// lastNames returns a folder's name with its parent's. Whole paths would take the square of their depth to note.
-func lastNames(folder string) string {
-	parent := folder[:max(0, strings.LastIndexByte(folder, '/'))]
-	return folder[strings.LastIndexByte(parent, '/')+1:]
 }
 
 // target is a file that a redirection writes.
@@ -193,6 +198,9 @@ func (w *walker) outputFile(index int) (output File) {
 // changeFiles follows the programs that write their input to files, or edit, copy, move
 // or delete them.
 func (w *walker) changeFiles(name string, c call) {
+	if name == "git" && len(c.words) > 1 && c.words[1].Is("mv") {
+		name, c.words = "mv", c.words[1:]
+	}
 	switch name {
 	case "tee", "sponge", "cp", "mv", "install", "ln":
 	case "rm", "sed":
@@ -270,13 +278,8 @@ func (w *walker) copyFiles(reading *programs.Reading, sources []word.Word, moves
 // copyTree copies the files that the call has written under a folder, or that a glob matches.
 func (w *walker) copyTree(source word.Word, targets []word.Word) {
 	folders, _ := w.pathsOf(source)
-	// Most sources hold none, and a search for each would take the square of their number.
-	mayHold := func(folder string) bool { return w.folderNames[lastNames(folder)] }
-	if !source.Has(word.Glob) && !slices.ContainsFunc(folders, mayHold) || !w.spend(partCost*len(w.out.Files)) {
-		return
-	}
-	for _, at := range slices.Sorted(maps.Keys(w.out.Files)) {
-		for _, folder := range folders {
+	for _, folder := range folders {
+		for _, at := range w.writtenLike(folder + "/") {
 			rest, inside := strings.CutPrefix(at, folder+"/")
 			if matched, _ := path.Match(folder, at); matched && source.Has(word.Glob) {
 				rest, inside = "../"+path.Base(at), true
