@@ -45,7 +45,7 @@ func (b *builder) addUses(c *command) {
 		b.addAll(c, b.dirsOf(c, &readings[i]), readings[i].Uses(), readings[i].Outlet() != "")
 	}
 	b.addAll(c, c.Dirs, c.CodeUses, true)
-	if c.Input != nil && readings[0].TakesQueries() {
+	if c.Input != nil && (c.Role == bash.Fed || readings[0].TakesQueries()) {
 		b.addQuery(c, *c.Input)
 	}
 }

@@ -114,7 +114,7 @@ func (t *typist) read(lines []string, waived bool) {
 func (t *typist) step(r reading, line string, waived bool) step {
 	s := step{reading: r, from: r.Shell}
 	if r.Open.Recalls(line) {
-		if !waived {
+		if !waived && !t.isCode(line) {
 			t.a.Refuse(bash.Editing, bash.ReasonHistory)
 		}
 		t.a.Glance(r.Shell, line)

@@ -64,6 +64,15 @@ func (t *typist) waives() bool {
 	return slices.ContainsFunc(t.Programs, func(p program) bool { return p.takesKeys() && p.active() })
 }
 
+// startsAsCode matches a line that opens with a call or an assignment, as no command does.
+var startsAsCode = lazy.Regexp(`^[\s}]*(\w+ )?[\w.]+( ?\(| = )`)
+
+// isCode reports whether a line is far more likely a prompt's than the shell's, so that
+// a ! in it, as in if (!x) or f"{x!r}", recalls nothing.
+func (t *typist) isCode(line string) bool {
+	return slices.ContainsFunc(t.Programs, func(p program) bool { return p.is(programs.Code) && p.active() }) && startsAsCode().MatchString(line)
+}
+
 // noteProgram reports whether a command may read what is typed next.
 func (t *typist) noteProgram(c *bash.Command, shell *bash.Shell) (reads bool) {
 	name := programs.Name(c.Program.String())

@@ -25,6 +25,12 @@ shared/interactive:
       quit: '^(exit|quit)!?(\(\d*\))?$'
       escapes: {'^\.([a-z]+\s.*)': $1}
     - {name: perl, kind: code, language: perl}
+    - name: debugger
+      kind: code
+      language: python
+      starts: {gdb lldb: "!--batch|-batch|--version"}
+      quit: '^(q|quit|exit)$'
+      escapes: {'^\s*(?:!|(?:platform\s+)?shell\s)(.*)': $1}
     - name: sql
       kind: queries
       starts:
