@@ -33,7 +33,8 @@ type scriptMemory struct {
 
 // scriptState is what was found earlier in the files that a call runs and changes.
 type scriptState struct {
-	runs []facts.ScriptFinding
+	runs   []facts.ScriptFinding
+	unread []facts.ScriptChange
 	// copied has what each of the files gets from others, and known says that it has a record.
 	copied [][]scripts.Content
 	known  []bool
@@ -44,7 +45,7 @@ func openScripts(s subject) memory {
 		return nil
 	}
 	files, runs := s.known.ScriptUses(s.needs)
-	if len(files)+len(runs) == 0 {
+	if files = append(files, s.known.Downloads(s.needs)...); len(files)+len(runs) == 0 {
 		return nil
 	}
 	return &scriptMemory{subject: s, files: files, runs: runs}
@@ -75,9 +76,12 @@ func (m *scriptMemory) read(book *store.Notebook) (any, error) {
 	}
 	hasOwn := slices.ContainsFunc(m.policy.runners, func(e *policy.Entry) bool { return isOwn(e.Name) })
 	for _, path := range m.runs {
-		findings, err := scripts.Run(book, m.file(path))
+		findings, downloader, err := scripts.Run(book, m.file(path))
 		if err != nil {
 			return nil, err
+		}
+		if downloader != "" {
+			state.unread = append(state.unread, facts.ScriptChange{Path: path, Downloader: downloader})
 		}
 		for _, finding := range findings {
 			if !hasOwn || isOwn(finding.Tool) {
@@ -100,7 +104,7 @@ func (m *scriptMemory) read(book *store.Notebook) (any, error) {
 
 func (m *scriptMemory) states(read any) ([]func(), error) {
 	m.state = read.(scriptState)
-	return []func(){func() { m.known.AssumeScripts(m.needs, m.state.runs) }}, nil
+	return []func(){func() { m.known.AssumeScripts(m.needs, m.state.runs, m.state.unread) }}, nil
 }
 
 func (m *scriptMemory) judged(ctx context.Context, finding evaluator.Finding) error {
@@ -110,6 +114,9 @@ func (m *scriptMemory) judged(ctx context.Context, finding evaluator.Finding) er
 	// Writing is never refused for what it holds, so time is left to commit it.
 	written, left, until := make([][]scripts.Content, len(m.files)), maxScripts, time.Now().Add(time.Until(m.req.deadline)/2)
 	for i, change := range m.files {
+		if change.Downloader != "" {
+			written[i] = []scripts.Content{{Downloader: change.Downloader}}
+		}
 		for _, text := range change.Texts {
 			if left == 0 || time.Now().After(until) {
 				break

@@ -6,13 +6,15 @@
 package scripts
 
 import (
+	"cmp"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/regent/regent/pdp"
@@ -43,15 +45,20 @@ type File struct {
 
 // FileAt returns the file at a path in the form of package place. Files outlast a session.
 func FileAt(owner history.Owner, at string) File {
-	digest := func(text string) string {
-		sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %t %q", owner.Policy, owner.Grant, owner.Shadow, text))
-		return hex.EncodeToString(sum[:16])
-	}
-	f := File{Key: "script:" + digest(path.Base(at)), Path: digest(at)}
+	f := File{Key: "script:" + digest(owner, path.Base(at)), Path: digest(owner, at)}
 	if !strings.ContainsAny(at, "?*{") {
 		f.Start = strings.Replace(at[:1], "~", "/", 1)
 	}
 	return f
+}
+
+func digest(owner history.Owner, name string) string {
+	text := strconv.AppendBool(make([]byte, 0, 256), owner.Shadow)
+	for _, part := range [...]string{owner.Policy, owner.Grant, name} {
+		text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:16])
 }
 
 // is reports whether two files of one name are the same, or else whether they may be.
@@ -74,12 +81,14 @@ type Content struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// Runs has the other files that it runs.
 	Runs []File `json:"runs,omitempty"`
+	// Downloader is the program that fetched it, until a call reads it.
+	Downloader string `json:"downloader,omitempty"`
 	// Doubt says that the file may not hold it.
 	Doubt bool `json:"doubt,omitempty"`
 }
 
 // IsEmpty reports whether running it could never be refused.
-func (c Content) IsEmpty() bool { return len(c.Findings)+len(c.Runs) == 0 }
+func (c Content) IsEmpty() bool { return len(c.Findings)+len(c.Runs)+len(c.Downloader) == 0 }
 
 // version is a content that a file may have.
 type version struct {
@@ -90,8 +99,13 @@ type version struct {
 	ReplacedBy string `json:"replaced_by,omitempty"`
 }
 
-func load(book *store.Notebook, key string) (versions []version, err error) {
-	if stored := book.Get(key); stored != nil && json.Unmarshal(stored, &versions) != nil {
+func load(book *store.Notebook, key string) ([]version, error) {
+	stored := book.Get(key)
+	if stored == nil {
+		return nil, nil
+	}
+	var versions []version
+	if json.Unmarshal(stored, &versions) != nil {
 		return nil, errDamaged
 	}
 	return slices.DeleteFunc(versions, func(v version) bool { return v.Expires <= book.Now() }), nil
@@ -128,8 +142,9 @@ func Contents(book *store.Notebook, file File) (contents []Content, err error) {
 }
 
 // Run returns what is found in a file and in those that it runs. Where the finding may
-// be of a text that is not there, a denial becomes a question.
-func Run(book *store.Notebook, file File) (findings []Finding, err error) {
+// be of a text that is not there, a denial becomes a question. It also returns the
+// downloader of any that is surely unread.
+func Run(book *store.Notebook, file File) (findings []Finding, downloader string, err error) {
 	type step struct {
 		File
 		doubt bool
@@ -138,10 +153,13 @@ func Run(book *store.Notebook, file File) (findings []Finding, err error) {
 	for i := 0; i < len(steps) && i < maxFollowed; i++ {
 		contents, err := Contents(book, steps[i].File)
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		for _, c := range contents {
 			doubt := c.Doubt || steps[i].doubt
+			if !doubt {
+				downloader = cmp.Or(downloader, c.Downloader)
+			}
 			for _, finding := range c.Findings {
 				if doubt {
 					finding.Verdict = pdp.ApprovalRequired
@@ -157,5 +175,5 @@ func Run(book *store.Notebook, file File) (findings []Finding, err error) {
 			}
 		}
 	}
-	return findings, nil
+	return findings, downloader, nil
 }
