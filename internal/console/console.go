@@ -22,7 +22,7 @@ const Prefix = "/console/"
 
 // Options say what a [Console] shows, and to whom.
 type Options struct {
-	// Admin must be an [admin.Historian] too.
+	// Admin must be an [admin.Historian] and an [admin.Reviser] too.
 	Admin admin.Service
 	// LogFolder is empty if the decision log is not in a folder.
 	LogFolder string
@@ -46,9 +46,16 @@ type Rules interface {
 	Explain(ctx context.Context, call pdp.Call) (json.RawMessage, error)
 }
 
+type state interface {
+	admin.Service
+	admin.Historian
+	admin.Reviser
+}
+
 // Console is an [http.Handler]. Its port must check Host and Origin.
 type Console struct {
 	options  Options
+	state    state
 	sessions *sessions
 	tallies  *tallies
 	previews previews
@@ -64,6 +71,7 @@ func New(options Options) *Console {
 	}
 	c := &Console{
 		options:  options,
+		state:    options.Admin.(state),
 		sessions: newSessions(options.Identify, options.Now),
 		tallies:  newTallies(),
 		mux:      http.NewServeMux(),
@@ -72,7 +80,7 @@ func New(options Options) *Console {
 	c.mux.HandleFunc("GET "+Prefix+"{$}", servePage)
 	c.mux.HandleFunc("GET "+Prefix+"{file}", servePage)
 	c.mux.Handle("POST "+apiPrefix+"sign-in", answer(c.signIn))
-	for _, route := range append(c.routes(), c.revisingRoutes()...) {
+	for _, route := range c.routes() {
 		c.mux.Handle(route.method+" "+apiPrefix+route.path, answer(c.signedIn(route.endpoint)))
 	}
 	return c
@@ -92,7 +100,10 @@ func (c *Console) routes() []route {
 		{http.MethodGet, "approvals", c.listApprovals},
 		{http.MethodGet, "approvals/{id}", c.showApproval},
 		{http.MethodGet, "approvals/{id}/ending", c.showEnding},
-		{http.MethodPost, "approvals/{id}", c.ruling(c.rule)},
+		{http.MethodGet, "approvals/{id}/kept", c.showKept},
+		{http.MethodPost, "approvals/{id}", c.ruling(c.state.Rule)},
+		{http.MethodPost, "approvals/{id}/withdraw", c.ruling(c.state.Withdraw)},
+		{http.MethodPost, "approvals/{id}/undo", c.ruling(c.state.UndoRejection)},
 		{http.MethodGet, "decisions", onlyIf(hasLog, c.listDecisions, errNoLog)},
 		{http.MethodGet, "chart", onlyIf(hasLog, c.showChart, errNoLog)},
 		{http.MethodGet, "rule", onlyIf(hasLog, c.traceRule, errNoLog)},

@@ -13,12 +13,12 @@ type history struct {
 }
 
 func (c *Console) listHistory(r *http.Request, _ string) (any, error) {
-	names, err := c.options.Admin.(admin.Historian).History(r.Context(), r.URL.Query().Get("grant"))
+	names, err := c.state.History(r.Context(), r.URL.Query().Get("grant"))
 	return history{append([]admin.Remembered{}, names...), len(names) >= admin.MaxHistory}, err
 }
 
 func (c *Console) clearHistory(r *http.Request, who string) (any, error) {
-	if err := c.options.Admin.(admin.Historian).ClearHistory(r.Context(), r.PathValue("id")); err != nil {
+	if err := c.state.ClearHistory(r.Context(), r.PathValue("id")); err != nil {
 		return nil, err
 	}
 	c.options.Logger.Info("cleared a name from history", "id", r.PathValue("id"), "admin", who)

@@ -36,7 +36,7 @@ type listedApproval struct {
 type previews = atomic.Pointer[map[string]string]
 
 func (c *Console) listApprovals(r *http.Request, _ string) (any, error) {
-	approvals, err := c.options.Admin.Approvals(r.Context())
+	approvals, err := c.state.Approvals(r.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (c *Console) listApprovals(r *http.Request, _ string) (any, error) {
 	for i, a := range approvals {
 		text, found := known[a.ID]
 		if !found && fetched < previewsAtOnce {
-			whole, err := c.options.Admin.Approval(r.Context(), a.ID)
+			whole, err := c.state.Approval(r.Context(), a.ID)
 			text, found, fetched = preview(whole), err == nil, fetched+1
 		}
 		if rows[i] = (listedApproval{a, rightsOver(a, r), text}); found {
@@ -72,6 +72,24 @@ func preview(a admin.Approval) string {
 	return start
 }
 
+type approval struct {
+	admin.Approval
+	Arguments string `json:"arguments,omitempty"`
+}
+
+func (c *Console) showApproval(r *http.Request, _ string) (any, error) {
+	found, err := c.state.Approval(r.Context(), r.PathValue("id"))
+	return approval{found, string(found.Arguments)}, err
+}
+
+func (c *Console) showKept(r *http.Request, _ string) (any, error) {
+	kept, err := c.state.Kept(r.Context(), r.PathValue("id"))
+	if errors.Is(err, admin.ErrNotFound) {
+		return nil, nil // That is the default, and no failure.
+	}
+	return approval{kept, string(kept.Arguments)}, err
+}
+
 // showEnding says what became of a request that is not listed. A page that saw the
 // request says since when, which spares reading the older log.
 func (c *Console) showEnding(r *http.Request, _ string) (any, error) {
@@ -81,7 +99,7 @@ func (c *Console) showEnding(r *http.Request, _ string) (any, error) {
 }
 
 func (c *Console) ending(ctx context.Context, id string, since time.Time) (string, error) {
-	switch _, err := c.options.Admin.Approval(ctx, id); {
+	switch _, err := c.state.Approval(ctx, id); {
 	case err == nil:
 		return "open", nil
 	case errors.Is(err, admin.ErrUsed):

@@ -43,10 +43,10 @@ type usage struct {
 // and a value, which selects the counts that are split by it.
 func (c *Console) listUsage(r *http.Request, _ string) (any, error) {
 	grant, typed := r.URL.Query().Get("grant"), r.URL.Query().Get("value")
-	stored, err := c.options.Admin.Usage(r.Context(), "")
+	stored, err := c.state.Usage(r.Context(), "")
 	result := usage{Counts: []count{}, Cut: len(stored) >= admin.MaxUsage}
 	if err == nil && grant != "" {
-		stored, err = c.options.Admin.Usage(r.Context(), grant)
+		stored, err = c.state.Usage(r.Context(), grant)
 	}
 	if err != nil {
 		return nil, err
@@ -127,7 +127,7 @@ func (c *Console) addLoggedValues(ctx context.Context, counts []count) {
 }
 
 func (c *Console) resetUsage(r *http.Request, who string) (any, error) {
-	if err := c.options.Admin.ResetUsage(r.Context(), r.PathValue("id")); err != nil {
+	if err := c.state.ResetUsage(r.Context(), r.PathValue("id")); err != nil {
 		return nil, err
 	}
 	c.options.Logger.Info("reset a count", "id", r.PathValue("id"), "admin", who)

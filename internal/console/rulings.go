@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -51,29 +50,5 @@ func (c *Console) ruling(apply func(context.Context, admin.Ruling) (admin.Approv
 		c.options.Logger.Info("ruled on a request", "approval_id", ruled.ID, "status", ruled.Status, "admin", who)
 		ruled.Arguments, ruled.Commands, ruled.Holds = nil, nil, nil
 		return listedApproval{Approval: ruled, rights: rightsOver(ruled, r)}, nil
-	}
-}
-
-func (c *Console) rule(ctx context.Context, ruling admin.Ruling) (admin.Approval, error) {
-	return c.options.Admin.Rule(ctx, ruling)
-}
-
-// revisingRoutes are those that only an [admin.Reviser] has.
-func (c *Console) revisingRoutes() []route {
-	reviser, revises := c.options.Admin.(admin.Reviser)
-	if !revises {
-		return nil
-	}
-	showKept := func(r *http.Request, _ string) (any, error) {
-		kept, err := reviser.Kept(r.Context(), r.PathValue("id"))
-		if errors.Is(err, admin.ErrNotFound) {
-			return nil, nil // That is the default, and no failure.
-		}
-		return approval{kept, string(kept.Arguments)}, err
-	}
-	return []route{
-		{http.MethodPost, "approvals/{id}/withdraw", c.ruling(reviser.Withdraw)},
-		{http.MethodPost, "approvals/{id}/undo", c.ruling(reviser.UndoRejection)},
-		{http.MethodGet, "approvals/{id}/kept", showKept},
 	}
 }

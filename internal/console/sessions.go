@@ -130,7 +130,7 @@ func (c *Console) signedIn(next endpoint) func(*http.Request) (any, error) {
 		actor := admin.Actor{Name: who, Via: "console", Address: observe.Address(r.RemoteAddr), Admin: person}
 		result, err := next(r.WithContext(admin.WithActor(r.Context(), actor)), who)
 		if errors.Is(err, admin.ErrForbidden) {
-			asked, _ := c.options.Admin.Approval(r.Context(), r.PathValue("id")) // An id that no request has is not logged.
+			asked, _ := c.state.Approval(r.Context(), r.PathValue("id")) // An id that no request has is not logged.
 			observe.Refusal{Entry: observe.Direct(r, observe.Other).In("console"), Cause: observe.Forbidden, Reason: err.Error(), By: who, ApprovalID: asked.ID}.Report()
 		}
 		return result, err
