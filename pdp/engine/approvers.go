@@ -113,7 +113,19 @@ func (r Roster) count(approvers admin.Approvers) int {
 // SetRoster withdraws the votes of admins who can no longer rule, or have left the group
 // that they voted for, from the requests that name approvers or are approved for a time. It
 // takes effect with the next [Engine.SetPolicy]. An admin that it lacks may be another server's.
-func (e *Engine) SetRoster(roster Roster) { e.roster.Store(&roster) }
+func (e *Engine) SetRoster(roster Roster) {
+	merged := Roster{}
+	maps.Copy(merged, roster)
+	// The store may have been down since the last one, which alone knows who was removed.
+	if waiting := e.roster.Load(); waiting != nil {
+		for name, person := range *waiting {
+			if person == nil {
+				merged[name] = nil
+			}
+		}
+	}
+	e.roster.Store(&merged)
+}
 
 func (r Roster) hasLapsed(vote admin.Vote, needs []admin.Need) bool {
 	person, listed := r[vote.Approver]

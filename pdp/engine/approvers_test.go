@@ -239,6 +239,16 @@ func TestAVoteLapsesWithItsAdminsRight(t *testing.T) {
 	}
 }
 
+func TestALapseThatIsStillToBeAppliedOutlastsTheNextRoster(t *testing.T) {
+	policy := withTools(t, staffed(`"pay": {"action": "require_approval", <finance>}`))
+	e, _ := start(t, policy, engine.Options{})
+	vote(t, e, admin.Ruling{ID: requestOf(t, e, callOf("pay", `{}`)).ID}, "ann", "finance")
+	e.SetRoster(engine.Roster{"ann": nil})
+	e.SetRoster(engine.Roster{"bob": {}})
+	e.SetPolicy(policy)
+	expect(t, e, callOf("pay", `{}`), pdp.ApprovalRequired)
+}
+
 func TestTheLogTellsWhoApprovedWhat(t *testing.T) {
 	dir := t.TempDir()
 	log, err := decisionlog.Open(dir, decisionlog.Options{})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/internal/callers"
+	"github.com/regent/regent/internal/config"
 	"github.com/regent/regent/internal/source"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/admin"
@@ -89,13 +90,15 @@ func (e *Engine) use(set *Set) {
 	e.current.Store(&version{set, d, d, d, own, bundles})
 }
 
-// tellOfAdmins counts an admin whose entry has been removed as revoked.
+// tellOfAdmins counts an admin as revoked whose entry has been removed, or whose live token
+// has been replaced: revoking and creating may both happen between two reloads.
 func (e *Engine) tellOfAdmins(set *Set) {
 	roster := set.Admins.Roster()
 	if last := e.current.Load(); last != nil {
-		for _, a := range last.Admins {
-			if _, listed := roster[a.Name]; !listed {
-				roster[a.Name] = nil
+		for _, old := range last.Admins {
+			wasLive := old.TokenDigest != "" && !old.Revoked && !old.HasExpired(e.options.Now())
+			if i := slices.IndexFunc(set.Admins, func(a config.Grant) bool { return a.Name == old.Name }); i < 0 || wasLive && set.Admins[i].TokenDigest != old.TokenDigest {
+				roster[old.Name] = nil
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/regent/regent/adapters/identity"
 	"github.com/regent/regent/internal/config"
 	"github.com/regent/regent/pdp"
+	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/engine"
 )
 
@@ -132,6 +133,25 @@ func TestALonePolicysAdminIsRevokedWhileItIsBroken(t *testing.T) {
 	}
 	if r.settle(); strings.Contains(r.admitted(t), "admin") {
 		t.Error("the admin's token works")
+	}
+}
+
+func TestReplacingALiveTokenWithdrawsWhatItApproved(t *testing.T) {
+	for before, want := range map[string]pdp.Verdict{"<a>": pdp.ApprovalRequired, "<a>, expires: 2001-01-01": pdp.Allow, "<b>, groups: [a]": pdp.Allow} {
+		r := start(t, Source{Policy: "held.json", Admins: "admins.yaml"}, "admins.yaml", "version: 1\nadmins: {ann: {"+before+"}}",
+			"held.json", `{"version": "1", "default": "require_approval", "approvers": {"count": 1}}`)
+		call := pdp.Call{Tool: "pay"}
+		if _, err := r.Admin().Rule(t.Context(), admin.Ruling{ID: r.Decide(t.Context(), call).ApprovalID, Status: admin.Approved, By: &admin.Person{Name: "ann"}}); err != nil {
+			t.Fatal(err)
+		}
+		write(t, "admins.yaml", "version: 1\nadmins: {ann: {<b>}}")
+		r.settle()
+		if _, err := r.Identify("b"); err != nil {
+			t.Fatal(err)
+		}
+		if got := r.Decide(t.Context(), call).Verdict; got != want {
+			t.Errorf("after %s: got %s, want %s", before, got, want)
+		}
 	}
 }
 
