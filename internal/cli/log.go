@@ -217,6 +217,7 @@ func (d recordDetail) String() string {
 		s.add("runs", command)
 	}
 	s.add("fault", string(d.Fault))
+	s.add("count", d.CountID)
 	s.add("approval", d.ApprovalID)
 	s.add("approver", approversOf(&d.Record))
 	s.add("standing", strings.Join(d.StandingApprovals, ", "))
