@@ -93,3 +93,13 @@ func TestTheLogsIDOfASplitCountTellsNothingOfItsValue(t *testing.T) {
 	t.Run("sqlite", func(t *testing.T) { check(t, t.TempDir()) })
 	t.Run("redis", func(t *testing.T) { check(t, redistest.Start(t, redistest.Valkey).URL()) })
 }
+
+func TestASplitCountIsResetOnARedisTooFullForAKey(t *testing.T) {
+	server := redistest.Start(t, redistest.Valkey)
+	e, _ := start(t, withTools(t, `"text": {"limits": [{"counter": "n", "window": "87600h", "max": 1, "per": ["args.pin"]}]}`), engine.Options{State: server.URL()})
+	expect(t, e, callOf("text", `{"pin": 1234}`), pdp.Allow)
+	server.Do("CONFIG", "SET", "maxmemory", "1")
+	if err := e.Admin().ResetUsage(t.Context(), onlyCount(t, e.Admin(), "n").ID); err != nil {
+		t.Error(err)
+	}
+}
