@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/regent/regent/internal/testutil/redistest"
 	"github.com/regent/regent/pdp"
 	"github.com/regent/regent/pdp/admin"
 	"github.com/regent/regent/pdp/decisionlog"
@@ -55,24 +54,26 @@ func TestAnAdminResetsNoSharedCountThatTheirGrantIsHeldTo(t *testing.T) {
 	}
 }
 
-// Whoever guesses at a value makes the same call in a state of their own.
 func TestTheLogsIDOfASplitCountTellsNothingOfItsValue(t *testing.T) {
+	wantUnguessableIDs(t, engine.StateMemory, t.TempDir())
+}
+
+// Whoever guesses at a value makes the same call in a state of their own.
+func wantUnguessableIDs(t *testing.T, states ...string) {
 	policy := withTools(t, `"text": {"limits": [{"counter": "n", "window": "day", "sliding": true, "max": 1, "per": ["args.pin"]}]}`)
 	seen := map[string]bool{}
-	check := func(t *testing.T, state string) {
+	for _, state := range states {
 		folder := t.TempDir()
 		log, err := decisionlog.Open(folder, decisionlog.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer log.Close()
-		e, clock := start(t, policy, engine.Options{State: state, Log: log})
-		*clock = time.Now()
+		t.Cleanup(func() { log.Close() })
+		e, _ := start(t, policy, engine.Options{State: state, Log: log, Now: time.Now})
 		expect(t, e, callOf("text", `{"pin": 1234}`), pdp.Allow)
 		expect(t, e, callOf("text", `{"pin": 1234}`), pdp.RateLimited)
 		if state != engine.StateMemory { // Another process lists and resets it.
-			e, clock = start(t, policy, engine.Options{State: state, Log: log})
-			*clock = time.Now()
+			e, _ = start(t, policy, engine.Options{State: state, Log: log, Now: time.Now})
 		}
 		id := onlyCount(t, e.Admin(), "n").ID
 		if err := e.Admin().ResetUsage(t.Context(), id); err != nil || seen[id] {
@@ -88,18 +89,5 @@ func TestTheLogsIDOfASplitCountTellsNothingOfItsValue(t *testing.T) {
 		if mentions != 2 {
 			t.Errorf("%d entries have the id, want the refusal and the reset", mentions)
 		}
-	}
-	t.Run("memory", func(t *testing.T) { check(t, engine.StateMemory) })
-	t.Run("sqlite", func(t *testing.T) { check(t, t.TempDir()) })
-	t.Run("redis", func(t *testing.T) { check(t, redistest.Start(t, redistest.Valkey).URL()) })
-}
-
-func TestASplitCountIsResetOnARedisTooFullForAKey(t *testing.T) {
-	server := redistest.Start(t, redistest.Valkey)
-	e, _ := start(t, withTools(t, `"text": {"limits": [{"counter": "n", "window": "87600h", "max": 1, "per": ["args.pin"]}]}`), engine.Options{State: server.URL()})
-	expect(t, e, callOf("text", `{"pin": 1234}`), pdp.Allow)
-	server.Do("CONFIG", "SET", "maxmemory", "1")
-	if err := e.Admin().ResetUsage(t.Context(), onlyCount(t, e.Admin(), "n").ID); err != nil {
-		t.Error(err)
 	}
 }

@@ -24,7 +24,8 @@ func payment(amount int) pdp.Call { return callOf("pay", fmt.Sprintf(`{"amount":
 func TestALimitAsksWhenItIsPassed(t *testing.T) {
 	for name, state := range map[string]string{"memory": engine.StateMemory, "sqlite": t.TempDir()} {
 		t.Run(name, func(t *testing.T) {
-			e, clock := start(t, withTools(t, budgeted), engine.Options{State: state})
+			var clock sharedClock
+			e, _ := start(t, withTools(t, budgeted), engine.Options{State: state, Now: clock.now})
 			expect(t, e, payment(100), pdp.Allow)
 			held := expect(t, e, payment(300), pdp.ApprovalRequired)
 			if held.Rule != "/tools/pay/limits/0" || held.RetryAfter != 0 {
@@ -44,7 +45,7 @@ func TestALimitAsksWhenItIsPassed(t *testing.T) {
 			}
 			answer(t, e, expect(t, e, payment(1), pdp.ApprovalRequired).ApprovalID, admin.Rejected, "")
 			expect(t, e, payment(1), pdp.Deny)
-			*clock = clock.Add(24 * time.Hour)
+			clock.advance(24 * time.Hour)
 			expect(t, e, payment(1), pdp.Allow)
 		})
 	}

@@ -137,3 +137,17 @@ func TestRedisSharesATerminalAmongReplicas(t *testing.T) {
 		shareATerminal(t, a, b)
 	})
 }
+
+func TestRedisGivesASplitCountAnIDThatTellsNothingOfItsValue(t *testing.T) {
+	wantUnguessableIDs(t, engine.StateMemory, t.TempDir(), redistest.Start(t, redistest.Valkey).URL())
+}
+
+func TestASplitCountIsResetOnARedisTooFullForAKey(t *testing.T) {
+	server := redistest.Start(t, redistest.Valkey)
+	e, _ := start(t, withTools(t, `"text": {"limits": [{"counter": "n", "window": "87600h", "max": 1, "per": ["args.pin"]}]}`), engine.Options{State: server.URL()})
+	expect(t, e, callOf("text", `{"pin": 1234}`), pdp.Allow)
+	server.Do("CONFIG", "SET", "maxmemory", "1")
+	if err := e.Admin().ResetUsage(t.Context(), onlyCount(t, e.Admin(), "n").ID); err != nil {
+		t.Error(err)
+	}
+}

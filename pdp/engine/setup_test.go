@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"log/slog"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,12 +27,22 @@ func withTools(t testing.TB, members string) *engine.Policy {
 	return parse(t, `{"version": "1", "default": "deny", "tools": {`+members+`}}`)
 }
 
+var morning = time.Date(2026, 1, 5, 10, 0, 0, 0, time.UTC)
+
+// sharedClock can be moved while an engine's upkeep reads it.
+type sharedClock struct{ elapsed atomic.Int64 }
+
+func (c *sharedClock) now() time.Time          { return morning.Add(time.Duration(c.elapsed.Load())) }
+func (c *sharedClock) advance(d time.Duration) { c.elapsed.Add(int64(d)) }
+
 // start returns an engine and its clock. Unless options say otherwise, a busy
-// machine cannot make it miss its deadline.
+// machine cannot make it miss its deadline. With a State, only a [sharedClock] may be moved.
 func start(t testing.TB, policies engine.Policies, options engine.Options) (*engine.Engine, *time.Time) {
 	t.Helper()
-	clock := time.Date(2026, 1, 5, 10, 0, 0, 0, time.UTC)
-	options.Now = func() time.Time { return clock }
+	clock := morning
+	if options.Now == nil {
+		options.Now = func() time.Time { return clock }
+	}
 	options.Deadline = cmp.Or(options.Deadline, time.Minute)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	e, err := engine.New(policies, options)

@@ -245,10 +245,11 @@ func TestATerminalIsShownWithoutItsText(t *testing.T) {
 
 func TestTypedTextIsErasedOnceItEnds(t *testing.T) {
 	dir := t.TempDir()
-	e, clock := start(t, withTools(t, terminalTools), engine.Options{State: dir})
+	var clock sharedClock
+	e, _ := start(t, withTools(t, terminalTools), engine.Options{State: dir, Now: clock.now})
 	typeAll(t, e, "t", "echo hunter2", "\x03")
 	// A refund could bring it back for five minutes.
-	*clock = clock.Add(time.Hour)
+	clock.advance(time.Hour)
 	for range 100 {
 		typeAll(t, e, "t", "ls\n")
 	}
