@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/regent/regent/pdp"
@@ -247,6 +248,17 @@ func TestALapseThatIsStillToBeAppliedOutlastsTheNextRoster(t *testing.T) {
 	e.SetRoster(engine.Roster{"bob": {}})
 	e.SetPolicy(policy)
 	expect(t, e, callOf("pay", `{}`), pdp.ApprovalRequired)
+}
+
+func TestAVoteLapsesHoweverLongTheReviewTakes(t *testing.T) {
+	policy := withTools(t, staffed(`"pay": {"action": "require_approval", <finance>}`))
+	synctest.Test(t, func(t *testing.T) {
+		e, _ := start(t, policy, engine.Options{Now: func() time.Time { time.Sleep(time.Second); return morning }})
+		vote(t, e, admin.Ruling{ID: requestOf(t, e, callOf("pay", `{}`)).ID}, "ann", "finance")
+		e.SetRoster(engine.Roster{"ann": nil})
+		e.SetPolicy(policy)
+		expect(t, e, callOf("pay", `{}`), pdp.ApprovalRequired)
+	})
 }
 
 func TestTheLogTellsWhoApprovedWhat(t *testing.T) {

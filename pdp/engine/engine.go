@@ -109,7 +109,7 @@ func New(policies Policies, options Options) (*Engine, error) {
 	e := &Engine{options: options, store: counts, answers: newAnswers(), capacity: newCapacity(runtime.GOMAXPROCS(0))}
 	e.ownFiles = programAndState(options.State)
 	e.current.Store(&view{e, policies})
-	if e.stopUpkeep = func() {}; options.State != "" && options.State != StateMemory {
+	if e.stopUpkeep = func() {}; e.hasUpkeep() {
 		e.stopUpkeep = startUpkeep(e.upkeep)
 	}
 	return e, nil
@@ -120,8 +120,12 @@ func New(policies Policies, options Options) (*Engine, error) {
 // A request for approval is removed if a rule that holds it has changed.
 func (e *Engine) SetPolicy(policies Policies) {
 	e.current.Store(&view{e, policies})
-	ctx, cancel := context.WithTimeout(context.Background(), briefUpkeep)
-	defer cancel()
+	ctx := context.Background()
+	if e.hasUpkeep() { // Otherwise nothing would finish the review.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, briefUpkeep)
+		defer cancel()
+	}
 	e.review(ctx)
 }
 

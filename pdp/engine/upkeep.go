@@ -39,6 +39,8 @@ func startUpkeep(chores func(context.Context)) (stop func()) {
 	})
 }
 
+func (e *Engine) hasUpkeep() bool { return e.options.State != "" && e.options.State != StateMemory }
+
 // upkeep does what must not wait for a call. What fails is tried again the next time,
 // and calls and metrics report a failing store.
 func (e *Engine) upkeep(ctx context.Context) {
