@@ -50,6 +50,7 @@ func scriptsIn(dir string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status":  statusCommand,
+			"until":   untilCommand,
 			"capture": captureOutput,
 			"serve":   serveInBackground,
 			"await":   awaitLog,
@@ -68,6 +69,16 @@ func statusCommand(ts *testscript.TestScript, _ bool, args []string) {
 	if got != "exit status "+args[0] {
 		ts.Fatalf("got %s, want %s", got, args[0])
 	}
+}
+
+// untilCommand is "until REGEXP PROGRAM ARGS...": exec until the output has a match.
+func untilCommand(ts *testscript.TestScript, _ bool, args []string) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if ts.Check(ts.Exec(args[1], args[2:]...)); regexp.MustCompile(args[0]).MatchString(ts.ReadFile("stdout")) {
+			return
+		}
+	}
+	ts.Fatalf("the output never had %s", args[0])
 }
 
 // captureOutput is "capture NAME REGEXP": set a variable to the first group in the last output.
