@@ -41,6 +41,19 @@ func TestApproverSeesEveryReason(t *testing.T) {
 	}
 }
 
+func TestReasonKeepsOptionsOnTheirSideOfTheSubcommand(t *testing.T) {
+	e, _ := start(t, holding(t, `"git push"`), engine.Options{})
+	for script, want := range map[string]string{
+		"git -C api push":             "`git -C … push`",
+		"git -P -C api push -u a b":   "`git -P -C … push -u`",
+		"git push --repo=a --dry-run": "`git push --repo -n`",
+	} {
+		if got := expect(t, e, shellCall(script), pdp.ApprovalRequired).Reason; !strings.Contains(got, want) {
+			t.Errorf("%q is not shown as %s: %s", script, want, got)
+		}
+	}
+}
+
 func TestApproverSeesRedirectsAndAssignments(t *testing.T) {
 	e, _ := start(t, holding(t, `"cat"`), engine.Options{})
 	for script, want := range map[string][]string{

@@ -108,16 +108,27 @@ func (c *sharedCommand) show() *ast.Term {
 		return text(unnamedProgram)
 	}
 	reading := &c.read()[0]
-	words := append(make([]string, 0, 1+maxShownFlags), c.title())
-	unlistedAt := -1
+	program, subcommand, _ := strings.Cut(c.title(), " ")
+	words := append(make([]string, 0, 2+maxShownFlags), program)
+	unlistedAt, flags := -1, 0
 	for _, option := range reading.Options {
+		if subcommand != "" && option.Index > reading.Operands[0] {
+			words, subcommand = append(words, subcommand), ""
+		}
+		name := clip(option.Name)
+		if subcommand != "" && option.HasValue {
+			name += " …" // Or the subcommand would look like its value.
+		}
 		// What follows an unlisted letter in its word may be its value.
-		if option.Index != unlistedAt && len(words) < cap(words) && !slices.Contains(words, option.Name) {
-			words = append(words, clip(option.Name))
+		if option.Index != unlistedAt && flags < maxShownFlags && !slices.Contains(words, name) {
+			words, flags = append(words, name), flags+1
 		}
 		if !option.Known {
 			unlistedAt = option.Index
 		}
+	}
+	if subcommand != "" {
+		words = append(words, subcommand)
 	}
 	c.shown = text(strings.Join(words, " "))
 	return c.shown
