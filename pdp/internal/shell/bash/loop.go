@@ -87,7 +87,7 @@ func (w *walker) widen(entry *state) {
 	next.dirs = settled(entry.dirs, next.dirs)
 	next.previous = settled(entry.previous, next.previous)
 	next.pushed = settled(entry.pushed, next.pushed)
-	if w.state = &next; slices.Equal(next.bindings, entry.bindings) && sameDirs(next.dirs, entry.dirs) &&
+	if w.state = &next; slices.Equal(next.bindings, entry.bindings) && sameDirs(next.dirs, entry.dirs) && len(next.filled) == len(entry.filled) &&
 		sameDirs(next.previous, entry.previous) && sameDirs(next.pushed, entry.pushed) {
 		w.state = entry
 	}

@@ -92,7 +92,11 @@ func (w *walker) selected(p *syntax.ParamExp, text string, m mode) []piece {
 		}
 		return pieces
 	}
-	return w.read(name, text, m)
+	pieces := w.read(name, text, m)
+	if len(pieces) == 1 && pieces[0].Kind == word.Unknown && w.knownFilled(name) {
+		pieces[0].Empty = word.Never
+	}
+	return pieces
 }
 
 // joined makes "$*" out of "$@".
@@ -148,6 +152,10 @@ func (w *walker) operation(p *syntax.ParamExp, text string, c context, pieces []
 		return w.fallback(p, text, c, pieces)
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 		w.operand(p.Exp.Word, c)
+		// Only an interactive shell goes on after the error.
+		if p.Exp.Op == syntax.ErrorUnsetOrNull && p.Index == nil && !p.Excl && !w.interactive && !w.src.typed {
+			w.setFilled(p.Param.Value, true)
+		}
 		w.mayAbort()
 		if p.Exp.Op == syntax.ErrorUnsetOrNull && len(pieces) == 1 && pieces[0].Kind == word.Unknown {
 			// It may still start with a dash, but it is not empty.

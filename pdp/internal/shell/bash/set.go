@@ -15,6 +15,9 @@ func (w *walker) setOption(option word.Word, on bool) {
 	if when, listed := syntaxOptions[name]; !known || listed && when == on {
 		w.refuse(Dynamic, "A shell option that is unknown, or that changes how later commands are read, cannot be followed. Leave it out.")
 	}
+	if name == "u" || name == "nounset" {
+		w.setFilled(noUnset, on)
+	}
 	w.lastPipe = w.lastPipe || name == "lastpipe"
 	w.posixMode = w.posixMode || name == "posix"
 	w.echoDecodes = w.echoDecodes || name == "xpg_echo"

@@ -15,6 +15,8 @@ type state struct {
 	dirs     []Dir
 	// previous is where cd - may go, and pushed where popd may.
 	previous, pushed []Dir
+	// filled has the variables that were found not to be empty, and [noUnset].
+	filled []string
 	// dead is set after exit and its like. What follows is still reported, but
 	// does not count where branches meet.
 	dead bool
@@ -115,6 +117,7 @@ func either(a, b *binding) *binding {
 
 // bind puts b into the current state.
 func (w *walker) bind(b *binding) {
+	w.setFilled(b.name, false)
 	next := *w.state
 	w.spend(partCost + len(next.bindings)/2)
 	if i, found := next.search(b.name); found {
@@ -128,6 +131,7 @@ func (w *walker) bind(b *binding) {
 
 // rebind puts back how a name was bound before: old, which may be nil.
 func (w *walker) rebind(name string, old *binding) {
+	w.setFilled(name, false)
 	if old != nil {
 		w.bind(old)
 	} else if i, found := w.state.search(name); found {
@@ -140,6 +144,7 @@ func (w *walker) rebind(name string, old *binding) {
 
 // mapBindings replaces each binding by what change makes of it.
 func (w *walker) mapBindings(change func(*binding) *binding) {
+	w.state = w.state.withFilled(nil)
 	if len(w.state.bindings) == 0 || !w.spend(partCost*len(w.state.bindings)) {
 		return
 	}
@@ -170,9 +175,10 @@ func (w *walker) merge(a, b *state) *state {
 		dirs:     w.mergeDirs(a.dirs, b.dirs),
 		previous: w.mergeDirs(a.previous, b.previous),
 		pushed:   w.mergeDirs(a.pushed, b.pushed),
+		filled:   common(a.filled, b.filled),
 		dead:     a.dead,
 	}
-	if slices.Equal(m.bindings, a.bindings) && sameDirs(m.dirs, a.dirs) &&
+	if slices.Equal(m.bindings, a.bindings) && sameDirs(m.dirs, a.dirs) && len(m.filled) == len(a.filled) &&
 		sameDirs(m.previous, a.previous) && sameDirs(m.pushed, a.pushed) {
 		return a
 	}

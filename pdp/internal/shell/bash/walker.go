@@ -251,7 +251,7 @@ func (w *walker) statement(stmt *syntax.Stmt) outcome {
 func (w *walker) foreground(stmt *syntax.Stmt) outcome {
 	start, stdin, sinks := len(w.out.Commands), w.stdin, w.sinks
 	w.sinks = nil
-	result := w.redirected(stmt)
+	result := w.afterTest(stmt.Cmd, w.redirected(stmt))
 	if len(w.sinks) > 0 {
 		fed := stream{kind: piped, from: w.union(w.stdin.from, w.outputOf(start))}
 		for _, sink := range w.sinks {
