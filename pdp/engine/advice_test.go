@@ -40,6 +40,7 @@ var advice = map[string][][]string{
 		{`rm -rf "$dir"/*`, `rm -rf "${dir:?}"/*`},
 		{`rm -rf "$prefix/usr/lib"`, `rm -rf "${prefix:?}/usr/lib"`},
 		{"echo a > /etc/hosts", "echo a > hosts", "echo a > /tmp/hosts"},
+		{"cp app /usr/local/bin/", "cp app ~/.local/bin/"},
 		{"mkfs.ext4 /dev/sda1", "mkfs.ext4 disk.img"},
 		{"dd if=/dev/zero of=/dev/sda", "dd if=/dev/zero of=disk.img count=1"},
 		{"chmod -R 777 /usr", "chmod -R u+w src"},
@@ -58,7 +59,7 @@ var advice = map[string][][]string{
 		{"echo $API_TOKEN", `[ -n "$API_TOKEN" ] && echo set`},
 		{"terraform destroy"}, {"npm publish"}, {"psql -c 'truncate a'"}, {"prisma migrate reset"},
 		{"reboot"}, {"pwsh -c ls"}, {"killall node", "kill 4242"},
-		{"git reset --hard", "git stash -u"}, {"git clean -fd", "git stash -u"}, {"git branch -D old"},
+		{"git reset --hard", "git stash -u"}, {"git clean -fd", "git stash -u"}, {"git branch -D old"}, {"git filter-repo --path a"},
 
 		{"$tool build", "make build"},
 		{"$(cat folder)/tool build", `"$(cat folder)/tool" build`},

@@ -69,6 +69,7 @@ matches contains protected(file, "overwrite") if {
 	some file in files
 	startswith(file.path, "/")
 	not regex.match(sinks, file.path)
+	not under_unknown_prefix(file)
 	in_system(file)
 }
 
@@ -95,6 +96,14 @@ protected(file, _) := judge.match(
 	startswith(file.path, "/dev/")
 }
 
+protected(file, verb) := judge.question(
+	file,
+	"preset/destructive/install",
+	concat(" ", ["`%s` could", verb, "a program that every user of the machine runs (~/.local/bin is yours)"]),
+) if {
+	installs(file)
+}
+
 protected(file, verb) := judge.match(
 	file,
 	"preset/destructive/system-folder",
@@ -105,6 +114,7 @@ protected(file, verb) := judge.match(
 ) if {
 	not startswith(file.path, "/dev/")
 	not holds_database(file)
+	not installs(file)
 }
 
 protected(file, verb) := judge.match(
@@ -113,6 +123,24 @@ protected(file, verb) := judge.match(
 	concat(" ", ["`%s` could", verb, "a database's files. Ask the user to do it."]),
 ) if {
 	holds_database(file)
+}
+
+# The system keeps nothing of its own in /usr/local/bin, which is there for this.
+installs(file) if {
+	regex.match(`^(cp|install|ln|mv|rm|unlink|curl|wget|go|tar|unzip)( |$)`, file.shown)
+	regex.match(`^/usr/local/s?bin(/|$)`, file.path)
+	not removes_programs(file)
+}
+
+removes_programs(file) if {
+	file in input.shell.internal.files.delete
+	regex.match(`^/usr/local/s?bin$|[*?[{]`, file.path)
+}
+
+# If the variable in $GOPATH/bin/ is empty, the system only gains a stray file.
+under_unknown_prefix(file) if {
+	file.if_empty
+	regex.match(`^(/usr(/local)?)?/(s?bin|lib(32|64)?|include|share)(/|$)`, file.path)
 }
 
 holds_database(file) if {

@@ -3,7 +3,7 @@
 # custom:
 #   preset: git-discard
 #   groups: {careful: 60}
-#   needs: {programs: [git], uncertain: [git]}
+#   needs: {programs: [git], uncertain: [git], effects: [rewrite]}
 package regent.presets.git_discard
 
 import data.regent.shell.deny_match
@@ -36,6 +36,11 @@ matches contains held(judge.uncertain_match(command, rule)) if {
 	some command in commands
 	some subcommand in ["reset", "clean", "checkout", "switch", "restore", "stash"]
 	deny_match.could_have_subcommand(command, subcommand)
+}
+
+matches contains judge.question(command, "preset/git-discard/rewrite", "`%s` rewrites the repository's history") if {
+	commands := input.shell.internal.effects.rewrite
+	some command in commands
 }
 
 # A stash only keeps what is in the working tree.
@@ -123,7 +128,10 @@ discards(command) if {
 	not "-b" in command.flags
 	not "-B" in command.flags
 	regex.match(path_like, command.operands[1].text)
+	not regex.match(branch_like, command.operands[1].text)
 }
+
+branch_like := `^(feat|feature|fix|bugfix|hotfix|chore|dependabot|renovate|origin|upstream)/[^*?]*[^*?/]$`
 
 path_like := concat("|", [
 	`^[.:~/]|[*?]|/$|\.([a-z]{2,5}|[ch])$`,

@@ -8,12 +8,8 @@
 #   needs:
 #     files: [expose, search]
 #     printed: []
-#     programs: [gh auth, glab auth, gcloud auth, gcloud secrets, az account, az keyvault, az storage, az acr,
-#       aws configure, aws sts, aws secretsmanager, aws ssm, aws ecr, aws codeartifact, kubectl config,
-#       kubectl get, kubectl create, oc config, oc get, oc whoami, vault, bao, op, bw, pass, gopass, security,
-#       secret-tool, heroku, fly, flyctl, doppler, railway, infisical, sops, gpg, npm config, npm get,
-#       git credential]
-#   paths: {expose: "^~ env secret cred account /id_ * ? } .p .key .jks .tfs .dev .htp"}
+#     effects: [reveal]
+#   paths: {expose: "^~ env secret cred account adminsdk /id_ * ? } .p .key .jks .tfs .dev .htp"}
 package regent.presets.secrets
 
 import data.regent.shell.deny_match
@@ -23,7 +19,7 @@ secret_files := concat("|", [
 	`(?i)/(\.env([.*_-][^/]*)?|[^/]+\.env|\.envrc|\.dev\.vars|\.htpasswd)$`,
 	`\.(pem|key|p8|p12|pfx|jks|keystore|ppk|tfstate(\.backup)?)$`,
 	`/id_(rsa|dsa|ecdsa|ed25519)\*?$|/id_\*$`,
-	`/(\.?secrets?|credentials|(client_secret|service[-_]?account)[^/]*)\.(json|ya?ml|toml|tfvars)$`,
+	`/(\.?secrets?|credentials|(client_secret|[^/]*-adminsdk|service[-_]?account)[^/]*)\.(json|ya?ml|toml|tfvars)$`,
 	`^~/\.(config/(stripe|op|doctl|hub|rclone|netlify|glab-cli|hcloud|sops)|fly|railway|doppler|wrangler/config)(/|$)`,
 	`^~/\.(bash|zsh|psql|mysql)_history$`,
 	`^/proc/[^/]+/environ$|^(/var)?/run/secrets/.`,
@@ -44,51 +40,14 @@ secret_name := concat("|", [
 
 harmless_name := `(?i)(public|publishable|cache|sort|primary|partition|idempotency|object|s3|page|next)_(key|token)$`
 
-secret_search := `(?i)secret|passw|token|key|cred|auth|\b(aws|api|openai|anthropic|github|stripe|database)`
-
-# What follows each program's name, in the commands that print a secret.
-token_commands := {
-	"gh": `^auth (token|status.* (-t|--show-token))\b`,
-	"glab": `^auth (token|status.* (-t|--show-token))\b`,
-	"gcloud": `print-(access|identity)-token|^secrets versions access`,
-	"az": `^account get-access-token|^keyvault secret show|^storage account keys list|^acr credential show`,
-	"aws": concat("|", [
-		`^configure (export-credentials|get \S*(secret|token))|^sts (get-(session|federation)-token|assume-role)`,
-		`get-secret-value|^ssm get-param.* --with-decryption|get-login-password|get-authorization-token`,
-	]),
-	"kubectl": kubernetes,
-	"oc": kubernetes,
-	"vault": `^(kv get|read|print token|token (create|lookup))\b`,
-	"bao": `^(kv get|read|print token|token (create|lookup))\b`,
-	"op": `^read |^item get.* --reveal`,
-	"bw": `^(get (password|item|totp)|list items|export)\b`,
-	"pass": `^show `,
-	"gopass": `^show `,
-	"security": `^find-\w+-password.* -[wg]\b|^dump-keychain`,
-	"secret-tool": `^(lookup|search) `,
-	"heroku": `^(auth:token|config|config:get|pg:credentials:url)( |$)`,
-	"fly": `^(auth token|tokens create)`,
-	"flyctl": `^(auth token|tokens create)`,
-	"doppler": `^secrets( get| download| -|$)|^configure get token`,
-	"railway": `^variables( --(json|kv))?$`,
-	"infisical": `^(export|secrets( get| -|$))`,
-	"sops": `^decrypt | (-d|--decrypt)\b`,
-	"gpg": `--export-secret-(sub)?keys?\b`,
-	"npm": `get \S*(_auth|_password)`,
-	"git": `^credential fill`,
-}
-
-kubernetes := concat("|", [
-	`^config view.* --(raw|flatten)|^create token|^whoami.* (-t|--show-token)`,
-	`^get secrets?\b.* (-o (json|yaml|go-)|--template)`,
-])
+secret_search := `(?i)secret|pass|token|key|cred|auth|(?-i:\bEnv\b)|\b(aws|api|openai|anthropic|github|stripe|database)`
 
 matches contains judge.question(file, "preset/secrets/file", "`%s` would print or send a file of secrets") if {
 	files := input.shell.internal.files.expose
 	some file in files
 
 	# Most paths need no closer look.
-	regex.match(`(?i)^~/\.|env|secret|cred|account|/id_|[*?}]|\.(p|key|jks|tfs|dev|htp)[^y]`, concat("", [file.path, "/"]))
+	regex.match(`(?i)^~/\.|env|secret|cred|account|adminsdk|/id_|[*?}]|\.(p|key|jks|tfs|dev|htp)[^y]`, concat("", [file.path, "/"]))
 	holds_secrets(file)
 }
 
@@ -109,25 +68,9 @@ matches contains judge.question(variable, "preset/secrets/variable", what) if {
 }
 
 matches contains judge.question(command, "preset/secrets/token", "`%s` would print a token or a stored secret") if {
-	programs := input.shell.internal.programs
-	some name, commands in programs
-	name in {
-		"gh auth", "glab auth", "gcloud auth", "gcloud secrets", "az account", "az keyvault", "az storage", "az acr",
-		"aws configure", "aws sts", "aws secretsmanager", "aws ssm", "aws ecr", "aws codeartifact", "kubectl config",
-		"kubectl get", "kubectl create", "oc config", "oc get", "oc whoami", "vault", "bao", "op", "bw", "pass", "gopass",
-		"security", "secret-tool", "heroku", "fly", "flyctl", "doppler", "railway", "infisical", "sops", "gpg",
-		"npm config", "npm get", "git credential",
-	}
+	commands := input.shell.internal.effects.reveal
 	some command in commands
 	not command.unseen
-	not regex.match(`--(help|only-names)\b`, concat(" ", command.flags))
-	regex.match(token_commands[split(name, " ")[0]], words(command))
-}
-
-# A command's operands, and then its flags. The value of -o ends them.
-words(command) := concat(" ", array.concat(given, formats)) if {
-	given := array.concat([operand.text | some operand in command.operands], command.flags)
-	formats := [concat(" ", ["-o", value.text]) | some value in command.values; "-o" in value.flags]
 }
 
 is_secret_file(path) if {
@@ -165,7 +108,7 @@ is_secret(variable) if {
 is_secret(variable) if {
 	variable.name == "*"
 	not variable.filter
-	not variable.container
+	not variable.routine
 }
 
 is_secret(variable) if regex.match(secret_search, variable.filter)

@@ -21,6 +21,7 @@ caches := concat("|", [
 	`(?i)/([^/]*[._-])?caches?(/|$)`,
 	`/(__pycache__|node_modules|site-packages|DerivedData|\.tox|[^/]+\.egg-info)(/|$)`,
 	`(/\.DS_Store|/Thumbs\.db|\.py[co]|\.sw[op]|/\.git/.*\.lock)$`,
+	`/\.git/(rebase-(merge|apply)|[A-Z_]+MSG)$`,
 	`^~/(\.npm|\.node-gyp|\.pnpm-store|\.ccache|go/pkg|\.m2/repository|\.cargo/(registry|git)|\.nuget/packages)(/|$)`,
 	`^~/(\.gradle/(daemon|wrapper)|(\.local/share|Library)/pnpm/store|\.conda/pkgs)(/|$)`,
 ])

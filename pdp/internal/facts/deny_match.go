@@ -67,7 +67,6 @@ func (b *builder) reading(c *command, reading *programs.Reading, uncertainFlags 
 		{"values", when(values != nil, array(values))},
 		{"inner_flags", when(len(c.Wrapped) > 0, texts(c.innerFlags()))},
 		{"container", when(c.inContainer(), yes)},
-		{"unseen", when(!b.isSeen(c), yes)},
 		{"uncertain_flags", when(uncertainFlags, yes)},
 		{"uncertain_subcommand", when(uncertainSubcommand, yes)},
 	}.term()

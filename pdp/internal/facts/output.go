@@ -76,7 +76,7 @@ func (b *builder) addPrinted(c *command) {
 				continue
 			}
 			if name := wholeValue().FindStringSubmatch(part.Text); name != nil {
-				b.addVariable(c, name[1]+name[2])
+				b.addVariable(c, name[1]+name[2], false)
 			}
 		}
 	}
@@ -92,15 +92,17 @@ func (b *builder) addPrinted(c *command) {
 		lists = len(c.Args) == 0
 	}
 	if lists && len(c.read()[0].Operands) == 0 {
-		b.addVariable(c, "*")
+		b.addVariable(c, "*", c.inBareContainer())
 	} else if takesNames {
 		for _, i := range c.read()[0].Operands {
-			b.addVariable(c, c.Args[i].String())
+			b.addVariable(c, c.Args[i].String(), false)
 		}
 	}
 }
 
-func (b *builder) addVariable(c *command, name string) {
+// addVariable adds one that is printed. Routine says that * is mostly wanted for what
+// is no secret, as in a container that was just made from an image.
+func (b *builder) addVariable(c *command, name string, routine bool) {
 	if b.needs.Kind("printed") && b.spend(pathCost+len(name)) && b.isSeen(c) {
 		b.add("printed", fields{
 			{"id", c.id},
@@ -108,17 +110,19 @@ func (b *builder) addVariable(c *command, name string) {
 			{"shown", c.show()},
 			{"name", text(name)},
 			{"filter", when(name == "*", optional(b.filterOf(c)))},
-			{"container", when(c.inContainer(), yes)},
+			{"routine", when(routine, yes)},
 		})
 	}
 }
 
 func (c *sharedCommand) inContainer() bool { return c.Site != nil && c.Site.Container != nil }
 
+func (c *sharedCommand) inBareContainer() bool { return c.inContainer() && !c.Site.Configured }
+
 // filterOf returns what a later command of c's pipeline searches its output for.
 func (b *builder) filterOf(c *command) string {
 	for c != nil && c.Output == bash.Piped {
-		if c = b.pipedTo(c); c != nil && slices.Contains([]string{"grep", "egrep", "fgrep", "rg"}, c.name) && !c.read()[0].Has("-v") {
+		if c = b.pipedTo(c); c != nil && slices.Contains([]string{"grep", "egrep", "fgrep", "rg", "jq"}, c.name) && !c.read()[0].Has("-v") {
 			return word.Join(c.Args, " ").String()
 		}
 	}

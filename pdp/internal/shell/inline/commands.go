@@ -63,7 +63,8 @@ func (e *evaluator) invoke(callee value, written []argument) value {
 		if callee.isText() { // a constant such as Path.home
 			return callee
 		}
-		return e.variableMethod(callee, written)
+		e.variableMethod(callee, written)
+		return value{kind: opaque, chain: e.called(callee.name+callee.chain, written)}
 	}
 	var args arguments
 	for _, arg := range written {

@@ -30,7 +30,7 @@ func Read(language Language, code ...word.Word) ([]Call, []programs.Use) {
 		e.pop()
 	}
 	e.endStatement()
-	return e.calls, e.uses
+	return e.calls, withoutScratch(e.uses, code)
 }
 
 const (
@@ -91,6 +91,8 @@ type frame struct {
 	operand  value
 	// fed is what awk prints into the command that the expression names.
 	fed parts
+	// tested is set when the next expression gives only a truth, as after `in` or `!`.
+	tested bool
 }
 
 func (e *evaluator) top() *frame { return &e.frames[len(e.frames)-1] }
@@ -128,6 +130,7 @@ func (e *evaluator) step(t token) {
 	case tokenKeyword:
 		e.endBareCalls()
 		e.expression()
+		e.top().tested = t.text == "in" || t.text == "not" || t.text == "typeof"
 	case tokenOperator:
 		e.applyOperator(t.text)
 	case tokenNewline:
@@ -172,7 +175,10 @@ func (e *evaluator) push(v value) {
 func (e *evaluator) expression() value {
 	f := e.top()
 	v := e.combine(f.left, f.operator, e.settle(f.operand))
-	f.left, f.operator, f.operand = value{}, "", value{}
+	if f.tested && v.environment() != "" {
+		v = value{kind: opaque}
+	}
+	f.left, f.operator, f.operand, f.tested = value{}, "", value{}, false
 	if f.fed != nil && v.kind != nothing {
 		e.script(v.asText(), nil)
 		e.feed(v.asText(), f.fed, nil)
@@ -219,6 +225,7 @@ func (e *evaluator) applyOperator(op string) {
 		e.expression()
 	default:
 		e.expression()
+		f.tested = op == "!"
 	}
 }
 

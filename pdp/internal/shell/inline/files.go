@@ -106,15 +106,13 @@ func (e *evaluator) fileMethod(file value, member string, args arguments) value 
 
 // variableMethod is [evaluator.fileMethod] for a path in a variable, or for an object that
 // is told to read one.
-func (e *evaluator) variableMethod(callee value, args arguments) value {
+func (e *evaluator) variableMethod(callee value, args arguments) {
 	variable, member, _ := strings.Cut(callee.name, ".")
 	if e.paths[variable].kind == path {
-		return e.fileMethod(e.charge(e.paths[variable]), member, args)
-	}
-	if member == "read" { // as of a ConfigParser
+		e.fileMethod(e.charge(e.paths[variable]), member, args)
+	} else if member == "read" { // as of a ConfigParser
 		e.use(programs.ReadFile, e.charge(args.first()), false)
 	}
-	return value{kind: opaque}
 }
 
 // prints reports the environment variables among its arguments.

@@ -54,6 +54,8 @@ var libraries = map[Language]*library{
 			"print sys.stdout.write pprint.pprint":           prints,
 			"dict json.dumps":                                givesEnvironment,
 
+			"dotenv.dotenv_values": func(*evaluator, arguments) value { return value{kind: opaque, variable: "*"} },
+
 			"__import__ importlib.import_module": imports,
 			"getattr":                            getsMember,
 			"os.getenv os.environ.get":           getsVariable,
@@ -63,7 +65,7 @@ var libraries = map[Language]*library{
 			"pathlib.Path pathlib.PosixPath":     joinsPath(path),
 			"shlex.split":                        splitsWords,
 
-			"str os.fspath os.path.abspath os.path.realpath os.path.normpath": givesText,
+			"str sqlalchemy.text os.fspath os.path.abspath os.path.realpath os.path.normpath": givesText,
 		}),
 		constants: table.ByName(map[string]value{
 			"os.environ.HOME": homeText, "pathlib.Path.home": homePath, "sys.executable": program("python3"),

@@ -30,12 +30,15 @@ func (e *evaluator) resolve(full string) value {
 func (e *evaluator) member(of value, member string) value {
 	switch of.kind {
 	case name:
+		if e.bareCalls {
+			e.noteWipe(of.name+"."+member, member)
+		}
 		return e.resolve(of.name + "." + member)
 	case text, path, list:
 		of.member = member
 		return of
 	}
-	return value{kind: opaque}
+	return value{kind: opaque, chain: of.chain[max(0, len(of.chain)-maxName):] + "." + member}
 }
 
 // indexed reads os.environ["HOME"] and Perl's $ENV{HOME} as members.

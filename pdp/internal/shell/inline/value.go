@@ -27,9 +27,11 @@ type value struct {
 	member string
 	// variable is the environment variable that a call has fetched.
 	variable string
-	parts    parts
-	items    []parts
-	fields   []argument
+	// chain has the last members and calls that led to an opaque value, as in a.b(…).c().
+	chain  string
+	parts  parts
+	items  []parts
+	fields []argument
 }
 
 // argument is an argument of a call, or an element of a list or object.

@@ -7,7 +7,11 @@ import (
 )
 
 // Container is where a command has files of its own, apart from its Mounts.
-type Container struct{ Mounts []Mount }
+type Container struct {
+	Mounts []Mount
+	// Configured is set if it has the variables of a service, and so its secrets.
+	Configured bool `json:",omitempty"`
+}
 
 // Mount is a folder of the host, or a volume, that a container sees at Target.
 type Mount struct {
@@ -22,7 +26,7 @@ func (u *unwrapper) isolation() *Container {
 	if u.Has("--privileged --volumes-from --pid") {
 		return nil
 	}
-	c := &Container{}
+	c := &Container{Configured: u.entry.Configured || u.Has("--env-file")}
 	for _, option := range u.Options {
 		var m Mount
 		switch {

@@ -24,6 +24,16 @@ const (
 	foreignShell Effect = "foreign-shell"
 	// Fed stands in a pattern for anything that is piped to the command.
 	Fed Effect = "input"
+	// InTests stands in a pattern for a variable that picks a framework's test database.
+	InTests Effect = "test-env"
+	// Environment and Configuration print all the variables of something else: as
+	// their purpose, or among much more.
+	Environment   Effect = "environment"
+	Configuration Effect = "configuration"
+	// TakesSQL takes queries in its arguments or input, and Console followed by a
+	// language takes code there.
+	TakesSQL Effect = "queries"
+	Console  Effect = "console-"
 )
 
 // rehearsals are the options with which a program only says what it would do.
@@ -99,7 +109,7 @@ func (r *Reading) started(at int, from func(Effect) bool, depth int) []Effect {
 		found = append(found, reading.effects(from, depth-1)...)
 		depth = min(depth, 2) // Or the readings of readings would multiply.
 	}
-	return slices.DeleteFunc(found, func(e Effect) bool { return !listed("destroy publish reset", string(e)) })
+	return slices.DeleteFunc(found, func(e Effect) bool { return listed("setup shutdown kill foreign-shell", string(e)) })
 }
 
 // rehearses reports whether the command is a dry run, or asks for help.
@@ -125,7 +135,7 @@ func isOff(option Option) bool {
 type effectPattern struct {
 	effect Effect
 	// operands must come in this order. A nil stands for any number of others.
-	operands []*regexp.Regexp
+	operands []alternatives
 	// ends says that no operand follows those.
 	ends       bool
 	conditions []condition
@@ -137,7 +147,7 @@ type condition struct {
 	// flags are spellings, separated by spaces, and text is what their value, or else
 	// an operand, is like.
 	flags  string
-	text   *regexp.Regexp
+	text   alternatives
 	source Effect
 }
 
@@ -178,15 +188,26 @@ func (c catalogue) parsePattern(effect Effect, text string) effectPattern {
 
 var wildcardsToRegexp = strings.NewReplacer(`\\\*`, `\*`, `\*`, `.*`, `\?`, `.`, `\|`, `|`)
 
-// wildcards compiles alternatives, or the words of the shared entry that @ names.
-func (c catalogue) wildcards(text string) *regexp.Regexp {
+// alternatives reports whether a word is one of them.
+type alternatives func(string) bool
+
+// wildcards reads alternatives, or the words of the shared entry that @ names. A hook
+// pays for each regular expression, so one is made only for a wildcard that is reached.
+func (c catalogue) wildcards(text string) alternatives {
 	if name, shared := strings.CutPrefix(text, "@"); shared {
 		text = strings.Join(strings.Fields(child(must(c.node("shared/"+name)), "words").Value), "|")
 	}
 	if text == "" {
 		return nil
 	}
-	return regexp.MustCompile(`(?is)^(?:` + wildcardsToRegexp.Replace(regexp.QuoteMeta(text)) + `)$`)
+	if !strings.ContainsAny(text, "*?") {
+		names := strings.Split(text, "|")
+		return func(w string) bool {
+			return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, w) })
+		}
+	}
+	compiled := lazy.Regexp(`(?is)^(?:` + wildcardsToRegexp.Replace(regexp.QuoteMeta(text)) + `)$`)
+	return func(w string) bool { return compiled().MatchString(w) }
 }
 
 // match also returns the index of the last argument that the pattern names.
@@ -225,7 +246,7 @@ func (p *effectPattern) matchOperands(r *Reading) (last int, matches bool) {
 			case reached&bit == 0:
 			case wanted == nil:
 				reached, next = reached|bit<<1, next|bit
-			case wanted.MatchString(text):
+			case wanted(text):
 				next |= bit << 1
 			}
 		}
@@ -240,14 +261,14 @@ func (c *condition) find(r *Reading, from func(Effect) bool) (at int, found bool
 	case c.source != "":
 		return 0, from != nil && from(c.source)
 	case c.flags == "":
-		return 0, slices.ContainsFunc(r.Operands, func(i int) bool { return c.text.MatchString(r.args[i].String()) })
+		return 0, slices.ContainsFunc(r.Operands, func(i int) bool { return c.text(r.args[i].String()) })
 	}
 	for _, option := range r.Options {
 		switch {
 		case !slices.ContainsFunc(Spellings(option), func(spelling string) bool { return listed(c.flags, spelling) }):
-		case c.text == nil && !isOff(option), c.text != nil && option.HasValue && c.text.MatchString(option.Value.String()):
+		case c.text == nil && !isOff(option), c.text != nil && option.HasValue && c.text(option.Value.String()):
 			return option.End - 1, true
-		case c.text != nil && !option.Known && !option.HasValue && option.End < len(r.args) && c.text.MatchString(r.args[option.End].String()):
+		case c.text != nil && !option.Known && !option.HasValue && option.End < len(r.args) && c.text(r.args[option.End].String()):
 			return option.End, true
 		}
 	}

@@ -30,7 +30,7 @@ type entry struct {
 
 	Runs                              form
 	Skip                              int
-	Assigns, Transparent              bool
+	Assigns, Transparent, Configured  bool
 	Place, Shell, Direct, After       string
 	Inert, Chdir, Sets, Scripts, Hook string
 

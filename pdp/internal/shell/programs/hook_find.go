@@ -35,6 +35,8 @@ func find(u *unwrapper) {
 			narrowed = append(narrowed[:level-1], narrowed[level])
 		case primary == "-o" || primary == "-or" || primary == ",":
 			narrowed[level] = level > 0 && narrowed[level-1]
+		case listed("! -not", primary) && i+2 < len(u.args) && listed("-name -iname -path -ipath", u.args[i+1].String()):
+			i += 2 // It leaves out little.
 		case !listed(findNonTests, primary) && (i+1 == len(u.args) || !u.args[i+1].Is("*")):
 			narrowed[level], anyTest = true, true
 		}

@@ -207,7 +207,7 @@ func (r *Reading) pick(selectors string) []word.Word {
 		case selector[0] == '@':
 			words = appendCut(words, r.pick(selector[1:]), afterAt)
 		case strings.ContainsAny(selector, "=:"):
-			words = appendCut(words, r.arguments(), func(w word.Word) (word.Word, bool) { return cutPrefix(w, selector) })
+			words = appendCut(words, r.Arguments(), func(w word.Word) (word.Word, bool) { return cutPrefix(w, selector) })
 		case strings.HasPrefix(selector, "sed-"):
 			words = append(words, r.sedFiles(selector == "sed-writes")...)
 		default:
@@ -219,8 +219,8 @@ func (r *Reading) pick(selectors string) []word.Word {
 	return words
 }
 
-// arguments returns the operands and the options' values.
-func (r *Reading) arguments() []word.Word {
+// Arguments returns the operands and the options' values.
+func (r *Reading) Arguments() []word.Word {
 	words := r.pick("operands")
 	for _, option := range r.Options {
 		if option.HasValue {

@@ -43,11 +43,14 @@ cargo:
   subcommands:
     build|b check|c test|t run|r doc|d remove|rm: {}
 make gmake:
+  effects:
+    reset: ... @reset-scripts !-n
   options: -C|--directory= -f|--file|--makefile= -E|--eval= -I|--include-dir= -j|--jobs=? -n|--dry-run|--just-print
     -B|--always-make -k|--keep-going -s|--silent|--quiet
   risky: -f -E
   uses: [reads: -f]
-just ninja ant tox nox: {uses: []}
+just task: {uses: [], effects: {reset: "@reset-scripts !-n"}}
+ninja ant tox nox: {uses: []}
 mvn mvnw gradle gradlew sbt:
   options: --projects|-pl=
   uses: []
@@ -67,3 +70,6 @@ pytest py.test:
   risky: --basetemp --junitxml
   uses: [{deletes: --basetemp, tree: always}, writes: --junitxml]
 eslint ruff prettier: {style: exact, options: --fix --write -o|--output-file=, risky: --fix --write -o, uses: []}
+java:
+  effects:
+    rewrite: ... *bfg*.jar

@@ -2,8 +2,11 @@
 
 kubectl oc microk8s.kubectl kubecolor:
   effects:
-    destroy: delete @lasting-resources, delete --all|-A|-k|-R, delete -f=*/|.|*namespace*|*pvc*|*volume*|*crd*, delete all|?input?, delete-project,
-      drain, replace --force
+    destroy: delete @lasting-resources, delete --all|-A|-k|-R, delete -f=*/|.|*namespace*|*pvc*|*volume*|*crd*, delete all|?input?,
+      delete-project, drain, replace --force, delete -f=-
+    reveal: config view --raw|--flatten, create token, whoami -t|--show-token, get @secrets -o=json|yaml|*.data*|*{}*|*{@}*|*annotations*|go-*|template*,
+      get @secrets --template, view-secret *
+    environment: exec|rsh * printenv $
   style: exact
   options: -n|--namespace= --context= --cluster= --user= --kubeconfig= -s|--server= --token= --as= --as-group= --request-timeout=
     -v|--v= --cache-dir= --profile= --profile-output= -A|--all-namespaces --all -o|--output= -l|--selector= --field-selector=
@@ -29,6 +32,7 @@ helm helm3:
   effects:
     destroy: uninstall
     publish: push
+    configuration: get values|all|manifest
   style: exact
   options: -n|--namespace= --kube-context= --kubeconfig= --debug -f|--values= --set= --set-file= --version= --post-renderer=
     --output-dir= -A|--all-namespaces --force --dry-run=?
@@ -43,6 +47,7 @@ terraform tofu opentofu terragrunt tflocal:
     destroy: destroy|destroy-all|apply-all, apply -destroy|-auto-approve, apply *, apply <input, state rm|push, workspace delete, force-unlock,
       run-all|run|stack ... destroy, run-all apply, run|stack ... apply
     never: plan, run-all|run plan
+    reveal: state pull, output @secret-names -raw|-json
   style: single-dash
   options: -chdir= -var= -var-file= -target= -replace= -out= -state= -state-out= -backup= -generate-config-out= -backend-config=
     -auto-approve -destroy -force -no-color -json -dry-run|--dry-run -input= -lock= -lock-timeout= -parallelism= -refresh=
@@ -57,6 +62,9 @@ aws awslocal awscli aws-cli:
     never: ... help $, --generate-cli-skeleton,
       * delete-message|delete-message-batch|delete-item|delete-object|delete-tags|delete-*-tagging|delete-change-set
     setup: configure export-credentials
+    reveal: configure export-credentials, configure get *secret*|*token*, sts get-session-token|get-federation-token|assume-role*,
+      * *get-secret-value|get-login-password|get-authorization-token|create-access-key, ssm get-param* --with-decryption
+    queries: rds-data|redshift-data execute-statement, athena start-query-execution
   options: --profile= --region= --output= --query= --endpoint-url= --color= --ca-bundle= --cli-read-timeout=
     --cli-connect-timeout= --no-cli-pager --no-paginate --no-sign-request --no-verify-ssl --debug
   harmless: --region --output --query --color --no-cli-pager --no-paginate
@@ -72,9 +80,14 @@ aws awslocal awscli aws-cli:
     s3api: {options: --body= --bucket= --key=, uses: [reads: --body file:// fileb://]}
 az azure-cli:
   effects:
-    destroy: ... delete|purge|delete-batch, storage rm -r|--recursive, storage rm *\*, storage rsync --delete-unmatched-destination-objects,
-      storage ... remove --recursive, ... destroy, deployment ... create --mode=complete
+    destroy: ... delete|purge|delete-batch, storage rm -r|--recursive, storage rm *\*,
+      storage rsync --delete-unmatched-destination-objects, storage ... remove --recursive, ... destroy,
+      deployment ... create --mode=complete, rest -m|--method=delete
     never: help|config|extension|components|topic|cache|find, ... logs|logging read
+    reveal: ... print-access-token|print-identity-token, ... secrets versions access, account get-access-token, keyvault secret show,
+      storage account keys list, storage account show-connection-string, acr credential show, ad sp create-for-rbac,
+      ad ... credential reset
+    queries: sql connect, spanner databases execute-sql
   style: exact
   options: --project= --account= --configuration= --format= --zone= --region= --subscription= -q|--quiet -y|--yes
   harmless: --format -q
@@ -87,8 +100,10 @@ gcloud:
         ssh: {options: --command=, place: home, scripts: --command}
 gh glab:
   effects:
-    destroy: repo|project|release|issue|codespace|cs|gist|secret delete, api -X=DELETE, api graphql -f|-F=*deleteRef*|*deleteRepository*
+    destroy: repo|project|release|issue|codespace|cs|gist|secret|run|ssh-key|gpg-key delete|delete-asset, api -X=DELETE, api graphql -f|-F=*deleteRef*|*deleteRepository*,
+      repo sync --force, repo edit --visibility=public
     setup: copilot alias
+    reveal: auth token, auth status -t|--show-token
   style: exact
   options: -R|--repo= -t|--title= -b|--body= -F|--body-file= --json= -q|--jq= -L|--limit= -y|--yes -w|--web
   risky: -w
@@ -112,3 +127,6 @@ shared/lasting-resources:
   words: ns ns/* namespace* project project/* projects pv pv/* pvc* *?pvc persistentvolume* volumesnapshot* storageclass* sc
     crd* customresourcedefinition* no node nodes node/* deploy deploy/* deployment* sts* statefulset* ds daemonset* secret*
     cluster clusters cluster/* helmrelease* application applications
+    ns,* pv,* deploy,* *,ns *,pv* *,deploy* *,sts* *,statefulset* *,secret*
+shared/secrets:
+  words: secret secrets secret/* secrets/* secret,* secrets,* *,secret *,secrets

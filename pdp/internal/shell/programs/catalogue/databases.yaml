@@ -24,11 +24,17 @@ mongosh mongo:
   options: --eval= -f|--file= --host= --port= -u|--username= -p|--password= --authenticationDatabase= --quiet
   uses: [queries: --eval, reads: -f]
 redis-cli valkey-cli keydb-cli:
+  effects:
+    reset: del|unlink <lists-keys
+    lists-keys: keys \*, --scan !--pattern, --scan --pattern=\*
   style: leading
-  options: -h= -p= -a|--pass= -n= -u= -s= -r= -i= -d= --user= --eval= --rdb= --cacert= --cert= --key= --tls --raw -c
+  options: -h= -p= -a|--pass= -n= -u= -s= -r= -i= -d= --user= --eval= --rdb= --cacert= --cert= --key= --tls --raw -c --scan --pattern=
   risky: --rdb
   uses: [queries: first, writes: --rdb]
 sqlcmd: {options: -Q= -q= -S= -U= -P= -d= -i= -o=, risky: -o, uses: [queries: -Q -q, reads: -i, writes: -o]}
 cqlsh cockroach: {options: -e|--execute= -f|--file= -u= -p= -k= --url= --host=, uses: [queries: -e, reads: -f]}
 clickhouse-client clickhouse snowsql: {options: -q|--query= -h|--host= -u|--user= -d|--database=, uses: [queries: -q]}
 usql mysqlsh trino presto beeline spark-sql: {options: -c|-e|--command|--execute= -f|--file=, uses: [queries: -c, reads: -f]}
+snow dolt:
+  effects:
+    queries: sql

@@ -5,7 +5,7 @@ rm grm:
     --preserve-root=?
   uses: [{deletes: operands, tree: -r}]
 rmdir unlink: {options: -p|--parents -v|--verbose, uses: [deletes: operands]}
-rimraf trash trash-put srm wipe: {uses: [{deletes: operands, tree: always}]}
+rimraf del-cli trash trash-cli trash-put srm wipe: {uses: [{deletes: operands, tree: always}]}
 shred:
   options: -n|--iterations= -s|--size= --random-source= -u --remove=? -f|--force -z|--zero -v|--verbose -x|--exact
   uses: [deletes: operands]

@@ -3,6 +3,7 @@
 prisma:
   effects:
     reset: migrate reset, db push --force-reset|--accept-data-loss
+    queries: db execute
 drizzle-kit:
   effects:
     reset: push|push:* --force
@@ -18,6 +19,8 @@ knex:
 ace ace.js adonis artisan craft spark:
   effects:
     reset: migrate:fresh|migrate:refresh|migrate:reset|migration:fresh|migration:refresh|migration:reset|db:wipe|db:truncate
+    queries: db
+    console-perl: tinker # Calls are written in PHP as they are in Perl.
 db-migrate graphile-migrate payload:
   effects:
     reset: reset|db:drop|migrate:fresh|migrate:reset|migrate:refresh
@@ -41,34 +44,44 @@ phinx yii cake:
 wp:
   effects:
     reset: db reset|drop|clean, site empty
+    queries: db query|cli
 drush:
   effects:
     reset: ... sql-drop|sql:drop|sql-create|sql:create|site-install|site:install|si
+    queries: ... sql-query|sql:query|sqlq|sql-cli|sql:cli|sqlc
 manage.py django-admin django-admin.py django:
   effects:
     reset: flush|reset_db|reset_schema, migrate * zero !--plan !--fake
+    queries: dbshell
+    console-python: shell|shell_plus
 alembic flask aerich:
   effects:
     reset: ... downgrade base !--sql, ... drop|drop-db|drop_db|drop-all|drop_all|reset-db|reset_db
+    console-python: ... shell
 airflow:
   effects:
     reset: db reset
 rails rake hanami:
   uses: []
   effects:
-    reset: ... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset|db:seed:replant !-n,
-      ... db:schema:load|db:structure:load|db:setup !RAILS_ENV=test !-n, db:migrate ... VERSION=0, db drop
+    reset: ... db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset|db:seed:replant !-n
+      !<test-env !RAILS_ENV=test,
+      ... db:schema:load|db:structure:load|db:setup !<test-env !RAILS_ENV=test !-n, db:migrate ... VERSION=0, db drop
     publish: release
+    queries: dbconsole|db
+    console-ruby: runner|r|console|c
+    reveal: credentials:show|credentials:fetch
   subcommands: {}
 mix:
   effects:
-    reset: ... ecto.drop*|ecto.reset*|ash.reset|ash_postgres.drop, ecto.rollback --all
+    reset: ... ecto.drop*|ecto.reset*|ash.reset|ash_postgres.drop !<test-env, ecto.rollback --all
     publish: hex.publish
 dotnet:
   effects:
     reset: ef|dotnet-ef database drop, ef|dotnet-ef database update 0
     publish: nuget push|delete
     starts: tool run *
+    reveal: user-secrets list
 dotnet-ef:
   effects:
     reset: database drop, database update 0

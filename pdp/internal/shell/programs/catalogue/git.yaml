@@ -11,6 +11,8 @@ shared/git-diff:
 git:
   effects:
     destroy: push -d|--prune, push ... :?*
+    reveal: credential fill
+    rewrite: filter-branch, filter-repo !--analyze !--version, lfs migrate import|export !--no-rewrite
   style: separate
   options: -C= -c= --config-env= --git-dir= --work-tree= --namespace= --attr-source= --exec-path=? -p|--paginate -P|--no-pager
     --bare --no-optional-locks --no-replace-objects --literal-pathspecs --no-advice -v|--version -h|--help --super-prefix=
@@ -71,8 +73,8 @@ git:
       risky: --upload-pack
       scripts: --upload-pack
     filter-branch:
-      options: --tree-filter|--setup|--env-filter|--index-filter|--parent-filter|--msg-filter|--commit-filter|--tag-name-filter=
-      scripts: --tree-filter
+      options: --tree-filter= --setup= --env-filter= --index-filter= --parent-filter= --msg-filter= --commit-filter= --tag-name-filter=
+      scripts: --tree-filter --setup --env-filter --index-filter --parent-filter --msg-filter --commit-filter --tag-name-filter
     format-patch: {like: git log, options: -o|--output-directory= --stdout, risky: -o, uses: []}
     gc: {options: "--prune=? --aggressive --force"}
     grep:
@@ -130,3 +132,6 @@ git:
       uses: [reads: -F]
     update-ref: {options: -d -m=}
     worktree: {options: -f|--force -b= -B= -d|--detach --porcelain -v|--verbose}
+git-filter-repo git_filter_repo bfg:
+  effects:
+    rewrite: "* !--analyze, $ !--analyze !--version"

@@ -7,7 +7,7 @@ zsh ksh ksh93 mksh oksh pdksh: {like: source, dialect: korn}
 fish csh tcsh: {like: source, dialect: other}
 python pythonw pypy py ipython micropython:
   effects:
-    starts: "* !-m !-c, -m=*"
+    starts: "* !-m, -m=*"
   style: exact
   options: -c= -m= -W= -X= -Q= --check-hash-based-pycs= -i -V|--version -h|--help
   interprets: {language: python, code: -c, last: -c -m, interactive: -i, exits: -V -h}

@@ -21,6 +21,7 @@ pixi:
   subcommands:
     exec run: {options: -e|--environment= --manifest-path= -s|--spec= --frozen --locked --clean-env, runs: script-or-command}
 corepack: {runs: command, subcommands: {}}
+shx: {options: --silent --verbose, runs: command}
 cross-env: {runs: command, assigns: true}
 dotenv:
   options: -e|-f|--file= -v= -c=? -o|--override --no-override
@@ -63,12 +64,6 @@ mise rtx:
   options: -C|--cd= -q -v -y
   subcommands:
     exec|x: {options: -c|--command=, after: --, chdir: -C, scripts: -c}
-aws-vault doppler op infisical:
-  effects:
-    setup: signin
-  style: exact
-  subcommands:
-    exec run: {options: --command=, after: --, scripts: --command}
 nix-shell: {style: exact, options: --run= --command=, scripts: --run --command}
 nix:
   effects:
@@ -126,10 +121,14 @@ env-cmd dotenvy godotenv:
 cross-env-shell: {runs: script, assigns: true}
 envdir envchain: {options: -s|--set -l|--list --unset, runs: command, skip: 1, inert: -s -l --unset}
 summon envconsul: {options: -p|--provider= -f= -e|--environment= -D= --yaml= -i|--ignore=, runs: command, after: --}
-chamber teller berglas bws phase esc saml2aws aws-okta aws-sso varlock secretspec fnox vfox proto ghcup nx mirrord gopass:
+teller berglas phase esc saml2aws aws-okta aws-sso varlock secretspec fnox vfox proto ghcup mirrord:
   style: exact
   subcommands:
     exec run env: {after: --}
+nx:
+  like: teller
+  effects:
+    publish: release publish !-d, release -y|--yes !-d
 lerna:
   style: exact
   effects:
@@ -137,6 +136,8 @@ lerna:
   subcommands:
     exec: {after: --}
 sops:
+  effects:
+    reveal: decrypt !-i|--in-place|--output, -d|--decrypt !-i|--in-place|--output
   style: exact
   subcommands:
     exec-env exec-file: {options: --background --pristine --same-process --no-fifo --user= --filename=, runs: script, skip: 1}
@@ -185,6 +186,7 @@ ddev lando:
   effects:
     destroy: delete|destroy
     starts: artisan|drush|wp|console|php|rails|manage.py
+    queries: mysql|psql
   subcommands:
     exec: {options: -s|--service= -d|--dir= --raw, runs: script-or-command, after: --, place: elsewhere}
     ssh: {options: -c|--command=, scripts: -c, place: elsewhere}

@@ -1,12 +1,15 @@
 # Programs that talk to other machines.
 
-shared/cloud-apis:
-  words: "*api.github.com/repos/* *gitlab.com/api/*/projects/* *api.cloudflare.com/* *api.digitalocean.com/* *api.heroku.com/*
-    *api.vercel.com/* *api.netlify.com/* *api.supabase.com/* *api.hetzner.cloud/* *api.machines.dev/* *api.render.com/*
-    *management.azure.com/* *compute.googleapis.com/* *sqladmin.googleapis.com/* *storage.googleapis.com/*"
+shared/remote-urls:
+  words: https://* api.*.* $*/repos/* $*/rest/v1/* $*/api/v4/* $*CI_API*
+shared/test-urls:
+  words: "*://localhost* *://127.* *://0.0.0.0* *://[::1]* *.localhost *.localhost/* *.localhost:* *.local/* *.local:* *.test/* *.test:*
+    *.ddev.site/* *://host.docker.internal* *example.com/* *://httpbin.org/* *://jsonplaceholder.typicode.com/*"
 curl:
   effects:
-    destroy: ... @cloud-apis -X=DELETE, ... *railway* -d|--data-raw|--data-binary|--json=*mutation*Delete*
+    destroy: ... @remote-urls -X=DELETE !@test-urls, -X=DELETE --url=@remote-urls !--url=@test-urls,
+      ... *railway* -d|--data-raw|--data-binary|--json=*mutation*Delete*
+    reset: ... *:9200/* -X=DELETE !*/_doc/* !*/_search* !*/_pit*
   passes: network
   echoes: -d --data-ascii --data-binary --data-raw --data-urlencode --json -F --form-string
   options: -o|--output= -O|--remote-name --remote-name-all --output-dir= -J|--remote-header-name -T|--upload-file= -d|--data=
@@ -25,6 +28,8 @@ curl:
     - {writes: --output-dir, when: -O --remote-name-all, holding: operands --url, here: true}
     - reads: -T -K file:// @-d @--data-ascii @--data-binary @--data-urlencode @--json @-F @-H @--url-query @--variable
 wget wget2:
+  effects:
+    destroy: ... @remote-urls --method=DELETE !@test-urls
   passes: network
   echoes: --post-data --body-data
   options: -O|--output-document= -o|--output-file= -a|--append-output= -P|--directory-prefix= -i|--input-file= -e|--execute=
@@ -38,6 +43,8 @@ wget wget2:
     - {writes: -P, unless: -O --spider, holding: operands, here: true}
     - reads: -i --post-file --body-file
 http https xh xhs:
+  effects:
+    destroy: DELETE @remote-urls !@test-urls
   passes: network
   options: -o|--output= -d|--download -a|--auth= --cert= --cert-key= -f|--form -j|--json
   risky: -o -d

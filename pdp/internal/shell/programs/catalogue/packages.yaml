@@ -22,6 +22,7 @@ npm:
     publish: publish|unpublish|deprecate
     reset: run @reset-scripts
     starts: run *
+    reveal: ... get *_auth*|*_password*
   like: shared/npm
   options: --prefix|-C= -w|--workspace= --workspaces|--ws --omit= --cache= --no-progress --no-color --package= -c|--call= --no
     --no-install -q|--quiet --include-workspace-root --offline --prefer-offline --prefer-online --ignore-existing
@@ -165,4 +166,5 @@ composer:
   subcommands:
     exec: {options: -l|--list, runs: command}
 shared/reset-scripts:
-  words: db:reset db:drop db:wipe db:nuke db:fresh db-reset reset-db reset:db prisma:reset migrate:reset migrate:fresh schema:drop
+  words: db?reset db?reset:* db?drop db?drop:* db?wipe db?nuke db?fresh reset?db drop?db resetdb dropdb reset?database prisma:reset
+    migrate?reset migrate?fresh schema:drop

@@ -6,8 +6,9 @@ heroku:
   effects:
     destroy: destroy|*:destroy|apps:delete|addons:remove|pg:backups:delete|domains:clear|certs:remove, apps|addons destroy|delete
     reset: pg:reset|pg:backups:restore|pg:copy|pg:push, pg reset
+    reveal: auth:token|config|pg:credentials:url|redis:credentials, config:get @secret-names
   subcommands:
-    run|run:detached: {options: -s|--size= -e|--env= --type= -x|--exit-code --no-tty --no-notify, runs: script, place: container}
+    run|run:detached: {options: -s|--size= -e|--env= --type= -x|--exit-code --no-tty --no-notify, runs: script, place: container, configured: true}
     local:run: {options: -e|--env= -p|--port=, runs: command}
     pg:psql|psql: {options: -c|--command= -f|--file=, uses: [queries: -c, reads: -f]}
 fly flyctl:
@@ -15,27 +16,32 @@ fly flyctl:
   options: -a|--app= -c|--config= -t|--access-token=
   effects:
     destroy: destroy, * destroy, apps|app|volumes|volume|vol|v|machine|machines|m|orgs|redis|storage|mpg delete|remove|rm
+    reveal: auth token, tokens create
+    queries: postgres|pg|mpg connect
   subcommands:
-    ssh: {subcommands: {console: {options: -C|--command=, scripts: -C, place: container}}}
-    console: {options: -C|--command=, scripts: -C, place: container}
+    ssh: {subcommands: {console: {options: -C|--command=, scripts: -C, place: container, configured: true}}}
+    console: {options: -C|--command=, scripts: -C, place: container, configured: true}
 railway:
   style: exact
   effects:
     destroy: down|delete|rm|remove, project|environment|env|service|volume|bucket|functions delete|rm|remove
+    reveal: variables $ !--set
+    queries: connect
   subcommands:
     run|local: {options: -s|--service= -e|--environment= -p|--project= --no-local -v|--verbose, runs: command, after: --}
-    ssh: {options: -s|--service= -e|--environment= -p|--project= -d|--deployment-instance=, runs: script, place: container}
+    ssh: {options: -s|--service= -e|--environment= -p|--project= -d|--deployment-instance=, runs: script, place: container, configured: true}
 vercel vc:
   style: exact
   options: -t|--token= -S|--scope= --cwd= -y|--yes
   effects:
-    destroy: remove|rm, project|projects|domain|domains|dns|teams|integration-resource rm|remove, blob store remove|rm
+    destroy: remove|rm, project|projects|domain|domains|dns|env|teams|integration-resource rm|remove, blob store remove|rm
   subcommands:
     env: {subcommands: {run: {after: --}}}
 netlify ntl netlify-cli:
   style: exact
   effects:
     destroy: sites:delete|addons:delete, api deleteSite|deleteDnsZone
+    reveal: env:get @secret-names, env:list --plain|--json
   subcommands:
     dev:exec: {options: --context=, runs: command, after: --}
 wrangler:
@@ -44,6 +50,7 @@ wrangler:
     destroy: delete, d1|queues|vectorize|hyperdrive|workflows|pipelines|containers|kv:namespace delete,
       r2|kv|pages bucket|namespace|project delete, kv bulk delete, kv:bulk delete
     reset: d1 time-travel restore
+    queries: d1 execute !--local
   subcommands:
     d1: {options: --command= --file= --local --remote, uses: [{queries: --command, unless: --local}, reads: --file]}
 firebase firebase-tools:
@@ -57,6 +64,8 @@ supabase:
   effects:
     destroy: projects|branches|functions|orgs delete, storage rm -r|--recursive, stop --no-backup
     reset: db reset, migration down
+    reveal: projects api-keys
+    queries: db query|execute
 doctl:
   effects:
     destroy: ... delete|del|rm|delete-dangerous|delete-selective|delete-manifest !auth
@@ -67,6 +76,7 @@ pscale neon neonctl atlas mongocli upstash xata aiven avn ccloud tiger confluent
   effects:
     destroy: ... delete|terminate|destroy !context !config !profile !password
     reset: schema clean, branch|branches reset
+    queries: shell
 turso:
   style: exact
   effects:
@@ -134,6 +144,7 @@ b2:
 vault bao:
   effects:
     destroy: secrets|auth disable, kv destroy, kv metadata delete, namespace delete
+    reveal: kv get, read, print token, token create|lookup
 nomad consul:
   style: single-dash
   effects:

@@ -5,6 +5,7 @@ pulumi:
   options: -s|--stack= -C|--cwd= -y|--yes -f|--skip-preview
   effects:
     destroy: destroy|down|dn, up|update -y|-f, stack rm|remove, state delete|rm|remove, env rm
+    reveal: --show-secrets
   subcommands:
     env: {subcommands: {run: {after: --}}}
 cdk aws-cdk cdklocal cdktf cdktf-cli:
@@ -54,3 +55,6 @@ virsh vboxmanage:
 zfs zpool:
   effects:
     destroy: destroy !-n
+aws-nuke cloud-nuke:
+  effects:
+    destroy: --no-dry-run, aws|gcp

@@ -3,7 +3,7 @@
 shared/search:
   passes: output
   quiet: -q -l -c
-  masks: '-\w*o\w* \^\[[^ ]*\][*+]=?( |$)'
+  masks: '-\w*o\w* \^\[[^ ]*\][*+]=?( |$)|^(-[EFhn]+ )*\^?(\w+_)?(PORT|HOST|ENV|DEBUG|LOG_LEVEL)= [^-]\S*$'
   options: -e|--regexp= -f|--file= -A|--after-context= -B|--before-context= -C|--context= -m|--max-count= -i|--ignore-case
     -v|--invert-match -n|--line-number -l|--files-with-matches -c|--count -w|--word-regexp -x|--line-regexp -o|--only-matching
     -q|--quiet -F|--fixed-strings -H|--with-filename -a|--text

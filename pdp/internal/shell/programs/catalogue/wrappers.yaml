@@ -134,6 +134,8 @@ screen:
   inert: -r -R -x -v -l -Q
   hook: screen
 tmux:
+  effects:
+    kill: kill-server !-L|-S
   style: separate
   options: -2 -C -D -l -N -u -v -V -c= -f= -L= -S= -T=
   scripts: -c
