@@ -137,6 +137,7 @@ changed_by(name, command) := "a client's list of MCP servers" if {
 loss(file) := "the whole project" if {
 	file.tree
 	is_project(file)
+	not stays_in_project(file)
 } else := "the project's Git history" if {
 	is_history(file)
 	not disposable(file)
@@ -165,6 +166,17 @@ is_project(file) if {
 	regex.match(`^\./[^/]+$`, file.in_project)
 	deny_match.glob_could_be(file, "*/any name")
 	deny_match.glob_could_be(file, "*/other")
+}
+
+# It is renamed or packed, as by `mv * old/` or gzip.
+stays_in_project(file) if {
+	file.moved
+	file.in_project
+	{target |
+		some target in input.shell.internal.files.write
+		target.id == file.id
+		not target.in_project
+	} == set()
 }
 
 is_history(file) if regex.match(`(?i)^\./\.git(/|$)`, file.in_project)
