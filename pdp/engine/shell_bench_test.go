@@ -53,7 +53,7 @@ func BenchmarkShell(b *testing.B) {
 func BenchmarkShellGrowth(b *testing.B) {
 	for _, c := range []struct{ name, rules, command string }{
 		{"recommended", `"presets": ["recommended"]`, "cp src/%[1]d.txt /tmp/out/%[1]d.txt"},
-		{"globs", `"presets": ["recommended"]`, "cp src/%[1]d/*.txt out/%[1]d && cp -r out/%[1]d /tmp/%[1]d"},
+		{"globs", `"presets": ["recommended"]`, "cp out/%[1]d/*.txt out/1%[1]d"},
 		{"200-patterns", `"deny": [` + numbered(200, `"git verb%d --force"`, ",") + `]`, "git verb7 %d"},
 		{"allow-list", `"allow": [` + numbered(200, `"tool%d run *"`, ",") + `]`, "tool7 run %d"},
 	} {
