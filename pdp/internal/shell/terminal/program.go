@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/regent/regent/internal/lazy"
 	"github.com/regent/regent/pdp/internal/shell/bash"
 	"github.com/regent/regent/pdp/internal/shell/inline"
@@ -64,13 +66,20 @@ func (t *typist) waives() bool {
 	return slices.ContainsFunc(t.Programs, func(p program) bool { return p.takesKeys() && p.active() })
 }
 
-// startsAsCode matches a line that opens with a call or an assignment, as no command does.
-var startsAsCode = lazy.Regexp(`^[\s}]*(\w+ )?[\w.]+( ?\(| = )`)
+// startsAsCode matches a line that opens with a call or an assignment, and gives its first word.
+var startsAsCode = lazy.Regexp(`^[\s}]*(\w[\w.]*)(?: [\w.]+)?(?:!?\(| \(| = )`)
 
 // isCode reports whether a line is far more likely a prompt's than the shell's, so that
-// a ! in it, as in if (!x) or f"{x!r}", recalls nothing.
+// a ! in it, as in if (!x) { or f"{x!r}", recalls nothing.
 func (t *typist) isCode(line string) bool {
-	return slices.ContainsFunc(t.Programs, func(p program) bool { return p.is(programs.Code) && p.active() }) && startsAsCode().MatchString(line)
+	if !slices.ContainsFunc(t.Programs, func(p program) bool { return p.is(programs.Code) && p.active() }) {
+		return false
+	}
+	start := startsAsCode().FindStringSubmatch(line)
+	if start != nil && syntax.IsKeyword(start[1]) {
+		return strings.HasSuffix(line, ") {") // Bash rejects a brace after a subshell.
+	}
+	return start != nil && !bash.Knows(start[1]) && !programs.Familiar(start[1])
 }
 
 // noteProgram reports whether a command may read what is typed next.
