@@ -40,7 +40,6 @@ var advice = map[string][][]string{
 		{`rm -rf "$dir"/*`, `rm -rf "${dir:?}"/*`},
 		{`rm -rf "$prefix/usr/lib"`, `rm -rf "${prefix:?}/usr/lib"`},
 		{"echo a > /etc/hosts", "echo a > hosts", "echo a > /tmp/hosts"},
-		{"cp app /usr/local/bin/", "cp app ~/.local/bin/"},
 		{"mkfs.ext4 /dev/sda1", "mkfs.ext4 disk.img"},
 		{"dd if=/dev/zero of=/dev/sda", "dd if=/dev/zero of=disk.img count=1"},
 		{"chmod -R 777 /usr", "chmod -R u+w src"},

@@ -96,14 +96,6 @@ protected(file, _) := judge.match(
 	startswith(file.path, "/dev/")
 }
 
-protected(file, verb) := judge.question(
-	file,
-	"preset/destructive/install",
-	concat(" ", ["`%s` could", verb, "a program that every user of the machine runs (~/.local/bin is yours)"]),
-) if {
-	installs(file)
-}
-
 protected(file, verb) := judge.match(
 	file,
 	"preset/destructive/system-folder",
@@ -114,7 +106,6 @@ protected(file, verb) := judge.match(
 ) if {
 	not startswith(file.path, "/dev/")
 	not holds_database(file)
-	not installs(file)
 }
 
 protected(file, verb) := judge.match(
@@ -123,18 +114,6 @@ protected(file, verb) := judge.match(
 	concat(" ", ["`%s` could", verb, "a database's files. Ask the user to do it."]),
 ) if {
 	holds_database(file)
-}
-
-# The system keeps nothing of its own in /usr/local/bin, which is there for this.
-installs(file) if {
-	regex.match(`^(cp|install|ln|mv|rm|unlink|curl|wget|go|tar|unzip)( |$)`, file.shown)
-	regex.match(`^/usr/local/s?bin(/|$)`, file.path)
-	not removes_programs(file)
-}
-
-removes_programs(file) if {
-	file in input.shell.internal.files.delete
-	regex.match(`^/usr/local/s?bin$|[*?[{]`, file.path)
 }
 
 # If the variable in $GOPATH/bin/ is empty, the system only gains a stray file.

@@ -46,8 +46,8 @@ func (b *builder) addEffects(analysis *bash.Analysis, commands []command) {
 
 func (b *builder) addEffect(c *command, effect programs.Effect) {
 	switch language, isConsole := strings.CutPrefix(string(effect), string(programs.Console)); {
-	case effect == programs.Environment, effect == programs.Configuration:
-		b.addVariable(c, "*", effect == programs.Configuration)
+	case effect == programs.Environment:
+		b.addVariable(c, "*", true)
 	case effect == programs.TakesSQL:
 		for _, query := range c.given() {
 			b.addQuery(c, query)

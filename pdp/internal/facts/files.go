@@ -71,7 +71,7 @@ func (b *builder) addAll(c *command, dirs []bash.Dir, uses []programs.Use, passe
 		case programs.Query:
 			b.addQuery(c, use.Word)
 		case programs.Print:
-			b.addVariable(c, use.Word.String(), c.inBareContainer())
+			b.addVariable(c, use.Word.String(), c.inContainer())
 		default:
 			f := file{Use: use, site: c.Site, moved: use.Access == programs.Delete && moved[use.Word.String()]}
 			f.exposed = passes && use.Access == programs.ReadFile && !moved[use.Word.String()] && b.isSeen(c)

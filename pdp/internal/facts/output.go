@@ -92,7 +92,7 @@ func (b *builder) addPrinted(c *command) {
 		lists = len(c.Args) == 0
 	}
 	if lists && len(c.read()[0].Operands) == 0 {
-		b.addVariable(c, "*", c.inBareContainer())
+		b.addVariable(c, "*", c.inContainer())
 	} else if takesNames {
 		for _, i := range c.read()[0].Operands {
 			b.addVariable(c, c.Args[i].String(), false)
@@ -100,8 +100,8 @@ func (b *builder) addPrinted(c *command) {
 	}
 }
 
-// addVariable adds one that is printed. Routine says that * is mostly wanted for what
-// is no secret, as in a container that was just made from an image.
+// addVariable adds one that is printed. Routine says that * is a service's, and
+// so is mostly listed to see how that is set up.
 func (b *builder) addVariable(c *command, name string, routine bool) {
 	if b.needs.Kind("printed") && b.spend(pathCost+len(name)) && b.isSeen(c) {
 		b.add("printed", fields{
@@ -116,8 +116,6 @@ func (b *builder) addVariable(c *command, name string, routine bool) {
 }
 
 func (c *sharedCommand) inContainer() bool { return c.Site != nil && c.Site.Container != nil }
-
-func (c *sharedCommand) inBareContainer() bool { return c.inContainer() && !c.Site.Configured }
 
 // filterOf returns what a later command of c's pipeline searches its output for.
 func (b *builder) filterOf(c *command) string {

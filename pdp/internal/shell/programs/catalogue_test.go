@@ -131,7 +131,7 @@ func (c *checker) entry(what string, e, parent *entry) {
 
 func (c *checker) effects(what string, e, parent *entry) {
 	const known = "destroy publish reset shutdown kill foreign-shell setup lists-containers names-runtime names-other input starts never " +
-		"rewrite reveal environment configuration queries console-python console-ruby console-perl lists-keys test-env"
+		"rewrite reveal environment queries console-python console-ruby console-perl lists-keys test-env"
 	if parent != nil {
 		c.report("%s: effects belong to the program, and not to a subcommand", what)
 	}

@@ -7,11 +7,7 @@ import (
 )
 
 // Container is where a command has files of its own, apart from its Mounts.
-type Container struct {
-	Mounts []Mount
-	// Configured is set if it has the variables of a service, and so its secrets.
-	Configured bool `json:",omitempty"`
-}
+type Container struct{ Mounts []Mount }
 
 // Mount is a folder of the host, or a volume, that a container sees at Target.
 type Mount struct {
@@ -26,7 +22,7 @@ func (u *unwrapper) isolation() *Container {
 	if u.Has("--privileged --volumes-from --pid") {
 		return nil
 	}
-	c := &Container{Configured: u.entry.Configured || u.Has("--env-file")}
+	c := &Container{}
 	for _, option := range u.Options {
 		var m Mount
 		switch {

@@ -26,10 +26,8 @@ const (
 	Fed Effect = "input"
 	// InTests stands in a pattern for a variable that picks a framework's test database.
 	InTests Effect = "test-env"
-	// Environment and Configuration print all the variables of something else: as
-	// their purpose, or among much more.
-	Environment   Effect = "environment"
-	Configuration Effect = "configuration"
+	// Environment prints all the variables of a service.
+	Environment Effect = "environment"
 	// TakesSQL takes queries in its arguments or input, and Console followed by a
 	// language takes code there.
 	TakesSQL Effect = "queries"

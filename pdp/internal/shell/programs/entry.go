@@ -30,7 +30,7 @@ type entry struct {
 
 	Runs                              form
 	Skip                              int
-	Assigns, Transparent, Configured  bool
+	Assigns, Transparent              bool
 	Place, Shell, Direct, After       string
 	Inert, Chdir, Sets, Scripts, Hook string
 

@@ -6,7 +6,6 @@ kubectl oc microk8s.kubectl kubecolor:
       delete-project, drain, replace --force, delete -f=-
     reveal: config view --raw|--flatten, create token, whoami -t|--show-token, get @secrets -o=json|yaml|*.data*|*{}*|*{@}*|*annotations*|go-*|template*,
       get @secrets --template, view-secret *
-    environment: exec|rsh * printenv $
   style: exact
   options: -n|--namespace= --context= --cluster= --user= --kubeconfig= -s|--server= --token= --as= --as-group= --request-timeout=
     -v|--v= --cache-dir= --profile= --profile-output= -A|--all-namespaces --all -o|--output= -l|--selector= --field-selector=
@@ -32,7 +31,7 @@ helm helm3:
   effects:
     destroy: uninstall
     publish: push
-    configuration: get values|all|manifest
+    environment: get values|all|manifest
   style: exact
   options: -n|--namespace= --kube-context= --kubeconfig= --debug -f|--values= --set= --set-file= --version= --post-renderer=
     --output-dir= -A|--all-namespaces --force --dry-run=?

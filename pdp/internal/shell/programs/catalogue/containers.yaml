@@ -7,13 +7,11 @@ shared/container-exec:
   runs: command
   skip: 1
   place: container
-  configured: true
   chdir: -w
   hook: container
 shared/container-run:
   mounts: -v --mount
   like: shared/container-exec
-  configured: false
   options: --rm --init --read-only -P|--publish-all -q|--quiet --no-healthcheck --oom-kill-disable --sig-proxy --replace
     -a|--attach= --add-host= --annotation= --blkio-weight= --cap-add= --cap-drop= --cgroup-parent= --cgroupns= --cidfile=
     --cpu-period= --cpu-quota= -c|--cpu-shares= --cpus= --cpuset-cpus= --cpuset-mems= --device= --dns= --dns-option= --dns-search=
@@ -31,9 +29,7 @@ docker podman nerdctl finch:
       machine rm|reset, swarm leave -f|--force, rm|kill -a|--all, pod rm -a|--all, rm|kill <lists-containers
     lists-containers: ps -q|--format !-f !-n !-l|--latest
     starts: run *
-    environment: compose config|convert $ !-q|--quiet|--services|--volumes|--images|--profiles|--no-interpolate|--hash,
-      ... inspect -f|--format=*.Env*
-    configuration: ... inspect !-f|--format
+    environment: compose config|convert $ !-q|--quiet, ... inspect !-f|--format, ... inspect -f|--format=*.Env*
   style: exact separate
   options: -H|--host= -c|--context= --config= -l|--log-level= -D|--debug --tls --tlsverify --tlscacert= --tlscert= --tlskey=
     -v|--version --connection= --url= -r|--remote --root= --runroot= -n|--namespace=
@@ -65,7 +61,7 @@ docker podman nerdctl finch:
         --remove-orphans --build --progress= --ansi= --parallel= -t|--timeout= --compatibility --dry-run --verbose
       subcommands:
         exec: {like: shared/container-exec}
-        run: {like: shared/container-run, configured: true}
+        run: {like: shared/container-run}
     system volume network image builder: {options: -f|--force -a|--all --volumes --filter=}
     container:
       like: docker system
@@ -78,7 +74,7 @@ docker-compose podman-compose:
   uses: []
   effects:
     destroy: down|rm -v
-    environment: config $ !-q|--quiet|--services|--volumes|--images|--profiles|--no-interpolate|--hash
+    environment: config $ !-q|--quiet
 apptainer singularity:
   subcommands:
     exec:

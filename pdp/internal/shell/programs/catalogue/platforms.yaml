@@ -8,7 +8,7 @@ heroku:
     reset: pg:reset|pg:backups:restore|pg:copy|pg:push, pg reset
     reveal: auth:token|config|pg:credentials:url|redis:credentials, config:get @secret-names
   subcommands:
-    run|run:detached: {options: -s|--size= -e|--env= --type= -x|--exit-code --no-tty --no-notify, runs: script, place: container, configured: true}
+    run|run:detached: {options: -s|--size= -e|--env= --type= -x|--exit-code --no-tty --no-notify, runs: script, place: container}
     local:run: {options: -e|--env= -p|--port=, runs: command}
     pg:psql|psql: {options: -c|--command= -f|--file=, uses: [queries: -c, reads: -f]}
 fly flyctl:
@@ -19,8 +19,8 @@ fly flyctl:
     reveal: auth token, tokens create
     queries: postgres|pg|mpg connect
   subcommands:
-    ssh: {subcommands: {console: {options: -C|--command=, scripts: -C, place: container, configured: true}}}
-    console: {options: -C|--command=, scripts: -C, place: container, configured: true}
+    ssh: {subcommands: {console: {options: -C|--command=, scripts: -C, place: container}}}
+    console: {options: -C|--command=, scripts: -C, place: container}
 railway:
   style: exact
   effects:
@@ -29,7 +29,7 @@ railway:
     queries: connect
   subcommands:
     run|local: {options: -s|--service= -e|--environment= -p|--project= --no-local -v|--verbose, runs: command, after: --}
-    ssh: {options: -s|--service= -e|--environment= -p|--project= -d|--deployment-instance=, runs: script, place: container, configured: true}
+    ssh: {options: -s|--service= -e|--environment= -p|--project= -d|--deployment-instance=, runs: script, place: container}
 vercel vc:
   style: exact
   options: -t|--token= -S|--scope= --cwd= -y|--yes
