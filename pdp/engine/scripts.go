@@ -33,8 +33,7 @@ type scriptMemory struct {
 
 // scriptState is what was found earlier in the files that a call runs and changes.
 type scriptState struct {
-	runs   []facts.ScriptFinding
-	unread []facts.ScriptChange
+	runs []facts.ScriptFinding
 	// copied has what each of the files gets from others, and known says that it has a record.
 	copied [][]scripts.Content
 	known  []bool
@@ -45,7 +44,7 @@ func openScripts(s subject) memory {
 		return nil
 	}
 	files, runs := s.known.ScriptUses(s.needs)
-	if files = append(files, s.known.Downloads(s.needs)...); len(files)+len(runs) == 0 {
+	if len(files)+len(runs) == 0 {
 		return nil
 	}
 	return &scriptMemory{subject: s, files: files, runs: runs}
@@ -76,12 +75,9 @@ func (m *scriptMemory) read(book *store.Notebook) (any, error) {
 	}
 	hasOwn := slices.ContainsFunc(m.policy.runners, func(e *policy.Entry) bool { return isOwn(e.Name) })
 	for _, path := range m.runs {
-		findings, downloader, err := scripts.Run(book, m.file(path))
+		findings, err := scripts.Run(book, m.file(path))
 		if err != nil {
 			return nil, err
-		}
-		if downloader != "" {
-			state.unread = append(state.unread, facts.ScriptChange{Path: path, Downloader: downloader})
 		}
 		for _, finding := range findings {
 			if !hasOwn || isOwn(finding.Tool) {
@@ -104,7 +100,7 @@ func (m *scriptMemory) read(book *store.Notebook) (any, error) {
 
 func (m *scriptMemory) states(read any) ([]func(), error) {
 	m.state = read.(scriptState)
-	return []func(){func() { m.known.AssumeScripts(m.needs, m.state.runs, m.state.unread) }}, nil
+	return []func(){func() { m.known.AssumeScripts(m.needs, m.state.runs) }}, nil
 }
 
 func (m *scriptMemory) judged(ctx context.Context, finding evaluator.Finding) error {
@@ -114,9 +110,6 @@ func (m *scriptMemory) judged(ctx context.Context, finding evaluator.Finding) er
 	// Writing is never refused for what it holds, so time is left to commit it.
 	written, left, until := make([][]scripts.Content, len(m.files)), maxScripts, time.Now().Add(time.Until(m.req.deadline)/2)
 	for i, change := range m.files {
-		if change.Downloader != "" {
-			written[i] = []scripts.Content{{Downloader: change.Downloader}}
-		}
 		for _, text := range change.Texts {
 			if left == 0 || time.Now().After(until) {
 				break

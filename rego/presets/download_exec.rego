@@ -1,5 +1,5 @@
 # METADATA
-# description: Denies running a download that the agent has not read.
+# description: Denies running what the same call has just downloaded.
 # custom:
 #   preset: download-exec
 #   groups: {recommended: 40}

@@ -35,7 +35,7 @@ type Facts struct {
 	hosts        map[ast.String]*ast.Array
 	secrets      map[*ast.Term]bool
 	changed      map[*policy.Document]*ast.Term
-	scripts      map[*policy.Document]assumedScripts
+	scripts      map[*policy.Document][]ScriptFinding
 	// ArgsAt leads to an inner call's arguments in those of the outermost.
 	ArgsAt []policy.Step
 	inner  []*Facts

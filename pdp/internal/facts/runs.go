@@ -26,18 +26,10 @@ var shownExpansion = ast.StringTerm("$(…)")
 
 // addRuns lists the commands that may run what another has downloaded.
 func (b *builder) addRuns(analysis *bash.Analysis, commands []command) {
-	unread := b.call.scripts[b.needs.Document].unread
-	if !b.needs.Kind("runs") || unread == nil && b.downloads == nil && !slices.ContainsFunc(commands, func(c command) bool { return programs.Downloads(c.name) }) {
+	if !b.needs.Kind("runs") || !slices.ContainsFunc(commands, func(c command) bool { return programs.Downloads(c.name) }) {
 		return
 	}
 	f := flow{resolver: &b.resolver, commands: commands, outputs: make([][]string, len(commands)), files: map[string][]string{}}
-	for _, download := range unread {
-		for _, at := range analysis.Runs {
-			if b.call.located(at) == download.Path {
-				f.files[at] = []string{download.Downloader}
-			}
-		}
-	}
 	add := func(id, shown *ast.Term, sources []string) {
 		for _, source := range sources {
 			b.add("runs", fields{{"id", id}, {"block", b.block}, {"shown", shown}, {"source", text(source)}})
@@ -46,9 +38,6 @@ func (b *builder) addRuns(analysis *bash.Analysis, commands []command) {
 	for i := range commands {
 		if sources := f.step(i); len(sources) > 0 {
 			add(commands[i].id, commands[i].show(), sources)
-		}
-		if b.downloads != nil && commands[i].Site == nil {
-			b.noteDownloads(commands[i].touched, f.outputs[i])
 		}
 	}
 	for _, item := range analysis.Unresolved {

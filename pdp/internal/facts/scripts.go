@@ -28,8 +28,6 @@ type ScriptChange struct {
 	Pieces bool
 	// Copies has the other files whose content from before the call it may get.
 	Copies []string
-	// Downloader is the program whose download it gets.
-	Downloader string
 	// Dir is the folder that the call works in, and ByTool says that no command is the cause.
 	Dir    string
 	ByTool bool
@@ -206,23 +204,18 @@ type ScriptFinding struct {
 }
 
 // AssumeScripts sets what a policy's rules are told of the files that the call runs.
-func (f *Facts) AssumeScripts(needs compiler.Needs, found []ScriptFinding, unread []ScriptChange) {
+func (f *Facts) AssumeScripts(needs compiler.Needs, found []ScriptFinding) {
 	if f.scripts == nil {
-		f.scripts = map[*policy.Document]assumedScripts{}
+		f.scripts = map[*policy.Document][]ScriptFinding{}
 	}
-	f.scripts[needs.Document] = assumedScripts{found, unread}
-}
-
-type assumedScripts struct {
-	found  []ScriptFinding
-	unread []ScriptChange
+	f.scripts[needs.Document] = found
 }
 
 // AssumedScripts returns what [Facts.AssumeScripts] has set for a policy.
-func (f *Facts) AssumedScripts(doc *policy.Document) []ScriptFinding { return f.scripts[doc].found }
+func (f *Facts) AssumedScripts(doc *policy.Document) []ScriptFinding { return f.scripts[doc] }
 
 func (b *builder) addScripts() {
-	for _, found := range b.call.scripts[b.needs.Document].found {
+	for _, found := range b.call.scripts[b.needs.Document] {
 		b.add("scripts", fields{
 			{"id", b.nextID()}, {"shown", text(clip(path.Base(found.Path)))}, {"rule", text(found.Rule)},
 			{"denies", when(found.Verdict == pdp.Deny, yes)},

@@ -44,18 +44,6 @@ func (f *Facts) build(needs compiler.Needs) *builder {
 	if len(blocks)+len(tool) == 0 {
 		return nil
 	}
-	b := f.newBuilder(needs, blocks, tool)
-	for _, block := range blocks {
-		b.addBlock(block)
-	}
-	for _, t := range tool {
-		b.addToolUses(t)
-	}
-	b.addScripts()
-	return b
-}
-
-func (f *Facts) newBuilder(needs compiler.Needs, blocks []block, tool []toolUses) *builder {
 	var dirs []string
 	for _, block := range blocks {
 		for i := 0; block.problem == nil && i < len(block.sources); i++ {
@@ -67,7 +55,15 @@ func (f *Facts) newBuilder(needs compiler.Needs, blocks []block, tool []toolUses
 	for _, t := range tool {
 		dirs = append(dirs, t.dir)
 	}
-	return &builder{call: f, needs: needs, needsUses: needsUses(needs), facts: map[list][]*ast.Term{}, surroundings: f.surroundings(dirs), hasShell: len(blocks) > 0}
+	b := &builder{call: f, needs: needs, needsUses: needsUses(needs), facts: map[list][]*ast.Term{}, surroundings: f.surroundings(dirs), hasShell: len(blocks) > 0}
+	for _, block := range blocks {
+		b.addBlock(block)
+	}
+	for _, t := range tool {
+		b.addToolUses(t)
+	}
+	b.addScripts()
+	return b
 }
 
 // builder puts the shell facts into terms, for one policy.
@@ -91,8 +87,6 @@ type builder struct {
 	// start is the call's first working directory, once that is known.
 	start    place.Place
 	hasStart bool
-	// downloads, unless nil, gets the downloader of each script, or "" for one that is read.
-	downloads map[string]string
 	// These count over all blocks.
 	commandCount, ids int
 }

@@ -6,7 +6,6 @@
 package scripts
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -81,14 +80,12 @@ type Content struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// Runs has the other files that it runs.
 	Runs []File `json:"runs,omitempty"`
-	// Downloader is the program that fetched it, until a call reads it.
-	Downloader string `json:"downloader,omitempty"`
 	// Doubt says that the file may not hold it.
 	Doubt bool `json:"doubt,omitempty"`
 }
 
 // IsEmpty reports whether running it could never be refused.
-func (c Content) IsEmpty() bool { return len(c.Findings)+len(c.Runs)+len(c.Downloader) == 0 }
+func (c Content) IsEmpty() bool { return len(c.Findings)+len(c.Runs) == 0 }
 
 // version is a content that a file may have.
 type version struct {
@@ -142,9 +139,8 @@ func Contents(book *store.Notebook, file File) (contents []Content, err error) {
 }
 
 // Run returns what is found in a file and in those that it runs. Where the finding may
-// be of a text that is not there, a denial becomes a question. It also returns the
-// downloader of any that is surely unread.
-func Run(book *store.Notebook, file File) (findings []Finding, downloader string, err error) {
+// be of a text that is not there, a denial becomes a question.
+func Run(book *store.Notebook, file File) (findings []Finding, err error) {
 	type step struct {
 		File
 		doubt bool
@@ -153,13 +149,10 @@ func Run(book *store.Notebook, file File) (findings []Finding, downloader string
 	for i := 0; i < len(steps) && i < maxFollowed; i++ {
 		contents, err := Contents(book, steps[i].File)
 		if err != nil {
-			return nil, "", err
+			return nil, err
 		}
 		for _, c := range contents {
 			doubt := c.Doubt || steps[i].doubt
-			if !doubt {
-				downloader = cmp.Or(downloader, c.Downloader)
-			}
 			for _, finding := range c.Findings {
 				if doubt {
 					finding.Verdict = pdp.ApprovalRequired
@@ -175,5 +168,5 @@ func Run(book *store.Notebook, file File) (findings []Finding, downloader string
 			}
 		}
 	}
-	return findings, downloader, nil
+	return findings, nil
 }

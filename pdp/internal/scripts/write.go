@@ -16,8 +16,6 @@ const (
 	Appends Effect = iota
 	Edits
 	Replaces
-	// Reads leaves the content, which is then no longer an unread download.
-	Reads
 )
 
 // Write is what a call does to one file.
@@ -41,11 +39,7 @@ type Receipt struct {
 func (r *Receipt) Write(book *store.Notebook, w Write, runs bool, expires store.Instant) error {
 	return edit(book, w.File.Key, r.Holder, func(versions []version) (next []version) {
 		for _, v := range versions {
-			surely, maybe := w.File.is(v.File)
-			if maybe && w.Effect == Reads && v.Downloader != "" {
-				continue
-			}
-			if surely && (w.Effect == Edits || w.Effect == Replaces) {
+			if surely, _ := w.File.is(v.File); surely && w.Effect != Appends {
 				if r.Before, v.Doubt = append(r.Before, v), true; w.Effect == Replaces {
 					if runs {
 						continue
@@ -65,7 +59,7 @@ func (r *Receipt) Write(book *store.Notebook, w Write, runs bool, expires store.
 // with adds a version, in place of any that says the same.
 func with(versions []version, added version) []version {
 	for i, v := range versions {
-		if v.File == added.File && v.Downloader == added.Downloader && reflect.DeepEqual(v.Findings, added.Findings) && slices.Equal(v.Runs, added.Runs) {
+		if v.File == added.File && reflect.DeepEqual(v.Findings, added.Findings) && slices.Equal(v.Runs, added.Runs) {
 			added.Doubt, added.Expires = added.Doubt && v.Doubt, max(added.Expires, v.Expires)
 			versions[i] = added
 			return versions
