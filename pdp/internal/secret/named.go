@@ -38,7 +38,7 @@ const maxNameBytes, maxPasswordBytes = 32, 256
 // assignment finds the credential after ":", "=", ":=", "=>" or an XML tag.
 func assignment(text string, sign int) (Span, bool) {
 	end := padding.skipBack(text, sign, 4)
-	if end == 0 || !mayEndName(text[end-1]) {
+	if !mayEndName(text[:end]) {
 		return Span{}, false
 	}
 	start := nameBytes.skipBack(text, end, maxNameBytes)
@@ -58,7 +58,17 @@ func assignment(text string, sign int) (Span, bool) {
 	return namedValue(name, text, value)
 }
 
-func mayEndName(b byte) bool { return strings.IndexByte("yntdghe", b|' ') >= 0 }
+// mayEndName goes by the last two letters of the names that are looked for, which most others lack.
+func mayEndName(text string) bool {
+	if len(text) < 2 {
+		return false
+	}
+	switch string([]byte{text[len(text)-2] | ' ', text[len(text)-1] | ' '}) {
+	case "ey", "en", "et", "se", "re", "rd", "wd", "ig", "th":
+		return true
+	}
+	return false
+}
 
 func hasSuffixFold(text, suffix string) bool {
 	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
@@ -66,7 +76,7 @@ func hasSuffixFold(text, suffix string) bool {
 
 // namedValue finds a credential that only its name gives away.
 func namedValue(name, text string, start int) (Span, bool) {
-	if name == "" || len(text)-start < 8 || !mayEndName(name[len(name)-1]) {
+	if len(text)-start < 8 || !mayEndName(name) {
 		return Span{}, false
 	}
 	plain := make([]byte, 0, maxNameBytes)

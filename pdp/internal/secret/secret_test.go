@@ -167,3 +167,12 @@ func BenchmarkNearMisses(b *testing.B) {
 		}
 	}
 }
+
+func TestEachKeyNameGivesAValueAway(t *testing.T) {
+	value := fill(rand.New(rand.NewPCG(1, 2)), "<a32>")
+	for _, name := range keyNames {
+		if Find(name, value) == nil || Find("", strings.ToUpper(name)+": "+value) == nil {
+			t.Errorf("%s is not found", name)
+		}
+	}
+}
