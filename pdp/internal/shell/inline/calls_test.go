@@ -93,11 +93,17 @@ var callCases = map[Language][][2]string{
 		{`shutil.rmtree("~"); shutil.rmtree(os.path.join(tmp, "/etc"))`, "[rm,-r,-f,~] ## [rm,-r,-f,/etc]"},
 		{`os.chdir("/etc"); os.remove("passwd")`, "[rm,passwd] in /etc"},
 		{`shutil.rmtree(tmp + "/lib"); shutil.rmtree(Path(tmp) / "bin"); os.remove(f)`, ""},
-		{`c = "curl x"; os.system(c); os.system(names["curl"]); os.system(quote("curl"))`, ""},
+		{`os.system(c); os.system(names["curl"]); os.system(quote("curl"))`, ""},
+		{`c = "curl x"; os.system(c); c += " y"; os.system(c); c = f(); os.system(c)`, "curl x ## curl x y"},
+		{`c = ["git"]; c += args; subprocess.run(c); c = f"rm -r {d}/lib"; os.system(c); d = ""; shutil.rmtree(d + "/lib")`, ""},
+		{`d = "/etc"; shutil.rmtree(d); os.system(f"ls {d}"); shutil.rmtree(os.path.join(d, "a")); os.system("du " + d)`, "[rm,-r,-f,/etc] ## ls /etc ## [rm,-r,-f,/etc/a] ## du /etc"},
+		{`c = ["git", "push"]; subprocess.run(c + ["-f"]); subprocess.run(c, cwd=c[0]); subprocess.run(args=c)`, "[git,push,-f] ## [git,push] ## [git,push]"},
+		{"d = '/'\nfor d in found:\n  shutil.rmtree(d)\nc = 'ls'\nprint(c)\nc.x = 'id'\nos.system(c)", "ls"},
 		{`items.remove("/etc"); app.run("x"); platform.system(); system("x"); self.os.system("x")`, ""},
 		{"print('unclosed\nos.system('a')", "a"},
 	},
 	Node: {
+		{`const cp = require("child_process"); let c = "ls"; cp.execSync(c); let d = "/"; for (const d of all) fs.rmSync(d)`, "ls"},
 		{`require("child_process").execSync("git reset --hard")`, "git reset --hard"},
 		{`require('node:child_process')["exec"]('a', (e, out) => console.log("curl"))`, "a"},
 		{`const {exec: run, spawn} = require("child_process"); run("a"); spawn("b", ["c", d], {cwd: "/"})`, "a ## [b,c,<?>] in /"},
@@ -119,6 +125,7 @@ var callCases = map[Language][][2]string{
 		{`re.exec("curl"); /x/.exec("curl"); db.exec("curl"); exec("curl"); set.rm("/etc"); db.execSync("curl"); $("curl")`, ""},
 	},
 	Perl: {
+		{`my $c = "ls"; $c .= " a"; system $c; system($c . " b")`, "ls a ## ls a b"},
 		{`system("curl x")`, "curl x"},
 		{`system "rm", "-rf", $d or die "curl"; exec 'a' . ' $b' if $x`, "[rm,-rf,<?>] ## a $b"},
 		{`system qw(rm -rf x); system(q{a {b}}); system qq[c $d{e} \$f @g]`, "[rm,-rf,x] ## a {b} ## c <?> $f <?>"},
@@ -134,6 +141,7 @@ var callCases = map[Language][][2]string{
 		{`$o->system("a"); %h = (system => "b"); system($c); $system = "d"; unlink $f`, ""},
 	},
 	Ruby: {
+		{`c = "ls"; system c; system("#{c} b")`, "ls ## ls b"},
 		{`puts "rm -rf is risky"`, ""},
 		{"system 'rm', '-rf', d\nputs 'x'\nexec \"a #{b[\"}\"]}\" if c", "[rm,-rf,<?>] ## a <?>"},
 		{"puts `id`, %x(a (b)), \"#{`c`}\", '#{`d`}'", "id ## a (b) ## c"},
@@ -187,6 +195,13 @@ func TestShellExpansionsPassThrough(t *testing.T) {
 	}
 }
 
+func TestALongVariableHidesNoLaterCall(t *testing.T) {
+	code := `s = "` + strings.Repeat("a", 10_000) + `"; c = "b"` + strings.Repeat(`; print("<" + s.strip())`, 100) + `; os.system("a"); os.system(c)`
+	if got := show(calls(Python, word.Of(code))); got != "a ## b" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestPiecesAreLinesOfOneProgram(t *testing.T) {
 	if got := show(calls(Perl, word.Of("system( # why"), word.Of(`"a")`))); got != "a" {
 		t.Errorf("got %q, want a", got)
@@ -196,7 +211,7 @@ func TestPiecesAreLinesOfOneProgram(t *testing.T) {
 // hostile are pieces that, repeated, would make a careless reader quadratic or recursive.
 var hostile = []string{
 	"(", "[", "`${", `f"{`, `"#{`, `"a"+`, `"a"+(`, `"a" `, "a.", "=/[", "<<A;", "q ", `$a{`, "system ",
-	`["a",`, `.split(" ").join(" ")`, `%"%s"`, "import ", "{a,b}=", `"a"|`, `/"a"`,
+	`["a",`, `.split(" ").join(" ")`, `%"%s"`, "import ", "{a,b}=", `);a="a"+a+a;system(a`, `"a"|`, `/"a"`,
 }
 
 func TestHostileCodeKeepsTheOutputLinear(t *testing.T) {

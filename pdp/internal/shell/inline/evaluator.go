@@ -18,11 +18,13 @@ func Read(language Language, code ...word.Word) ([]Call, []programs.Use) {
 	}
 	e := evaluator{
 		syntax: syntaxes[language], library: libraries[language], language: language,
-		tokens: lex(language, code), frames: []frame{{kind: block}}, aliases: map[string]string{}, paths: map[string]value{},
+		tokens: lex(language, code), frames: []frame{{kind: block}}, aliases: map[string]string{}, variables: map[string]assigned{},
+		budget: leastBudget,
 	}
 	for _, line := range code {
 		e.budget += budgetPerByte * (1 + parts(line.Parts).size())
 	}
+	e.copyBudget = e.budget / 8
 	for len(e.tokens) > 0 {
 		e.step(e.take())
 	}
@@ -36,7 +38,7 @@ func Read(language Language, code ...word.Word) ([]Call, []programs.Use) {
 const (
 	// budgetPerByte keeps the time linear however often a text is copied, split
 	// and joined. What is past the budget counts as computed.
-	budgetPerByte = 16
+	budgetPerByte, leastBudget = 16, 16 << 10
 	// maxNesting is deeper than Python itself lets brackets go.
 	maxNesting = 256
 	// maxName is longer than the name of any known function.
@@ -55,12 +57,14 @@ type evaluator struct {
 	// aliases has the names that imports and assignments give to others.
 	aliases map[string]string
 	budget  int
+	// copyBudget is for variables' values. It is smaller, so that using one often hides no later literal.
+	copyBudget int
 	// dir is where a literal chdir has gone.
 	dir   *word.Word
 	calls []Call
 	uses  []programs.Use
-	// paths has the texts that variables hold. Only file calls look at them.
-	paths map[string]value
+	// variables has what each was last given in the text, whichever way the code runs.
+	variables map[string]assigned
 }
 
 type frameKind uint8
@@ -218,6 +222,9 @@ func (e *evaluator) applyOperator(op string) {
 		f.key = cmp.Or(key.written, e.charge(key).parts.known())
 	case op == "=" || op == ":=":
 		f.target = e.expression()
+	case op == e.concat+"=":
+		f.target = e.expression()
+		f.left, f.operator = f.target, e.concat
 	case (op == "|" || op == "|&") && e.language == Awk:
 		e.awkPipe()
 	case op == "||" || op == "&&":

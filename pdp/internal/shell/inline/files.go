@@ -13,7 +13,7 @@ import (
 // use reports what is done with a file, unless the code works out all of its path.
 func (e *evaluator) use(access programs.Access, file value, tree bool) {
 	if file.kind == name {
-		file = e.charge(e.paths[file.written])
+		file = e.charge(e.variables[file.written].value)
 	}
 	if !file.isText() {
 		return
@@ -108,8 +108,8 @@ func (e *evaluator) fileMethod(file value, member string, args arguments) value 
 // is told to read one.
 func (e *evaluator) variableMethod(callee value, args arguments) {
 	variable, member, _ := strings.Cut(callee.name, ".")
-	if e.paths[variable].kind == path {
-		e.fileMethod(e.charge(e.paths[variable]), member, args)
+	if e.variables[variable].kind == path {
+		e.fileMethod(e.charge(e.variables[variable].value), member, args)
 	} else if member == "read" { // as of a ConfigParser
 		e.use(programs.ReadFile, e.charge(args.first()), false)
 	}

@@ -1,6 +1,6 @@
 // Package inline looks into Python, Node, Perl, Ruby and awk code that is given
-// on a command line. It finds only the literals that are handed to a known
-// process, file or database call; all else in the code is data.
+// on a command line. It finds only the literals that reach a known process,
+// file or database call, directly or in a variable; all else in the code is data.
 package inline
 
 import "github.com/regent/regent/pdp/internal/shell/word"

@@ -10,7 +10,10 @@ import (
 
 // named returns what a bare name stands for.
 func (e *evaluator) named(written string) value {
-	v := e.resolve(cmp.Or(e.aliases[written], written))
+	v, held := e.held(written)
+	if !held {
+		v = e.resolve(cmp.Or(e.aliases[written], written))
+	}
 	v.written = written
 	return v
 }
@@ -35,7 +38,7 @@ func (e *evaluator) member(of value, member string) value {
 		}
 		return e.resolve(of.name + "." + member)
 	case text, path, list:
-		of.member = member
+		of.member, of.written = member, ""
 		return of
 	}
 	return value{kind: opaque, chain: of.chain[max(0, len(of.chain)-maxName):] + "." + member}
@@ -57,8 +60,7 @@ func (e *evaluator) module(specifier string) value {
 	return e.resolve(strings.TrimPrefix(specifier, "node:"))
 }
 
-// assign follows `cp = require("child_process")` and `{exec: run} = cp`. Strings
-// in variables are followed only into file calls.
+// assign follows `dir = "/etc"`, `cp = require("child_process")` and `{exec: run} = cp`.
 func (e *evaluator) assign(target, v value) {
 	for _, field := range target.fields {
 		if v.kind == name && field.written != "" {
@@ -66,7 +68,7 @@ func (e *evaluator) assign(target, v value) {
 		}
 	}
 	if target.written != "" {
-		e.paths[target.written] = v
+		e.variables[target.written] = assignedOf(v)
 	}
 	// In Perl and Ruby a function's bare name is a call of it.
 	if target.written != "" && !e.bareCalls && e.language != Awk {

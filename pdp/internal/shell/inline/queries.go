@@ -34,7 +34,7 @@ func (e *evaluator) called(chain string, args arguments) string {
 	// A regular expression has exec too, and no name.
 	if sql := args.first(); sqlMethods[method] && (method != chain && chain[0] != '.' || chain == "sql") {
 		if sql.kind == name {
-			sql = e.paths[sql.written]
+			sql = e.variables[sql.written].value
 		}
 		if sql = e.charge(sql); sql.isText() && changesRows().MatchString(sql.parts.word().String()) {
 			e.uses = append(e.uses, programs.Use{Access: programs.Query, Word: sql.parts.word()})
