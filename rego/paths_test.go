@@ -24,11 +24,13 @@ func TestPresetsMatchOnlyThePathsThatTheyDeclare(t *testing.T) {
 			words = append(words, word.FindAllString(strings.ReplaceAll(module.Source, `\.`, "."), -1)...)
 		}
 		slices.Sort(words)
-		words = slices.Compact(words)
+		words = append(slices.Compact(words), "")
 		var files []any
 		for _, last := range words {
 			for _, start := range []string{"/", "~/", "./", "../", "./" + words[random.IntN(len(words))] + "/"} {
-				files = append(files, map[string]any{"id": 0, "block": "", "tree": true, "path": start + last, "shown": start + last})
+				for _, mark := range []string{"tree", "container"} {
+					files = append(files, map[string]any{"id": 0, "block": "", mark: true, "path": start + last, "shown": start + last})
+				}
 			}
 		}
 		query, err := opa.New(options...).PrepareForEval(t.Context())
@@ -46,7 +48,7 @@ func TestPresetsMatchOnlyThePathsThatTheyDeclare(t *testing.T) {
 			}
 			for _, match := range matches {
 				path := match.Expressions[0].Value.(string)
-				if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains("^"+strings.ToLower(path), text) }) {
+				if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains("^"+strings.ToLower(path)+"$", text) }) {
 					t.Errorf("%s matches %s under %s, which its paths leave out", name, path, key)
 				}
 			}

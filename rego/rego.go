@@ -46,7 +46,7 @@ type Package struct {
 	// Needs has the keys that it reads of each kind of fact. No keys means all.
 	Needs map[string][]string `yaml:"needs"`
 	// Paths narrows the files that it needs under some keys, which spaces separate. It has texts
-	// in lower case, one of which a path must hold. A ^ stands before the path.
+	// in lower case, one of which a path must hold. A ^ stands before the path, and a $ after it.
 	Paths map[string]string `yaml:"paths"`
 
 	modules []Module

@@ -6,7 +6,10 @@
 #   preset: destructive
 #   groups: {recommended: 10}
 #   needs: {files: [delete, write, permit]}
-#   paths: {delete write permit: ^/ ^~}
+#   paths:
+#     delete permit: ^/ ^~
+#     write: ^/$ ^/bin ^/boot ^/dev ^/etc ^/lib ^/private ^/proc ^/sbin ^/sys ^/usr ^/var * ? [ (
+#       ^/bitnami ^/cockroach ^/data ^/opt ^/pgdata
 package regent.presets.destructive
 
 import data.regent.shell.deny_match

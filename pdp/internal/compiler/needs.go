@@ -131,7 +131,7 @@ func (n Needs) File(key string, path func() string) bool {
 		if texts == nil || slices.Contains(texts, "") {
 			return r.facts["files"][key] || r.facts["files"][""]
 		}
-		marked := "^" + policy.Fold(path())
+		marked := "^" + policy.Fold(path()) + "$"
 		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(marked, text) })
 	})
 }
