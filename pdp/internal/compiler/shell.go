@@ -227,8 +227,10 @@ func (s *shellGenerator) common() {
 		sets = append(sets, setMatched, setWritable, setAllowed)
 		s.note("Commands, variables and redirects that no pattern matches.", "shell_unmatched contains "+
 			s.call("shell.judge.unmatched", "subject", setSettings, "reason"),
-			"some subject in "+factRef("subjects", ""),
-			"not subject.id in "+setMatched,
+			"subjects := "+factRef("subjects", ""),
+			"matched := "+setMatched, // In the loop, OPA would go through the index of all patterns each time.
+			"some subject in subjects",
+			"not subject.id in matched",
 			"not "+s.call("shell.allow_match.needs_no_pattern", "subject", setWritable),
 			"reason := "+s.call("shell.allow_match.advice", "subject", setAllowed, setWritable))
 	}

@@ -238,8 +238,10 @@ shell_matched contains finding.id if some finding in shell_held
 
 # Commands, variables and redirects that no pattern matches.
 shell_unmatched contains judge.unmatched(subject, shell_settings, reason) if {
-	some subject in input.shell.internal.subjects
-	not subject.id in shell_matched
+	subjects := input.shell.internal.subjects
+	matched := shell_matched
+	some subject in subjects
+	not subject.id in matched
 	not allow_match.needs_no_pattern(subject, shell_writable)
 	reason := allow_match.advice(subject, shell_allow_list, shell_writable)
 }
