@@ -81,6 +81,7 @@ export class Connection {
     method: { name: string; input: In; output: Out },
     request: MessageInitShape<In>,
   ): Promise<MessageShape<Out>> {
+    const deadline = Date.now() + (this.#options.timeoutMs ?? 2000);
     try {
       return await new Promise((resolve, reject) => {
         this.#channel.makeUnaryRequest(
@@ -89,7 +90,7 @@ export class Connection {
           (bytes) => fromBinary(method.output, bytes),
           create(method.input, request),
           this.#metadata(),
-          { deadline: Date.now() + (this.#options.timeoutMs ?? 2000) },
+          { deadline },
           (error, reply) => {
             if (reply && !error) resolve(reply);
             else reject(error ?? new Error("no reply"));
@@ -98,7 +99,10 @@ export class Connection {
       });
     } catch (cause) {
       const { code = grpc.status.UNKNOWN, details = messageOf(cause) } = cause as Partial<grpc.ServiceError>;
-      throw new ServiceError(`${failures.get(code) ?? "The decision service failed"} (${details}).`, { cause });
+      // The server cancels a call at its deadline, and that may arrive before our own timer fires.
+      const late = code === grpc.status.CANCELLED && Date.now() >= deadline;
+      const failure = failures.get(late ? grpc.status.DEADLINE_EXCEEDED : code);
+      throw new ServiceError(`${failure ?? "The decision service failed"} (${details}).`, { cause });
     }
   }
 }
